@@ -1,0 +1,55 @@
+// Package pipeline is what row operators and set operators share: how rows flow, and how work is spread.
+package pipeline
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// Source is a node that is ready to run. Its rows come in parts that can be read side by side, such as
+// segments or groups; where rows have an order, it is part by part. Each part is read at most once.
+type Source interface {
+	Parts() int
+	// NewReader returns the state of one worker.
+	NewReader() Reader
+}
+
+// Reader reads parts of a source, one after another.
+type Reader interface {
+	// Seek moves to the start of a part.
+	Seek(part int) error
+	// Next returns the part's next rows, never none, and nil after the last.
+	Next() (*sqltype.Batch, error)
+	Close()
+}
+
+// Runtime is one run of a plan, or of a correlated subplan for one outer row. It is safe for concurrent use.
+type Runtime interface {
+	plan.Scope
+	Snapshot() *storage.Snapshot
+	// Open readies a node. A node that must see all its input first, such as a sort, does that work here.
+	Open(node plan.Node) (Source, error)
+	// Check returns the error that ends the statement, once it is cancelled. It is cheap.
+	Check() error
+	// Charge takes bytes from the memory budget, or gives them back if negative. The rest goes back when the
+	// run ends.
+	Charge(bytes int) error
+	// Note adds a line to the node's EXPLAIN ANALYZE.
+	Note(node plan.Node, format string, args ...any)
+}
+
+// Workers returns how many workers Spread uses for some tasks.
+func Workers(tasks int) int { panic("pending") }
+
+// Spread runs tasks [0, tasks) on Workers(tasks) workers, of which the caller is number 0. It stops at the
+// first error, panic or cancellation, and returns when all workers have.
+func Spread(rt Runtime, tasks int, run func(worker, task int) error) error { panic("pending") }
+
+// Drain passes all of a source's rows to consume, from Workers(source.Parts()) workers.
+func Drain(rt Runtime, source Source, consume func(worker int, rows *sqltype.Batch) error) error {
+	panic("pending")
+}
+
+// FromBatch returns a source of rows that are already in memory.
+func FromBatch(rows *sqltype.Batch) Source { panic("pending") }

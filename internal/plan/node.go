@@ -1,0 +1,342 @@
+package plan
+
+import (
+	"slices"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/storage/catalog"
+)
+
+// Node produces rows. The binder and the executor share one set of nodes: any tree can run, and the rules
+// only make it faster.
+type Node interface {
+	// Columns returns the output columns, in the order of the batches. The slice must not be changed.
+	Columns() []*Column
+	// mapInputs and mapExprs return the node with f applied to each part, or the node itself if none changes.
+	mapInputs(f func(Node) Node) Node
+	mapExprs(f func(Expr) Expr) Node
+}
+
+// Scan reads some columns of a table.
+type Scan struct {
+	Table *catalog.Relation
+	Alias string
+	// Output[i] holds the table's column Stored[i].
+	Output []*Column
+	Stored []catalog.ColumnID
+	Sample *Sample
+	// NullKeys limits the scan to the rows whose user key is NULL.
+	NullKeys bool
+}
+
+// Sample is TABLESAMPLE. Its expressions are double precision, and Seed may be nil.
+type Sample struct {
+	Method        string
+	Percent, Seed Expr
+}
+
+// Values produces literal rows. One row of no columns is what a SELECT without FROM reads.
+type Values struct {
+	Rows   [][]Expr
+	Output []*Column
+}
+
+// TableCall is a call of a set-returning function, with a column for each of its results.
+type TableCall struct {
+	Func   *sqlfn.Function
+	Args   []Expr
+	Output []*Column
+}
+
+// FunctionScan runs its calls side by side, padding the shorter with NULLs. Ordinality may be nil.
+type FunctionScan struct {
+	Calls      []TableCall
+	Ordinality *Column
+	Alias      string
+}
+
+// ProjectSet is a FunctionScan for each input row, with that row's columns in front.
+type ProjectSet struct {
+	Input      Node
+	Calls      []TableCall
+	Ordinality *Column
+}
+
+// Filter keeps the rows for which every condition is true, testing them in order.
+type Filter struct {
+	Input      Node
+	Conditions []Expr
+}
+
+// Item is a computed column. One that passes a column on is that column on both sides.
+type Item struct {
+	Column *Column
+	Expr   Expr
+}
+
+// Project computes a new list of columns. No column appears twice.
+type Project struct {
+	Input Node
+	Items []Item
+}
+
+// JoinKind says which rows a join produces.
+type JoinKind uint8
+
+// The kinds. Semi and anti joins give the left columns alone; a mark join adds whether there was a match.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+	SemiJoin
+	AntiJoin
+	MarkJoin
+)
+
+// Join pairs the rows for which every condition is true. It hashes Right if a condition is an equality
+// between the sides, and loops otherwise.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	On          []Expr
+	Mark        *Column
+	// Lateral is set if Right reads Left's columns, and so runs for each of its rows.
+	Lateral bool
+	// NotRewritten says why a join on the user key got no set plan.
+	NotRewritten string
+}
+
+// Order is the direction of a sort key.
+type Order struct{ Descending, NullsFirst bool }
+
+// SortKey orders rows by a column.
+type SortKey struct {
+	Column *Column
+	Order
+}
+
+// OrderedExpr orders an aggregate's input.
+type OrderedExpr struct {
+	Expr Expr
+	Order
+}
+
+// AggregateCall is one aggregate. An ordered-set aggregate has its direct arguments in Args, followed by
+// the expressions that it is ordered by.
+type AggregateCall struct {
+	Column   *Column
+	Func     *sqlfn.Function
+	Args     []Expr
+	Distinct bool
+	Filter   Expr
+	OrderBy  []OrderedExpr
+}
+
+// Aggregate groups rows, and is DISTINCT when it has no calls. Its columns are the keys, the calls and SetIndex.
+type Aggregate struct {
+	Input Node
+	Keys  []Item
+	Calls []AggregateCall
+	// Sets lists the keys of each grouping set; it is nil for a plain GROUP BY. With it, SetIndex is an
+	// integer column that tells a row's set, and every key has a column of its own.
+	Sets     [][]int
+	SetIndex *Column
+}
+
+// FrameUnit is what a frame's offsets count.
+type FrameUnit uint8
+
+// The units.
+const (
+	RangeFrame FrameUnit = iota
+	RowsFrame
+	GroupsFrame
+)
+
+// BoundKind says where a frame starts or ends.
+type BoundKind uint8
+
+// The bounds.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// Bound is one end of a frame. Offset is bigint for ROWS and GROUPS. For RANGE it is bigint for an integer
+// key, interval for a date or time, double precision for a float, and otherwise of the key's type.
+type Bound struct {
+	Kind   BoundKind
+	Offset Expr
+}
+
+// Exclusion is a frame's EXCLUDE clause.
+type Exclusion uint8
+
+// The exclusions.
+const (
+	ExcludeNothing Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
+
+// Frame is a window frame.
+type Frame struct {
+	Unit       FrameUnit
+	Start, End Bound
+	Exclude    Exclusion
+}
+
+// WindowCall is a window function, or an aggregate over a frame.
+type WindowCall struct {
+	Column *Column
+	Func   *sqlfn.Function
+	Args   []Expr
+	Filter Expr
+	Frame  Frame
+}
+
+// Window sorts its input and adds a column for each call.
+type Window struct {
+	Input       Node
+	PartitionBy []*Column
+	OrderBy     []SortKey
+	Calls       []WindowCall
+}
+
+// Sort orders rows. If Keep is positive, no more than the first Keep rows are needed.
+type Sort struct {
+	Input Node
+	Keys  []SortKey
+	Keep  int64
+}
+
+// DistinctOn keeps the first row for each key, in the input's order.
+type DistinctOn struct {
+	Input Node
+	Keys  []*Column
+}
+
+// Limit skips Offset rows and gives Count; each is bigint, or nil. Ties lists the keys of WITH TIES.
+type Limit struct {
+	Input         Node
+	Count, Offset Expr
+	Ties          []*Column
+}
+
+// SetOpKind is UNION, INTERSECT or EXCEPT.
+type SetOpKind uint8
+
+// The set operations.
+const (
+	Union SetOpKind = iota
+	Intersect
+	Except
+)
+
+// SetOp combines inputs, from the left, whose columns match Output in position and base type.
+type SetOp struct {
+	Kind   SetOpKind
+	All    bool
+	Inputs []Node
+	Output []*Column
+}
+
+// CTE identifies a common table expression, or the working table of a recursive one.
+type CTE struct {
+	Name string
+	// Materialized is set by AS MATERIALIZED.
+	Materialized bool
+}
+
+// With runs Query at most once, as far as the scans of CTE in Body read it.
+type With struct {
+	CTE         *CTE
+	Query, Body Node
+}
+
+// CTEScan reads all columns of a CTE, by position.
+type CTEScan struct {
+	CTE    *CTE
+	Alias  string
+	Output []*Column
+}
+
+// RecursiveUnion gives Seed's rows, then Step's until it adds none. Step scans the last round's rows as Working.
+type RecursiveUnion struct {
+	Working    *CTE
+	Seed, Step Node
+	All        bool
+	Output     []*Column
+}
+
+func (n *Scan) Columns() []*Column           { return n.Output }
+func (n *Values) Columns() []*Column         { return n.Output }
+func (n *Filter) Columns() []*Column         { return n.Input.Columns() }
+func (n *Project) Columns() []*Column        { return ItemColumns(n.Items) }
+func (n *Sort) Columns() []*Column           { return n.Input.Columns() }
+func (n *DistinctOn) Columns() []*Column     { return n.Input.Columns() }
+func (n *Limit) Columns() []*Column          { return n.Input.Columns() }
+func (n *SetOp) Columns() []*Column          { return n.Output }
+func (n *With) Columns() []*Column           { return n.Body.Columns() }
+func (n *CTEScan) Columns() []*Column        { return n.Output }
+func (n *RecursiveUnion) Columns() []*Column { return n.Output }
+func (n *FunctionScan) Columns() []*Column   { return tableCallColumns(n.Calls, n.Ordinality) }
+
+func (n *ProjectSet) Columns() []*Column {
+	return slices.Concat(n.Input.Columns(), tableCallColumns(n.Calls, n.Ordinality))
+}
+
+func (n *Join) Columns() []*Column {
+	switch n.Kind {
+	case SemiJoin, AntiJoin:
+		return n.Left.Columns()
+	case MarkJoin:
+		return slices.Concat(n.Left.Columns(), []*Column{n.Mark})
+	default:
+		return slices.Concat(n.Left.Columns(), n.Right.Columns())
+	}
+}
+
+func (n *Aggregate) Columns() []*Column {
+	columns := ItemColumns(n.Keys)
+	for _, call := range n.Calls {
+		columns = append(columns, call.Column)
+	}
+	if n.SetIndex != nil {
+		columns = append(columns, n.SetIndex)
+	}
+	return columns
+}
+
+func (n *Window) Columns() []*Column {
+	columns := slices.Clone(n.Input.Columns())
+	for _, call := range n.Calls {
+		columns = append(columns, call.Column)
+	}
+	return columns
+}
+
+// ItemColumns returns the columns that items produce.
+func ItemColumns(items []Item) []*Column {
+	columns := make([]*Column, len(items))
+	for i, item := range items {
+		columns[i] = item.Column
+	}
+	return columns
+}
+
+func tableCallColumns(calls []TableCall, ordinality *Column) []*Column {
+	var columns []*Column
+	for _, call := range calls {
+		columns = append(columns, call.Output...)
+	}
+	if ordinality != nil {
+		columns = append(columns, ordinality)
+	}
+	return columns
+}

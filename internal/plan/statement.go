@@ -1,0 +1,208 @@
+package plan
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// Statement is a bound statement: names are resolved and types checked against one catalog.
+type Statement interface{ statement() }
+
+// Query produces rows for the client.
+type Query struct {
+	Root Node
+	// Results describes Root's columns, one for one.
+	Results []Result
+	// Namer continues the numbering of Root's columns. Optimizing works on a copy of it.
+	Namer Namer
+}
+
+// Result describes a result column. Table and Column are zero unless it is a table's column, unchanged.
+type Result struct {
+	Name   string
+	Type   sqltype.Type
+	Table  catalog.ID
+	Column catalog.ColumnID
+}
+
+// Insert adds the rows of Source, which has all the table's columns, in order and of their types.
+type Insert struct {
+	Table  *catalog.Relation
+	Source *Query
+}
+
+// CopyFormat is the format of a COPY's data.
+type CopyFormat uint8
+
+// The formats.
+const (
+	CopyText CopyFormat = iota
+	CopyCSV
+	CopyBinary
+)
+
+// CopyOptions are a COPY's options, checked and with defaults filled in.
+// The Force lists have an entry for each copied column, or are nil.
+type CopyOptions struct {
+	Format                              CopyFormat
+	Delimiter, Quote, Escape            byte
+	Null                                string
+	Header, MatchHeader                 bool
+	ForceQuote, ForceNotNull, ForceNull []bool
+}
+
+// CopyFrom is COPY ... FROM STDIN.
+type CopyFrom struct {
+	Table *catalog.Relation
+	// Input lists the columns in the data. Row computes all the table's columns from them, with defaults.
+	Input   []*Column
+	Row     []Expr
+	Where   Expr
+	Options CopyOptions
+}
+
+// CopyTo is COPY ... TO STDOUT.
+type CopyTo struct {
+	Source  *Query
+	Options CopyOptions
+}
+
+// ExplainStatement is EXPLAIN of a Query, Insert, CreateRelation with a Source, or Execute.
+type ExplainStatement struct {
+	Statement        Statement
+	Analyze, Summary bool
+	Options          ExplainOptions
+}
+
+// CreateRelation creates a table or view, or replaces the view with Relation's id if that is set.
+// Source, if set, fills the new table as an Insert's would.
+type CreateRelation struct {
+	Relation catalog.Relation
+	Source   *Query
+}
+
+// AlterRelation replaces a table's description, as CREATE INDEX and DROP INDEX do.
+type AlterRelation struct{ Relations []catalog.Relation }
+
+// CreateSchema creates a schema.
+type CreateSchema struct{ Name string }
+
+// Drop removes relations and then schemas. The lists are complete, with all that CASCADE adds.
+type Drop struct{ Relations, Schemas []catalog.ID }
+
+// CreateDatabase creates a database.
+type CreateDatabase struct{ Name string }
+
+// DropDatabase removes a database.
+type DropDatabase struct {
+	Name            string
+	IfExists, Force bool
+}
+
+// Set is SET, or RESET if Values is nil. RESET ALL has no name.
+type Set struct {
+	Name   string
+	Values []string
+	Local  bool
+}
+
+// Show is SHOW. SHOW ALL has no name.
+type Show struct{ Name string }
+
+// TransactionAction is what a transaction statement does.
+type TransactionAction uint8
+
+// The actions. SetModes is SET TRANSACTION, and SetDefaultModes is SET SESSION CHARACTERISTICS.
+const (
+	Begin TransactionAction = iota
+	Commit
+	Rollback
+	Savepoint
+	Release
+	RollbackTo
+	SetModes
+	SetDefaultModes
+)
+
+// Transaction controls the transaction. Isolation and ReadOnly are empty and nil where they are not given.
+type Transaction struct {
+	Action    TransactionAction
+	Savepoint string
+	Isolation string
+	ReadOnly  *bool
+	Chain     bool
+}
+
+// Prepare is PREPARE. SQL is the text of the statement inside it; an unknown type is to be inferred.
+type Prepare struct {
+	Name, SQL string
+	Params    []sqltype.Type
+}
+
+// Execute is EXECUTE, with each argument cast to its parameter's type.
+type Execute struct {
+	Name string
+	Args []Expr
+}
+
+// Deallocate is DEALLOCATE. DEALLOCATE ALL has no name.
+type Deallocate struct{ Name string }
+
+// DeclareCursor is DECLARE.
+type DeclareCursor struct {
+	Name                 string
+	Source               *Query
+	Scroll, Hold, Binary bool
+}
+
+// FetchDirection says how a Fetch counts.
+type FetchDirection uint8
+
+// The directions.
+const (
+	Forward FetchDirection = iota
+	Backward
+	Absolute
+	Relative
+)
+
+// Fetch is FETCH or MOVE. ALL is a Count of math.MaxInt64.
+type Fetch struct {
+	Cursor    string
+	Direction FetchDirection
+	Count     int64
+	Move      bool
+}
+
+// CloseCursor is CLOSE. CLOSE ALL has no name.
+type CloseCursor struct{ Name string }
+
+// Discard is DISCARD ALL.
+type Discard struct{}
+
+// Nothing is a statement with no work to do: ANALYZE, since segments carry their statistics, or a CREATE
+// that IF NOT EXISTS skips.
+type Nothing struct{}
+
+func (*Query) statement()            {}
+func (*Insert) statement()           {}
+func (*CopyFrom) statement()         {}
+func (*CopyTo) statement()           {}
+func (*ExplainStatement) statement() {}
+func (*CreateRelation) statement()   {}
+func (*AlterRelation) statement()    {}
+func (*CreateSchema) statement()     {}
+func (*Drop) statement()             {}
+func (*CreateDatabase) statement()   {}
+func (*DropDatabase) statement()     {}
+func (*Set) statement()              {}
+func (*Show) statement()             {}
+func (*Transaction) statement()      {}
+func (*Prepare) statement()          {}
+func (*Execute) statement()          {}
+func (*Deallocate) statement()       {}
+func (*DeclareCursor) statement()    {}
+func (*Fetch) statement()            {}
+func (*CloseCursor) statement()      {}
+func (*Discard) statement()          {}
+func (*Nothing) statement()          {}

@@ -1,0 +1,128 @@
+// Package sqlfn holds the SQL functions and operators, one record for each overload.
+// Overload resolution, execution and docs/functions.md all read the records.
+package sqlfn
+
+import (
+	"context"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Volatility says when a function may be evaluated ahead of its rows.
+type Volatility uint8
+
+const (
+	// Immutable functions depend on their arguments alone.
+	Immutable Volatility = iota
+	// Stable functions give one result for the same arguments throughout a statement.
+	Stable
+	// Volatile functions run for each row.
+	Volatile
+)
+
+// Function is one overload of a function or operator. Exactly one of its bodies is set.
+type Function struct {
+	// Name is an operator's symbol if Operator is set. A prefix operator has one argument.
+	Name     string
+	Operator bool
+	Args     []sqltype.Type
+	// Variadic repeats the last argument one or more times.
+	Variadic bool
+	Result   sqltype.Type
+	// TakesNulls is set if a NULL argument need not give NULL; PostgreSQL calls the others strict.
+	TakesNulls bool
+	Volatility Volatility
+	// Doc is one sentence, and Example an expression that the tests run on PostgreSQL too.
+	Doc, Example string
+
+	Scalar    ScalarBody
+	Aggregate *AggregateBody
+	Window    WindowBody
+	Table     *TableBody
+}
+
+// Site is one call of a function in a plan, with polymorphic types resolved.
+type Site struct {
+	Env    *Env
+	Args   []sqltype.Type
+	Result sqltype.Type
+}
+
+// Env is what functions may know of the statement that runs them. It is shared by its workers.
+type Env struct {
+	// Context ends when the statement is cancelled; context.Cause gives the error to report.
+	Context context.Context
+	Style   *sqltype.Style
+	// StatementStart is a timestamptz.
+	StatementStart int64
+	Session        Session
+}
+
+// Session is the connection, as far as functions see it.
+type Session interface {
+	Database() string
+	User() string
+	ProcessID() int32
+	Version() string
+	// Schemas returns the schemas of search_path that exist.
+	Schemas() []string
+	Setting(name string) (string, error)
+	Set(name, value string, local bool) error
+}
+
+// ScalarBody readies a function for one site and one goroutine, so the kernel may keep state such as a
+// compiled pattern.
+type ScalarBody func(site Site) Kernel
+
+// Kernel computes a result for each of the rows, NULLs included.
+type Kernel func(rows int, args []*sqltype.Vector) (*sqltype.Vector, error)
+
+// AggregateBody is the body of an aggregate.
+type AggregateBody struct {
+	// OrderedSet marks a WITHIN GROUP aggregate, whose first DirectArgs arguments are the same for all rows
+	// of a group. Its accumulator gets them first, and gets each group's rows in the order asked for.
+	OrderedSet bool
+	DirectArgs int
+	New        func(site Site) Accumulator
+}
+
+// Accumulator holds an aggregate's state for groups numbered from 0.
+type Accumulator interface {
+	// Grow makes room for groups in all; new ones have seen no rows.
+	Grow(groups int)
+	// Add adds row i of args to groups[i], in row order. It skips NULLs where the aggregate does.
+	Add(groups []int32, args []*sqltype.Vector) error
+	// Merge adds group i of other, which is of the same site, to groups[i].
+	Merge(groups []int32, other Accumulator) error
+	// Result returns each group's value. More rows may be added afterwards.
+	Result() (*sqltype.Vector, error)
+	// Bytes estimates the memory held.
+	Bytes() int
+}
+
+// WindowBody computes a window function for every row of a partition.
+type WindowBody func(site Site, partition *Partition) (*sqltype.Vector, error)
+
+// Partition is one sorted partition of a window.
+type Partition struct {
+	Rows int
+	Args []*sqltype.Vector
+	// Peers returns the rows [start, end) that sort equal to a row.
+	Peers func(row int) (start, end int)
+	// Frame returns a row's frame in order: up to three ranges, because of EXCLUDE. The next call reuses them.
+	Frame func(row int) []RowRange
+}
+
+// RowRange is the rows [Start, End).
+type RowRange struct{ Start, End int }
+
+// TableBody is the body of a set-returning function.
+type TableBody struct {
+	// Columns names the output parameters, where there are any. Several make Result a record.
+	Columns *sqltype.Shape
+	// Open starts one call. Unless the function TakesNulls, its caller leaves out calls with a NULL argument.
+	Open func(site Site, args []sqltype.Value) (Generator, error)
+}
+
+// Generator returns a call's next rows, and nil after the last.
+type Generator func() (*sqltype.Batch, error)

@@ -1,0 +1,55 @@
+package sqltype
+
+// BatchRows is the size that producers aim for. Consumers accept a batch of any size.
+const BatchRows = 2048
+
+// Batch is some rows, column by column. It may have rows but no columns.
+// Like a vector, it never changes once it is handed on.
+type Batch struct {
+	Rows    int
+	Columns []*Vector
+}
+
+// NewBatch returns an empty batch with columns of the given types.
+func NewBatch(types []Type) *Batch {
+	b := &Batch{Columns: make([]*Vector, len(types))}
+	for i, t := range types {
+		b.Columns[i] = NewVector(t, 0)
+	}
+	return b
+}
+
+// Append adds the rows of src at the end.
+func (b *Batch) Append(src *Batch) {
+	for i, column := range b.Columns {
+		column.AppendVector(src.Columns[i])
+	}
+	b.Rows += src.Rows
+}
+
+// Take returns the given rows. A negative row gives a row of NULLs.
+func (b *Batch) Take(rows []int32) *Batch {
+	out := &Batch{Rows: len(rows), Columns: make([]*Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		out.Columns[i] = column.Take(rows)
+	}
+	return out
+}
+
+// Slice returns rows [from, to), sharing their memory.
+func (b *Batch) Slice(from, to int) *Batch {
+	out := &Batch{Rows: to - from, Columns: make([]*Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		out.Columns[i] = column.Slice(from, to)
+	}
+	return out
+}
+
+// Bytes estimates the memory that the rows hold.
+func (b *Batch) Bytes() int {
+	bytes := 0
+	for _, column := range b.Columns {
+		bytes += column.Bytes()
+	}
+	return bytes
+}

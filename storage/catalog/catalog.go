@@ -1,0 +1,128 @@
+// Package catalog describes databases, schemas, tables and views. Descriptions never change: DDL makes new ones.
+package catalog
+
+import "pgvenn/internal/sqltype"
+
+// ID identifies a database, schema, relation or index for good. Clients see it as the OID.
+type ID uint32
+
+// ColumnID identifies a column within its table for good. Clients see it as attnum.
+type ColumnID int16
+
+// Database is a database.
+type Database struct {
+	ID   ID
+	Name string
+}
+
+// Schema is a schema of one database.
+type Schema struct {
+	ID   ID
+	Name string
+}
+
+// Relation is a table, or a view if View is set.
+type Relation struct {
+	ID      ID
+	Schema  ID
+	Name    string
+	Columns []Column
+	// UserKey is nil for a plain table.
+	UserKey *UserKey
+	Indexes []Index
+	View    *Definition
+}
+
+// Column is a column of a relation.
+type Column struct {
+	ID      ColumnID
+	Name    string
+	Type    sqltype.Type
+	NotNull bool
+	Default *Definition
+}
+
+// UserKey is the column that holds a table's user ids.
+type UserKey struct {
+	Column ColumnID
+	// Guessed is set where nothing named the key and the primary key stands in.
+	Guessed bool
+	Space   IDSpace
+}
+
+// IDSpace says how ids become ordinals. Tables combine as bitmaps only within one space.
+type IDSpace struct {
+	Class IDClass
+	// Dictionary names a space in which every id is encoded; it is empty for the database's own.
+	Dictionary string
+}
+
+// IDClass is a family of key types whose equal values are identical.
+type IDClass uint8
+
+// The classes. Their numbers are stored.
+const (
+	IntegerIDs IDClass = 1
+	TextIDs    IDClass = 2
+	UUIDIDs    IDClass = 3
+)
+
+// ClassOf returns the class of a type that can be a user key.
+func ClassOf(t sqltype.Type) (IDClass, bool) {
+	switch {
+	case t.IsInteger():
+		return IntegerIDs, true
+	case t.Is(sqltype.KindText), t.Is(sqltype.KindVarchar):
+		return TextIDs, true
+	case t.Is(sqltype.KindUUID):
+		return UUIDIDs, true
+	}
+	return 0, false
+}
+
+// Index is an index or the constraint that it serves.
+type Index struct {
+	ID      ID
+	Name    string
+	Columns []ColumnID
+	Unique  bool
+	Primary bool
+}
+
+// Definition is a view's query or a default's expression, bound to ids so that it survives renames and
+// does not depend on search_path. The planner writes and reads it.
+type Definition struct {
+	Version int
+	SQL     string
+	// Uses lists the relations that SQL names.
+	Uses []Use
+}
+
+// Use binds one name in a definition to a relation, and to the columns that it had then.
+type Use struct {
+	// Offset is where the name starts in the SQL, in bytes.
+	Offset      int
+	Relation    ID
+	ColumnIDs   []ColumnID
+	ColumnNames []string
+}
+
+// Column returns the column with an id, or nil.
+func (r *Relation) Column(id ColumnID) *Column {
+	for i := range r.Columns {
+		if r.Columns[i].ID == id {
+			return &r.Columns[i]
+		}
+	}
+	return nil
+}
+
+// Reader looks up the objects of one database as of one moment. A missing object is nil.
+type Reader interface {
+	Schema(name string) *Schema
+	SchemaByID(id ID) *Schema
+	Relation(schema ID, name string) *Relation
+	RelationByID(id ID) *Relation
+	// Relations returns all relations, by id.
+	Relations() []*Relation
+}
