@@ -1,0 +1,57 @@
+package kernel
+
+// And stores a ∧ b ∧ c in dst, which may be one of them, and reports whether any bit is set.
+// With complements this is also OR and AND NOT; for two operands pass All as the third.
+func And(dst *Block, a, b, c Operand) bool {
+	if a == None || b == None || c == None {
+		clear(dst[:])
+		return false
+	}
+	a, b, c = withoutAll(a, b, c)
+	return and(dst, a, b, c)
+}
+
+// AndCount returns the number of bits in a ∧ b ∧ c.
+func AndCount(a, b, c Operand) int {
+	if a == None || b == None || c == None {
+		return 0
+	}
+	a, b, c = withoutAll(a, b, c)
+	if a == All {
+		return BlockBits
+	}
+	return andCount(a, b, c)
+}
+
+// withoutAll replaces each All by another operand, whose words are being read anyway.
+func withoutAll(a, b, c Operand) (_, _, _ Operand) {
+	if a == All {
+		a = b
+	}
+	if a == All {
+		a = c
+	}
+	if b == All {
+		b = a
+	}
+	if c == All {
+		c = a
+	}
+	return a, b, c
+}
+
+// CountEach adds to counts[i] the number of bits in mask ∧ blocks[i]. Over bit slices that is a sum.
+func CountEach(counts []uint64, mask Operand, blocks []Block) {
+	for i := range blocks {
+		counts[i] += uint64(AndCount(Operand{Words: &blocks[i]}, mask, All))
+	}
+}
+
+// Between stores in dst the positions of mask whose value is in [lo, hi], and reports whether there are any.
+// slices[i] holds bit i of each value; lo <= hi < 2^len(slices), and dst may be the mask.
+func Between(dst *Block, mask Operand, slices []Block, lo, hi uint64) bool {
+	if mask == None || len(slices) == 0 {
+		return And(dst, mask, All, All)
+	}
+	return between(dst, mask, slices, lo, hi)
+}
