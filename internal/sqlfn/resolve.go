@@ -1,6 +1,13 @@
 package sqlfn
 
-import "pgvenn/internal/sqltype"
+import (
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
 
 // Match is the overload chosen for a call.
 type Match struct {
@@ -11,11 +18,197 @@ type Match struct {
 	Result sqltype.Type
 }
 
+const (
+	maxArgs        = 100
+	stringCategory = sqltype.Category('S')
+	castsHint      = " You might need to add explicit type casts."
+)
+
 // ResolveFunction chooses an overload by PostgreSQL's rules, or fails with 42883 or 42725.
-func ResolveFunction(name string, args []sqltype.Type) (Match, error) { panic("pending") }
+func ResolveFunction(name string, args []sqltype.Type) (Match, error) {
+	if len(args) > maxArgs {
+		return Match{}, sqltype.Errorf(pgerrcode.TooManyArguments, "cannot pass more than %d arguments to a function", maxArgs)
+	}
+	best := choose(candidates(name, false, len(args)), args)
+	if len(best) == 1 {
+		return instantiate(best[0], args)
+	}
+	call := name + "(" + strings.Join(typeNames(args), ", ") + ")"
+	if len(best) == 0 {
+		return Match{}, sqltype.Errorf(pgerrcode.UndefinedFunction, "function %s does not exist", call).
+			WithHint("No function matches the given name and argument types." + castsHint)
+	}
+	return Match{}, sqltype.Errorf(pgerrcode.AmbiguousFunction, "function %s is not unique", call).
+		WithHint("Could not choose a best candidate function." + castsHint)
+}
 
 // ResolveOperator is ResolveFunction for an operator with one or two operands.
-func ResolveOperator(name string, args []sqltype.Type) (Match, error) { panic("pending") }
+func ResolveOperator(name string, args []sqltype.Type) (Match, error) {
+	all := candidates(name, true, len(args))
+	var best []*Function
+	if known, ok := soleKnownType(args); ok {
+		best = exactMatches(all, slices.Repeat([]sqltype.Type{known}, len(args)))
+	}
+	if len(best) == 0 {
+		best = choose(all, args)
+	}
+	if len(best) == 1 {
+		return instantiate(best[0], args)
+	}
+	call := strings.Join(slices.Insert(typeNames(args), len(args)-1, name), " ")
+	if len(best) > 1 {
+		return Match{}, sqltype.Errorf(pgerrcode.AmbiguousFunction, "operator is not unique: %s", call).
+			WithHint("Could not choose a best candidate operator." + castsHint)
+	}
+	err := sqltype.Errorf(pgerrcode.UndefinedFunction, "operator does not exist: %s", call)
+	if len(args) == 1 {
+		return Match{}, err.WithHint(
+			"No operator matches the given name and argument type. You might need to add an explicit type cast.")
+	}
+	return Match{}, err.WithHint("No operator matches the given name and argument types." + castsHint)
+}
 
-// Overloads returns the functions or operators with a name.
-func Overloads(name string) []*Function { panic("pending") }
+func typeNames(types []sqltype.Type) []string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.Base().String()
+	}
+	return names
+}
+
+// param returns the type declared for argument i of a call.
+func (f *Function) param(i int) sqltype.Type { return f.Args[min(i, len(f.Args)-1)] }
+
+func candidates(name string, operator bool, args int) []*Function {
+	return keep(Overloads(name), func(f *Function) bool {
+		return f.Operator == operator && (len(f.Args) == args || f.Variadic && len(f.Args) < args)
+	})
+}
+
+func keep(all []*Function, wanted func(*Function) bool) (kept []*Function) {
+	for _, f := range all {
+		if wanted(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// choose returns the best candidates, by the steps under "Type Conversion" in PostgreSQL's manual.
+func choose(all []*Function, args []sqltype.Type) []*Function {
+	if exact := exactMatches(all, args); len(exact) > 0 {
+		return exact[:1]
+	}
+	best := keep(all, func(f *Function) bool { return accepts(f, args) })
+	best = mostMatches(best, args, func(param, arg sqltype.Type) bool { return param == arg })
+	best = mostMatches(best, args, func(param, arg sqltype.Type) bool {
+		category, preferred := categoryOf(param)
+		argCategory, _ := categoryOf(arg)
+		return param == arg || preferred && category == argCategory
+	})
+	if len(best) < 2 {
+		return best
+	}
+	best = guessUnknowns(best, args)
+	if known, ok := soleKnownType(args); ok && len(best) > 1 {
+		assumed := slices.Repeat([]sqltype.Type{known}, len(args))
+		if fitting := keep(best, func(f *Function) bool { return accepts(f, assumed) }); len(fitting) == 1 {
+			return fitting
+		}
+	}
+	return best
+}
+
+func exactMatches(all []*Function, args []sqltype.Type) []*Function {
+	return keep(all, func(f *Function) bool {
+		for i, arg := range args {
+			if f.param(i) != arg.Base() {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func accepts(f *Function, args []sqltype.Type) bool {
+	for i, arg := range args {
+		param := f.param(i)
+		if !isPseudo(param) && param != arg.Base() && !sqltype.CanCast(arg.Base(), param, sqltype.Implicit) {
+			return false
+		}
+	}
+	_, ok := bindPolymorphic(f, args)
+	return ok
+}
+
+// mostMatches keeps the candidates that match at the most arguments of known type.
+func mostMatches(all []*Function, args []sqltype.Type, matches func(param, arg sqltype.Type) bool) (best []*Function) {
+	most := 0
+	for _, f := range all {
+		count := 0
+		for i, arg := range args {
+			if !isUnknown(arg) && matches(f.param(i), arg.Base()) {
+				count++
+			}
+		}
+		if count > most {
+			most, best = count, nil
+		}
+		if count == most {
+			best = append(best, f)
+		}
+	}
+	return best
+}
+
+// guessUnknowns keeps the candidates that take the likeliest type at each unknown argument:
+// a string if any candidate takes one, else the category that all agree on, and in it the preferred type.
+func guessUnknowns(all []*Function, args []sqltype.Type) []*Function {
+	best := all
+	for i, arg := range args {
+		if !isUnknown(arg) {
+			continue
+		}
+		inCategory := func(wanted sqltype.Category) []*Function {
+			return keep(all, func(f *Function) bool { c, _ := categoryOf(f.param(i)); return c == wanted })
+		}
+		likely := inCategory(stringCategory)
+		if len(likely) == 0 {
+			first, _ := categoryOf(all[0].param(i))
+			if likely = inCategory(first); len(likely) < len(all) {
+				return all
+			}
+		}
+		if preferred := keep(likely, func(f *Function) bool { _, p := categoryOf(f.param(i)); return p }); len(preferred) > 0 {
+			likely = preferred
+		}
+		best = keep(best, func(f *Function) bool { return slices.Contains(likely, f) })
+	}
+	if len(best) == 0 {
+		return all
+	}
+	return best
+}
+
+func categoryOf(t sqltype.Type) (category sqltype.Category, preferred bool) {
+	if isPseudo(t) {
+		return 'P', false
+	}
+	return t.Category()
+}
+
+func isUnknown(t sqltype.Type) bool { return t.Is(sqltype.KindUnknown) }
+
+// soleKnownType returns the type that all arguments have, apart from the unknown ones.
+func soleKnownType(args []sqltype.Type) (known sqltype.Type, ok bool) {
+	for _, arg := range args {
+		if isUnknown(arg) {
+			continue
+		}
+		if ok && arg.Base() != known {
+			return known, false
+		}
+		known, ok = arg.Base(), true
+	}
+	return known, ok
+}
