@@ -1,0 +1,37 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+TOOLS := $(CURDIR)/.tools
+export PATH := $(PATH):$(TOOLS)/lint/bin
+
+.PHONY: build demo test test-long lint generate bench bench-reporting postgres
+
+build:
+	go build -o bin/pgvenn ./cmd/pgvenn
+
+demo: build
+	bin/pgvenn demo
+
+test: postgres
+	go test ./...
+
+test-long: postgres
+	go test ./sqltests -run Oracle -v -timeout 30m -queries 200000
+
+lint:
+	@command -v golangci-lint >/dev/null || .ci/install lint golangci-lint=$(GOLANGCI_LINT_VERSION)
+	go vet ./...
+	golangci-lint run
+
+generate:
+	go generate ./...
+
+# ARGS passes flags to a benchmark, as in `make bench ARGS=-help`.
+bench:
+	go run ./sqltests/bench/audience $(ARGS)
+
+bench-reporting: postgres
+	go run ./sqltests/bench/reporting $(ARGS)
+
+# The tests say so themselves if PostgreSQL could not be had: they skip, or fail with CI=true.
+postgres:
+	-@test -n "$(PGVENN_POSTGRES_BIN)" -o -x /usr/lib/postgresql/15/bin/postgres -o -x $(TOOLS)/postgres/bin/postgres \
+		|| .ci/install postgres postgresql=15 postgresql-15

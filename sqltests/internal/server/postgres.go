@@ -1,0 +1,120 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// ErrNoPostgres says that PostgreSQL 15 is not installed where StartPostgres looks.
+var ErrNoPostgres = errors.New("PostgreSQL 15 is not installed: run `make test`, or set PGVENN_POSTGRES_BIN to its bin directory")
+
+// Require ends a test if a server failed to start. A missing PostgreSQL only skips it, unless CI=true.
+func Require(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, ErrNoPostgres) && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// StartPostgres starts a PostgreSQL 15 with the C collation, in a temporary directory that Stop removes.
+// Each setting has the form name=value.
+func StartPostgres(settings ...string) (*Server, error) {
+	bin, err := findPostgres()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "pgvenn-postgres-")
+	if err != nil {
+		return nil, err
+	}
+	s, err := startPostgresIn(bin, dir, settings)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	stop := s.stop
+	s.stop = func() error { return errors.Join(stop(), os.RemoveAll(dir)) }
+	return s, nil
+}
+
+func startPostgresIn(bin, dir string, settings []string) (*Server, error) {
+	owner, err := dropRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	command := func(name string, args ...string) *exec.Cmd {
+		cmd := exec.Command(filepath.Join(bin, name), append([]string{"-D", dir}, args...)...)
+		cmd.Dir = dir
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: owner}
+		return cmd
+	}
+	initdb := command("initdb", "--locale=C", "--encoding=UTF8", "--username=postgres", "--auth=trust", "--no-sync")
+	if out, err := initdb.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
+	}
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"-h", Host, "-p", strconv.Itoa(port), "-k", "", "-F", "--timezone=UTC", "--log_min_messages=fatal"}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	const fastShutdown = syscall.SIGINT
+	return launch(command("postgres", args...), port, fastShutdown)
+}
+
+// dropRoot gives dir to the user nobody and returns that user, if this process is root, as which
+// PostgreSQL refuses to run. Otherwise it returns nil.
+func dropRoot(dir string) (*syscall.Credential, error) {
+	if os.Geteuid() != 0 {
+		return nil, nil
+	}
+	nobody, err := user.Lookup("nobody")
+	if err != nil {
+		return nil, err
+	}
+	uid, uidErr := strconv.Atoi(nobody.Uid)
+	gid, gidErr := strconv.Atoi(nobody.Gid)
+	if err := errors.Join(uidErr, gidErr); err != nil {
+		return nil, err
+	}
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, os.Chown(dir, uid, gid)
+}
+
+// findPostgres returns the bin directory of a PostgreSQL 15.
+func findPostgres() (string, error) {
+	if bin := os.Getenv("PGVENN_POSTGRES_BIN"); bin != "" {
+		return bin, nil
+	}
+	root, err := moduleRoot()
+	if err != nil {
+		return "", err
+	}
+	candidates := []string{"/usr/lib/postgresql/15/bin/postgres", filepath.Join(root, ".tools/postgres/bin/postgres")}
+	if onPath, err := exec.LookPath("postgres"); err == nil {
+		candidates = append(candidates, onPath)
+	}
+	for _, program := range candidates {
+		version, err := exec.Command(program, "--version").Output()
+		if err == nil && strings.Contains(string(version), "(PostgreSQL) 15.") {
+			return filepath.Dir(program), nil
+		}
+	}
+	return "", ErrNoPostgres
+}
+
+func moduleRoot() (string, error) {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(strings.TrimSpace(string(goMod))), err
+}

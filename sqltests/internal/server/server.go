@@ -1,0 +1,98 @@
+// Package server starts the private servers that tests and benchmarks talk to: a real PostgreSQL, and
+// pgvenn in this process or as a child. All listen on loopback and trust the user postgres.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Host is the address that every server listens on.
+const Host = "127.0.0.1"
+
+const (
+	startTimeout = 2 * time.Minute
+	stopTimeout  = time.Minute
+	pollInterval = 10 * time.Millisecond
+)
+
+// Server is a running server.
+type Server struct {
+	Port int
+	// PID is the server's process, or 0 if it runs in this one.
+	PID  int
+	stop func() error
+}
+
+// URL returns the connection string of a database.
+func (s *Server) URL(database string) string {
+	return fmt.Sprintf("postgres://postgres@%s/%s?sslmode=disable", address(s.Port), database)
+}
+
+// Stop shuts the server down and waits for it.
+func (s *Server) Stop() error { return s.stop() }
+
+func address(port int) string { return net.JoinHostPort(Host, strconv.Itoa(port)) }
+
+func freePort() (int, error) {
+	listener, err := net.Listen("tcp", address(0))
+	if err != nil {
+		return 0, err
+	}
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+}
+
+// launch starts cmd and waits until it accepts a session on port. The signal is the one that stops it.
+func launch(cmd *exec.Cmd, port int, signal os.Signal) (*Server, error) {
+	log, err := os.CreateTemp("", "pgvenn-server-*.log")
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stdout, cmd.Stderr = log, log
+	dieWithParent(cmd)
+	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
+		return nil, errors.Join(err, os.Remove(log.Name()))
+	}
+	alive, exited := context.WithCancelCause(context.Background())
+	go func() { exited(cmd.Wait()) }()
+
+	s := &Server{Port: port, PID: cmd.Process.Pid}
+	s.stop = func() error {
+		_ = cmd.Process.Signal(signal) // It may have exited already; its status is read below.
+		kill := time.AfterFunc(stopTimeout, func() { _ = cmd.Process.Kill() })
+		defer kill.Stop()
+		<-alive.Done()
+		if !cmd.ProcessState.Success() {
+			return fmt.Errorf("%s: %w; its log is %s", cmd.Path, context.Cause(alive), log.Name())
+		}
+		return os.Remove(log.Name())
+	}
+	if err := s.awaitSession(alive); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+func (s *Server) awaitSession(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for {
+		conn, err := pgconn.Connect(ctx, s.URL("postgres"))
+		if err == nil {
+			return conn.Close(ctx)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("the server did not start: %w", err)
+		case <-time.After(pollInterval):
+		}
+	}
+}

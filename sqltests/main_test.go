@@ -1,0 +1,69 @@
+package sqltests
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"pgvenn/sqltests/internal/client"
+	"pgvenn/sqltests/internal/server"
+)
+
+// The tests share one PostgreSQL, started by the first that needs it.
+var (
+	sharedPostgres *server.Server
+	startPostgres  = sync.OnceValue(func() (err error) {
+		sharedPostgres, err = server.StartPostgres("jit=off", "autovacuum=off", "synchronous_commit=off")
+		return err
+	})
+)
+
+func TestMain(m *testing.M) {
+	status := m.Run()
+	if sharedPostgres != nil {
+		if err := sharedPostgres.Stop(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			status = 1
+		}
+	}
+	os.Exit(status)
+}
+
+// emptyPostgres returns PostgreSQL with a new database postgres, like that of a new pgvenn.
+func emptyPostgres(t *testing.T) *server.Server {
+	t.Helper()
+	server.Require(t, startPostgres())
+	admin, err := client.Connect(t.Context(), sharedPostgres.URL("template1"))
+	must(t, err)
+	defer admin.Close()
+	must(t, admin.Exec(t.Context(), "DROP DATABASE postgres WITH (FORCE)"))
+	must(t, admin.Exec(t.Context(), "CREATE DATABASE postgres TEMPLATE template0"))
+	return sharedPostgres
+}
+
+// emptyPgvenn starts a pgvenn that lasts as long as the test.
+func emptyPgvenn(t *testing.T) *server.Server {
+	t.Helper()
+	binary, err := server.BuildPgvenn(t.TempDir())
+	must(t, err)
+	s, err := server.StartChild(binary, t.TempDir())
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Stop()) })
+	return s
+}
+
+func connect(t *testing.T, s *server.Server) *client.Conn {
+	t.Helper()
+	conn, err := client.Connect(t.Context(), s.URL("postgres"))
+	must(t, err)
+	t.Cleanup(conn.Close)
+	return conn
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
