@@ -17,7 +17,7 @@ type Source interface {
 
 // Reader reads parts of a source, one after another.
 type Reader interface {
-	// Seek moves to the start of a part.
+	// Seek moves to the start of a part, once the part before it has been read to its end.
 	Seek(part int) error
 	// Next returns the part's next rows, never none, and nil after the last.
 	Next() (*sqltype.Batch, error)
@@ -38,18 +38,3 @@ type Runtime interface {
 	// Note adds a line to the node's EXPLAIN ANALYZE.
 	Note(node plan.Node, format string, args ...any)
 }
-
-// Workers returns how many workers Spread uses for some tasks.
-func Workers(tasks int) int { panic("pending") }
-
-// Spread runs tasks [0, tasks) on Workers(tasks) workers, of which the caller is number 0. It stops at the
-// first error, panic or cancellation, and returns when all workers have.
-func Spread(rt Runtime, tasks int, run func(worker, task int) error) error { panic("pending") }
-
-// Drain passes all of a source's rows to consume, from Workers(source.Parts()) workers.
-func Drain(rt Runtime, source Source, consume func(worker int, rows *sqltype.Batch) error) error {
-	panic("pending")
-}
-
-// FromBatch returns a source of rows that are already in memory.
-func FromBatch(rows *sqltype.Batch) Source { panic("pending") }
