@@ -16,4 +16,11 @@ type Options struct {
 }
 
 // Optimize returns a faster plan for the same rows, for one execution. Its columns match query.Results.
-func Optimize(query *plan.Query, options Options) (plan.Node, error) { panic("pending") }
+func Optimize(query *plan.Query, options Options) (plan.Node, error) {
+	return plan.TransformExprs(query.Root, func(e plan.Expr) plan.Expr {
+		if p, ok := e.(*plan.Param); ok {
+			return &plan.Const{Value: options.Params[p.Index], DataType: p.DataType}
+		}
+		return e
+	}), nil
+}

@@ -1,0 +1,38 @@
+package plan
+
+// ColumnSet is a set of columns. The zero value is empty. Copies share their memory.
+type ColumnSet struct{ words []uint64 }
+
+// SetOfColumns returns the set of the given columns.
+func SetOfColumns(columns []*Column) ColumnSet {
+	var s ColumnSet
+	s.Add(columns...)
+	return s
+}
+
+// Add puts columns in the set.
+func (s *ColumnSet) Add(columns ...*Column) {
+	for _, c := range columns {
+		word := int(c.ID >> 6)
+		if word >= len(s.words) {
+			s.words = append(s.words, make([]uint64, word+1-len(s.words))...)
+		}
+		s.words[word] |= 1 << (c.ID & 63)
+	}
+}
+
+// Has reports whether c is in the set.
+func (s ColumnSet) Has(c *Column) bool {
+	word := int(c.ID >> 6)
+	return word < len(s.words) && s.words[word]&(1<<(c.ID&63)) != 0
+}
+
+// HasAny reports whether one of the columns is in the set.
+func (s ColumnSet) HasAny(columns []*Column) bool {
+	for _, c := range columns {
+		if s.Has(c) {
+			return true
+		}
+	}
+	return false
+}

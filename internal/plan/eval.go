@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// Scope is what an expression sees besides its input row.
+type Scope interface {
+	Env() *sqlfn.Env
+	// Outer returns a column of an enclosing query's current row.
+	Outer(column ColumnID) sqltype.Value
+	// Subquery evaluates q for some rows, given its Args and the OuterColumns of its query, each in order.
+	Subquery(q *Subquery, rows int, args, outer []*sqltype.Vector) (*sqltype.Vector, error)
+}
+
+// Evaluator computes an expression for batches. One goroutine uses it at a time.
+type Evaluator struct {
+	root   step
+	result sqltype.Type
+}
+
+// Compile readies e for batches of the given columns.
+func Compile(e Expr, input []*Column, scope Scope) *Evaluator {
+	c := compiler{input: input, scope: scope}
+	return &Evaluator{root: c.compile(e), result: e.Type()}
+}
+
+// Eval returns the value for each row.
+func (ev *Evaluator) Eval(rows *sqltype.Batch) (*sqltype.Vector, error) {
+	if rows.Rows == 0 {
+		return sqltype.NewVector(ev.result, 0), nil
+	}
+	values, err := ev.root.eval(allRows(rows))
+	if err == nil && values.Type != ev.result {
+		values = values.As(ev.result)
+	}
+	return values, err
+}
+
+// Select returns the rows for which a condition is true, in order.
+func (ev *Evaluator) Select(rows *sqltype.Batch) ([]int32, error) {
+	if rows.Rows == 0 {
+		return nil, nil
+	}
+	return choose(ev.root, allRows(rows), true, make([]int32, rows.Rows))
+}
+
+// EvalConstant computes an expression that reads no input.
+func EvalConstant(e Expr, scope Scope) (sqltype.Value, error) {
+	if c, ok := e.(*Const); ok {
+		return c.Value, nil
+	}
+	values, err := Compile(e, nil, scope).Eval(&sqltype.Batch{Rows: 1})
+	if err != nil {
+		return sqltype.Null, err
+	}
+	return values.Value(0), nil
+}
+
+// selection is some rows of a batch, in order, and never none. Steps narrow it in place of copying the batch,
+// so only the columns that a later operand reads are ever gathered.
+type selection struct {
+	batch *sqltype.Batch
+	rows  []int32
+}
+
+func allRows(batch *sqltype.Batch) selection { return selection{batch, firstRows(batch.Rows)} }
+
+func (s selection) narrowed(rows []int32) selection { return selection{s.batch, rows} }
+
+// gather returns the selected values of a vector that is as long as the batch.
+func (s selection) gather(values *sqltype.Vector) *sqltype.Vector {
+	if len(s.rows) == s.batch.Rows {
+		return values
+	}
+	return values.Take(s.rows)
+}
+
+var sharedRowNumbers = countUp(4 * sqltype.BatchRows)
+
+// firstRows returns 0 to n-1. The slice must not be changed.
+func firstRows(n int) []int32 {
+	if n <= len(sharedRowNumbers) {
+		return sharedRowNumbers[:n:n]
+	}
+	return countUp(n)
+}
+
+func countUp(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+// step is a compiled expression.
+type step interface {
+	// eval returns one value for each selected row.
+	eval(s selection) (*sqltype.Vector, error)
+}
+
+// chooser is a condition that can pick rows without computing a vector of booleans.
+type chooser interface {
+	choose(s selection, want bool, out []int32) ([]int32, error)
+}
+
+// choose returns the selected rows for which a condition is want; NULL is neither true nor false.
+// It writes them to out, which has room for all and may be s.rows itself.
+func choose(condition step, s selection, want bool, out []int32) ([]int32, error) {
+	if c, ok := condition.(chooser); ok {
+		return c.choose(s, want, out)
+	}
+	values, at, err := locate(condition, s)
+	if err != nil {
+		return nil, err
+	}
+	wanted, n := sqltype.BoolInt(want), 0
+	for i, row := range s.rows {
+		hit := bit(values.Ints[at[i]] == wanted) &^ bit(values.IsNull(int(at[i])))
+		out[n] = row
+		n += hit
+	}
+	return out[:n], nil
+}
+
+// locate evaluates an operand without copying a column: the value for selected row i is values[at[i]].
+func locate(operand step, s selection) (values *sqltype.Vector, at []int32, err error) {
+	if column, ok := operand.(inputStep); ok {
+		return s.batch.Columns[column], s.rows, nil
+	}
+	values, err = operand.eval(s)
+	return values, firstRows(len(s.rows)), err
+}
+
+func evalAll(steps []step, s selection) ([]*sqltype.Vector, error) {
+	vectors := make([]*sqltype.Vector, len(steps))
+	for i, operand := range steps {
+		var err error
+		if vectors[i], err = operand.eval(s); err != nil {
+			return nil, err
+		}
+	}
+	return vectors, nil
+}
+
+type compiler struct {
+	input []*Column
+	scope Scope
+	// lets holds the names in force, innermost last.
+	lets []*letName
+}
+
+func (c *compiler) compile(e Expr) step {
+	switch e := e.(type) {
+	case *Column:
+		return c.column(e)
+	case *Const:
+		return &constStep{Const: e}
+	case *Call:
+		return &callStep{kernel: c.kernel(e.Func, typesOf(e.Args), e.DataType), args: c.all(e.Args)}
+	case *Cast:
+		return &castStep{Cast: e, arg: c.compile(e.Arg), scope: c.scope}
+	case *Compare:
+		return c.compare(e)
+	case *Quantified:
+		return c.quantified(e)
+	case *And:
+		return &connectiveStep{args: c.all(e.Args), decisive: false}
+	case *Or:
+		return &connectiveStep{args: c.all(e.Args), decisive: true}
+	case *Not:
+		return notStep{c.compile(e.Arg)}
+	case *IsNull:
+		return isNullStep{c.compile(e.Arg)}
+	case *IsTrue:
+		return isTrueStep{c.compile(e.Arg)}
+	case *Case:
+		return &caseStep{c.all(e.Conditions), c.all(e.Results), c.compile(e.Else), e.DataType}
+	case *Coalesce:
+		return &coalesceStep{c.all(e.Args), e.DataType}
+	case *Extreme:
+		return &extremeStep{e, c.all(e.Args)}
+	case *Let:
+		return c.let(e)
+	case *MakeArray:
+		return &makeArrayStep{e, c.all(e.Elems)}
+	case *MakeRow:
+		return &makeRowStep{e, c.all(e.Fields)}
+	case *Field:
+		return &fieldStep{e, c.compile(e.Row)}
+	case *Subscript:
+		return &subscriptStep{e, c.compile(e.Array), c.bounds(e.Lower, lowestBound), c.bounds(e.Upper, highestBound)}
+	case *Subquery:
+		return c.subquery(e)
+	}
+	panic(fmt.Sprintf("cannot evaluate %T", e))
+}
+
+func (c *compiler) all(exprs []Expr) []step {
+	steps := make([]step, len(exprs))
+	for i, e := range exprs {
+		steps[i] = c.compile(e)
+	}
+	return steps
+}
+
+func (c *compiler) column(e *Column) step {
+	for _, name := range slices.Backward(c.lets) {
+		if name.id == e.ID {
+			return name
+		}
+	}
+	for i, column := range c.input {
+		if column.ID == e.ID {
+			return inputStep(i)
+		}
+	}
+	return &outerStep{e, c.scope}
+}
+
+func (c *compiler) kernel(f *sqlfn.Function, args []sqltype.Type, result sqltype.Type) sqlfn.Kernel {
+	return f.Scalar(sqlfn.Site{Env: c.scope.Env(), Args: args, Result: result})
+}
+
+func typesOf(exprs []Expr) []sqltype.Type {
+	types := make([]sqltype.Type, len(exprs))
+	for i, e := range exprs {
+		types[i] = e.Type()
+	}
+	return types
+}

@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"math"
+	"strings"
+
+	"pgvenn/internal/sqltype"
+)
+
+// compareStep has a constant operand, if any, on the right.
+type compareStep struct {
+	op          CompareOp
+	left, right step
+	operandType sqltype.Type
+}
+
+func (c *compiler) compare(e *Compare) step {
+	left, right := c.compile(e.Left), c.compile(e.Right)
+	if _, ok := left.(scalarStep); ok {
+		return &compareStep{e.Op.Commuted(), right, left, e.Right.Type()}
+	}
+	return &compareStep{e.Op, left, right, e.Left.Type()}
+}
+
+// operand is one side of a comparison: row i has values[at[i]], or values[0] if at is nil.
+type operand struct {
+	values *sqltype.Vector
+	at     []int32
+}
+
+func (o operand) place(i int) int {
+	if o.at == nil {
+		return 0
+	}
+	return int(o.at[i])
+}
+
+func (o operand) isNull(i int) bool { return o.values.IsNull(o.place(i)) }
+
+func (c *compareStep) operands(s selection) (left, right operand, err error) {
+	if left.values, left.at, err = locate(c.left, s); err != nil {
+		return left, right, err
+	}
+	if scalar, ok := c.right.(scalarStep); ok {
+		return left, operand{values: sqltype.VectorOf(c.operandType, scalar.value())}, nil
+	}
+	right.values, right.at, err = locate(c.right, s)
+	return left, right, err
+}
+
+func (c *compareStep) choose(s selection, want bool, out []int32) ([]int32, error) {
+	left, right, err := c.operands(s)
+	if err != nil {
+		return nil, err
+	}
+	op := c.op
+	if !want {
+		op = op.Negated()
+	}
+	return out[:matchRows(op, left, right, s.rows, out)], nil
+}
+
+func (c *compareStep) eval(s selection) (*sqltype.Vector, error) {
+	left, right, err := c.operands(s)
+	if err != nil {
+		return nil, err
+	}
+	rows := len(s.rows)
+	result, matches := sqltype.NewVector(sqltype.Bool, rows), make([]int32, rows)
+	for _, i := range matches[:matchRows(c.op, left, right, firstRows(rows), matches)] {
+		result.Ints[i] = 1
+	}
+	if c.op.Strict() && (left.values.Nulls != nil || right.values.Nulls != nil) {
+		result.Nulls = make([]bool, rows)
+		for i := range result.Nulls {
+			result.Nulls[i] = left.isNull(i) || right.isNull(i)
+		}
+	}
+	return result, nil
+}
+
+// matchRows writes labels[i] to out for each i at which a comparison is true, and returns how many there are.
+// Every loop reads all of entry i before it writes, because out may be labels or an operand's places.
+func matchRows(op CompareOp, left, right operand, labels, out []int32) int {
+	holds := compareOps[op].holds
+	rep := left.values.Type.Rep()
+	constant := right.at == nil
+	switch {
+	case !op.Strict() || constant && right.isNull(0):
+	case rep == sqltype.RepInt && constant:
+		return matchIntConstant(holds, left, right.values.Ints[0], labels, out)
+	case rep == sqltype.RepInt:
+		return matchInts(holds, left, right, labels, out)
+	case rep == sqltype.RepFloat && constant:
+		return matchFloatConstant(holds, left, right.values.Floats[0], labels, out)
+	case constant && comparesAsBytes(left.values.Type):
+		return matchStringConstant(holds, left, right.values.Strings[0], labels, out)
+	}
+	return matchValues(op, left, right, labels, out)
+}
+
+func comparesAsBytes(t sqltype.Type) bool {
+	return t.Is(sqltype.KindText) || t.Is(sqltype.KindVarchar) || t.Is(sqltype.KindUUID) || t.Is(sqltype.KindBytea)
+}
+
+func matchIntConstant(holds outcomes, left operand, constant int64, labels, out []int32) int {
+	values, nulls, n := left.values.Ints, left.values.Nulls, 0
+	for i, place := range left.at {
+		out[n] = labels[i]
+		n += holds.has(values[place] >= constant, values[place] > constant) &^ nullBit(nulls, place)
+	}
+	return n
+}
+
+func matchInts(holds outcomes, left, right operand, labels, out []int32) int {
+	n := 0
+	for i, l := range left.at {
+		r := right.at[i]
+		a, b := left.values.Ints[l], right.values.Ints[r]
+		out[n] = labels[i]
+		n += holds.has(a >= b, a > b) &^ (nullBit(left.values.Nulls, l) | nullBit(right.values.Nulls, r))
+	}
+	return n
+}
+
+// matchFloatConstant orders NaN above every number, and equal to itself.
+func matchFloatConstant(holds outcomes, left operand, constant float64, labels, out []int32) int {
+	values, nulls, n := left.values.Floats, left.values.Nulls, 0
+	constantIsNumber := !math.IsNaN(constant)
+	for i, place := range left.at {
+		value := values[place]
+		atLeast, above := value >= constant, value > constant
+		if math.IsNaN(value) {
+			atLeast, above = true, constantIsNumber
+		}
+		out[n] = labels[i]
+		n += holds.has(atLeast, above) &^ nullBit(nulls, place)
+	}
+	return n
+}
+
+func matchStringConstant(holds outcomes, left operand, constant string, labels, out []int32) int {
+	values, nulls, n := left.values.Strings, left.values.Nulls, 0
+	ordered := holds != equal && holds != less|greater
+	for i, place := range left.at {
+		var order int
+		if ordered {
+			order = strings.Compare(values[place], constant)
+		} else {
+			order = bit(values[place] != constant)
+		}
+		out[n] = labels[i]
+		n += holds.has(order >= 0, order > 0) &^ nullBit(nulls, place)
+	}
+	return n
+}
+
+func matchValues(op CompareOp, left, right operand, labels, out []int32) int {
+	compare, n := sqltype.Comparer(left.values, right.values), 0
+	for i, label := range labels {
+		var holds bool
+		if leftNull, rightNull := left.isNull(i), right.isNull(i); leftNull || rightNull {
+			holds = !op.Strict() && op.Holds(bit(leftNull != rightNull))
+		} else {
+			holds = op.Holds(compare(left.place(i), right.place(i)))
+		}
+		out[n] = label
+		n += bit(holds)
+	}
+	return n
+}
+
+func nullBit(nulls []bool, place int32) int {
+	if nulls == nil {
+		return 0
+	}
+	return bit(nulls[place])
+}
