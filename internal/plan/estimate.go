@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"math"
+
+	"pgvenn/storage/catalog"
+)
+
+// Statistics tells how large tables are.
+type Statistics interface {
+	Rows(table catalog.ID) int64
+	Distinct(table catalog.ID, column catalog.ColumnID) int64
+}
+
+// Estimate is what a node is expected to give and to cost, up to its first row and in all.
+// Costs are on PostgreSQL's scale, where handling a row is 0.01.
+type Estimate struct{ Rows, Startup, Total float64 }
+
+const (
+	rowCost      = 0.01
+	operatorCost = 0.0025
+	// functionRows is the guess for a set-returning function.
+	functionRows = 1000
+	// recursionRounds is the guess for a recursive query.
+	recursionRounds = 10
+	// maxEstimate keeps a product of many cardinalities finite.
+	maxEstimate = 1e100
+)
+
+// Estimator estimates the nodes of one statement, each once.
+type Estimator struct {
+	stats   Statistics
+	nodes   map[Node]Estimate
+	ctes    map[*CTE]float64
+	origins map[ColumnID]*origin
+}
+
+// NewEstimator returns an estimator that has seen no node.
+func NewEstimator(stats Statistics) *Estimator {
+	return &Estimator{stats: stats, nodes: map[Node]Estimate{}, ctes: map[*CTE]float64{}, origins: map[ColumnID]*origin{}}
+}
+
+// Of estimates a node. From then on Selectivity and Distinct know its columns.
+func (e *Estimator) Of(n Node) Estimate {
+	if known, ok := e.nodes[n]; ok {
+		return known
+	}
+	estimate := e.compute(n)
+	estimate.Rows = min(max(math.Round(estimate.Rows), 1), maxEstimate)
+	estimate.Total = min(estimate.Total, maxEstimate)
+	e.nodes[n] = estimate
+	e.noteOrigins(n, estimate.Rows)
+	return estimate
+}
+
+// streamed is the estimate for a node that works on each of its input's rows as it comes.
+func streamed(input Estimate, rows, costPerRow float64) Estimate {
+	return Estimate{Rows: rows, Startup: input.Startup, Total: input.Total + input.Rows*costPerRow}
+}
+
+// blocking is the estimate for a node that reads all its input first.
+func blocking(input Estimate, rows, costPerRow float64) Estimate {
+	startup := input.Total + input.Rows*costPerRow
+	return Estimate{Rows: rows, Startup: startup, Total: startup + rows*operatorCost}
+}
+
+func source(rows float64) Estimate { return Estimate{Rows: rows, Total: rows * rowCost} }
+
+func sorted(input Estimate, kept float64) Estimate {
+	return blocking(input, input.Rows, 2*operatorCost*math.Log2(kept+1))
+}
+
+func (e *Estimator) compute(n Node) Estimate {
+	switch n := n.(type) {
+	case interface{ estimate(*Estimator) Estimate }:
+		return n.estimate(e)
+	case *Scan:
+		return e.scan(n)
+	case *Values:
+		return source(float64(len(n.Rows)))
+	case *FunctionScan:
+		return source(callRows(n.Calls))
+	case *ProjectSet:
+		input := e.Of(n.Input)
+		return streamed(input, input.Rows*callRows(n.Calls), rowCost*callRows(n.Calls))
+	case *Filter:
+		input := e.Of(n.Input)
+		return streamed(input, input.Rows*e.Selectivity(n.Conditions...), operatorCost*float64(len(n.Conditions)))
+	case *Project:
+		return e.Of(n.Input)
+	case *Join:
+		return e.join(n)
+	case *Aggregate:
+		return e.aggregate(n)
+	case *Window:
+		return sorted(e.Of(n.Input), e.Of(n.Input).Rows)
+	case *Sort:
+		if input := e.Of(n.Input); n.Keep > 0 {
+			return sorted(input, min(input.Rows, float64(n.Keep)))
+		}
+		return sorted(e.Of(n.Input), e.Of(n.Input).Rows)
+	case *DistinctOn:
+		input := e.Of(n.Input)
+		return streamed(input, e.groups(PassThrough(n.Keys), input.Rows), operatorCost)
+	case *Limit:
+		return e.limit(n)
+	case *SetOp:
+		return e.setOp(n)
+	case *With:
+		query := e.Of(n.Query)
+		e.ctes[n.CTE] = query.Rows
+		body := e.Of(n.Body)
+		return Estimate{Rows: body.Rows, Startup: query.Total + body.Startup, Total: query.Total + body.Total}
+	case *CTEScan:
+		if rows, ok := e.ctes[n.CTE]; ok {
+			return source(rows)
+		}
+	case *RecursiveUnion:
+		seed := e.Of(n.Seed)
+		e.ctes[n.Working] = seed.Rows
+		step := e.Of(n.Step)
+		return Estimate{Rows: seed.Rows + recursionRounds*step.Rows, Total: seed.Total + recursionRounds*step.Total}
+	}
+	return source(functionRows)
+}
+
+func (e *Estimator) scan(n *Scan) Estimate {
+	rows := float64(e.stats.Rows(n.Table.ID))
+	if n.NullKeys {
+		rows *= nullShare
+	}
+	if n.Sample != nil {
+		if percent, ok := n.Sample.Percent.(*Const); ok && percent.Value.Float() < 100 {
+			rows *= percent.Value.Float() / 100
+		}
+	}
+	return source(rows)
+}
+
+// callRows knows the length of an integer series with constant bounds, and guesses otherwise.
+func callRows(calls []TableCall) float64 {
+	most := 1.0
+	for _, call := range calls {
+		rows := float64(functionRows)
+		if call.Func.Name == "generate_series" && len(call.Args) == 2 {
+			from, fromConstant := call.Args[0].(*Const)
+			to, toConstant := call.Args[1].(*Const)
+			if fromConstant && toConstant && from.DataType.IsInteger() {
+				rows = float64(to.Value.Int()) - float64(from.Value.Int()) + 1
+			}
+		} else if call.Func.Name == "unnest" {
+			rows = arrayLength(call.Args[0])
+		}
+		most = max(most, rows)
+	}
+	return most
+}
+
+func (e *Estimator) join(n *Join) Estimate {
+	left, right := e.Of(n.Left), e.Of(n.Right)
+	pairs := left.Rows * right.Rows * e.Selectivity(n.On...)
+	rows := pairs
+	switch n.Kind {
+	case LeftJoin:
+		rows = max(pairs, left.Rows)
+	case RightJoin:
+		rows = max(pairs, right.Rows)
+	case FullJoin:
+		rows = max(pairs, left.Rows, right.Rows)
+	case SemiJoin:
+		rows = min(pairs, left.Rows)
+	case AntiJoin:
+		rows = max(left.Rows-pairs, left.Rows*unknownShare)
+	case MarkJoin:
+		rows = left.Rows
+	}
+	if n.Lateral {
+		return streamed(left, rows, right.Total)
+	}
+	tested := left.Rows * right.Rows
+	for _, condition := range n.On {
+		if c, ok := condition.(*Compare); ok && c.Op == Eq {
+			tested = left.Rows + pairs
+		}
+	}
+	build := right.Total + right.Rows*rowCost
+	return Estimate{Rows: rows, Startup: left.Startup + build, Total: left.Total + build + tested*operatorCost + rows*rowCost}
+}
+
+func (e *Estimator) aggregate(n *Aggregate) Estimate {
+	input := e.Of(n.Input)
+	rows := 0.0
+	if n.Sets == nil {
+		rows = e.groups(n.Keys, input.Rows)
+	}
+	for _, set := range n.Sets {
+		keys := make([]Item, len(set))
+		for i, key := range set {
+			keys[i] = n.Keys[key]
+		}
+		rows += e.groups(keys, input.Rows)
+	}
+	return blocking(input, rows, operatorCost*float64(len(n.Keys)+len(n.Calls)))
+}
+
+func (e *Estimator) groups(keys []Item, rows float64) float64 {
+	groups := 1.0
+	for _, key := range keys {
+		groups = min(groups*e.Distinct(key.Expr), rows)
+	}
+	return groups
+}
+
+func (e *Estimator) limit(n *Limit) Estimate {
+	input := e.Of(n.Input)
+	rows := input.Rows
+	if count, ok := n.Count.(*Const); ok && !count.Value.IsNull() {
+		rows = min(rows, float64(max(count.Value.Int(), 0)))
+	}
+	return Estimate{Rows: rows, Startup: input.Startup, Total: input.Startup + (input.Total-input.Startup)*rows/input.Rows}
+}
+
+func (e *Estimator) setOp(n *SetOp) Estimate {
+	var all Estimate
+	for _, input := range n.Inputs {
+		all.Rows += e.Of(input).Rows
+		all.Total += e.Of(input).Total
+	}
+	switch {
+	case n.Kind != Union:
+		return blocking(all, e.Of(n.Inputs[0]).Rows, rowCost)
+	case n.All:
+		return all
+	}
+	return blocking(all, all.Rows, rowCost)
+}

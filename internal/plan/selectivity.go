@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// Guesses for what the statistics do not tell.
+const (
+	nullShare       = 0.005
+	unknownShare    = 1.0 / 3
+	unknownDistinct = 200
+	unknownLength   = 10
+)
+
+// origin is where a column's values come from.
+type origin struct {
+	// table is nil for a computed column.
+	table  *catalog.Relation
+	stored catalog.ColumnID
+	// rows is the size of the node that made the column.
+	rows float64
+	// distinct is looked up on first use.
+	distinct float64
+}
+
+func (e *Estimator) noteOrigins(n Node, rows float64) {
+	switch n := n.(type) {
+	case *Scan:
+		for i, column := range n.Output {
+			e.origins[column.ID] = &origin{table: n.Table, stored: n.Stored[i], rows: rows}
+		}
+	case *Project:
+		e.inheritOrigins(n.Items)
+	case *Aggregate:
+		e.inheritOrigins(n.Keys)
+	}
+	for _, column := range Defines(n) {
+		if e.origins[column.ID] == nil {
+			e.origins[column.ID] = &origin{rows: rows}
+		}
+	}
+}
+
+func (e *Estimator) inheritOrigins(items []Item) {
+	for _, item := range items {
+		if from := e.originOf(item.Expr); from != nil {
+			e.origins[item.Column.ID] = from
+		}
+	}
+}
+
+func (e *Estimator) originOf(expr Expr) *origin {
+	switch expr := expr.(type) {
+	case *Column:
+		return e.origins[expr.ID]
+	case *Cast:
+		return e.originOf(expr.Arg)
+	}
+	return nil
+}
+
+// Distinct estimates how many different values an expression takes.
+func (e *Estimator) Distinct(expr Expr) float64 {
+	from := e.originOf(expr)
+	switch {
+	case is[*Const](expr):
+		return 1
+	case expr.Type().Is(sqltype.KindBool):
+		return 2
+	case from == nil:
+		return unknownDistinct
+	case from.table == nil:
+		return min(from.rows, unknownDistinct)
+	case from.distinct == 0:
+		from.distinct = float64(max(e.stats.Distinct(from.table.ID, from.stored), 1))
+	}
+	return from.distinct
+}
+
+// joinDistinct is Distinct for a join key. A computed one is more likely unique than not.
+func (e *Estimator) joinDistinct(expr Expr) float64 {
+	if from := e.originOf(expr); from != nil && from.table == nil {
+		return from.rows
+	}
+	return e.Distinct(expr)
+}
+
+// Selectivity estimates the share of rows, or of pairs of rows, for which all the conditions are true.
+func (e *Estimator) Selectivity(conditions ...Expr) float64 {
+	share := 1.0
+	for _, condition := range conditions {
+		share *= e.share(condition)
+	}
+	return share
+}
+
+func (e *Estimator) share(condition Expr) float64 {
+	switch c := condition.(type) {
+	case *Const:
+		return float64(bit(c.Value.Bool()))
+	case *And:
+		return e.Selectivity(c.Args...)
+	case *Or:
+		missed := 1.0
+		for _, arg := range c.Args {
+			missed *= 1 - e.share(arg)
+		}
+		return 1 - missed
+	case *Not:
+		return 1 - e.share(c.Arg)
+	case *IsTrue:
+		return e.share(c.Arg)
+	case *IsNull:
+		return nullShare
+	case *Compare:
+		return comparisonShare(c.Op, func() float64 { return e.equalShare(c.Left, c.Right) })
+	case *Quantified:
+		if c.Func == nil && c.All == (c.Op == Ne) {
+			return comparisonShare(c.Op, func() float64 { return min(arrayLength(c.Array)/e.Distinct(c.Left), 1) })
+		}
+	}
+	return unknownShare
+}
+
+func comparisonShare(op CompareOp, equalShare func() float64) float64 {
+	switch op {
+	case Eq, NotDistinct:
+		return equalShare()
+	case Ne, Distinct:
+		return 1 - equalShare()
+	}
+	return unknownShare
+}
+
+func (e *Estimator) equalShare(a, b Expr) float64 {
+	if is[*Const](a) || is[*Const](b) {
+		return 1 / max(e.Distinct(a), e.Distinct(b))
+	}
+	return 1 / max(e.joinDistinct(a), e.joinDistinct(b))
+}
+
+func arrayLength(array Expr) float64 {
+	if c, ok := array.(*Const); ok {
+		if value, ok := c.Value.Object().(*sqltype.Array); ok {
+			return float64(value.Elems.Len())
+		}
+	}
+	return unknownLength
+}
