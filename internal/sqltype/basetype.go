@@ -1,0 +1,128 @@
+package sqltype
+
+// Category is pg_type.typcategory.
+type Category byte
+
+// The categories.
+const (
+	CategoryArray    Category = 'A'
+	CategoryBool     Category = 'B'
+	CategoryDateTime Category = 'D'
+	CategoryNumeric  Category = 'N'
+	CategoryPseudo   Category = 'P'
+	CategoryString   Category = 'S'
+	CategoryTimespan Category = 'T'
+	CategoryUser     Category = 'U'
+	CategoryBits     Category = 'V'
+	CategoryUnknown  Category = 'X'
+	CategoryInternal Category = 'Z'
+)
+
+// baseType is all that is particular to one Kind, apart from its casts.
+type baseType struct {
+	// name is the one in pg_type; sqlName is set where format_type prints another.
+	name, sqlName string
+	oid, arrayOID uint32
+	size          int16
+	category      Category
+	preferred     bool
+	codec
+	// modifier is nil if the type takes none.
+	modifier *modifierRules
+	// order is set for a type held as a string whose order is not that of its bytes.
+	order     *stringOrder
+	unordered bool
+}
+
+// codec holds a type's text and binary forms. The readers leave the modifier to modifierRules.apply.
+type codec struct {
+	parse   func(t Type, text string, style *Style) (Value, error)
+	print   func(dst []byte, t Type, v Value, style *Style) []byte
+	receive func(t Type, data []byte) (Value, error)
+	send    func(dst []byte, t Type, v Value) []byte
+}
+
+// modifierRules say how a type's modifier is declared, shown and enforced.
+type modifierRules struct {
+	encode func(t Type, modifiers []int32) (typmod int32, err error)
+	format func(typmod int32) string
+	apply  func(t Type, v Value, explicit bool) (Value, error)
+}
+
+type stringOrder struct {
+	compare func(a, b string) int
+	hash    func(s string) uint64
+}
+
+const variableSize = -1
+
+var baseTypes []baseType
+
+// The table is filled here because the codecs that it names consult it.
+func init() {
+	baseTypes = []baseType{
+		KindUnknown: {name: "unknown", oid: 705, size: -2, category: CategoryUnknown, codec: textCodec},
+		KindBool: {name: "bool", sqlName: "boolean", oid: 16, arrayOID: 1000, size: 1,
+			category: CategoryBool, preferred: true, codec: boolCodec},
+		KindInt2: {name: "int2", sqlName: "smallint", oid: 21, arrayOID: 1005, size: 2,
+			category: CategoryNumeric, codec: integerCodec},
+		KindInt4: {name: "int4", sqlName: "integer", oid: 23, arrayOID: 1007, size: 4,
+			category: CategoryNumeric, codec: integerCodec},
+		KindInt8: {name: "int8", sqlName: "bigint", oid: 20, arrayOID: 1016, size: 8,
+			category: CategoryNumeric, codec: integerCodec},
+		KindFloat4: {name: "float4", sqlName: "real", oid: 700, arrayOID: 1021, size: 4,
+			category: CategoryNumeric, codec: floatCodec},
+		KindFloat8: {name: "float8", sqlName: "double precision", oid: 701, arrayOID: 1022, size: 8,
+			category: CategoryNumeric, preferred: true, codec: floatCodec},
+		KindNumeric: {name: "numeric", oid: 1700, arrayOID: 1231, size: variableSize,
+			category: CategoryNumeric, codec: numericCodec, modifier: &numericModifier},
+		KindText: {name: "text", oid: 25, arrayOID: 1009, size: variableSize,
+			category: CategoryString, preferred: true, codec: textCodec},
+		KindVarchar: {name: "varchar", sqlName: "character varying", oid: 1043, arrayOID: 1015, size: variableSize,
+			category: CategoryString, codec: textCodec, modifier: &charsModifier},
+		KindBpchar: {name: "bpchar", sqlName: "character", oid: 1042, arrayOID: 1014, size: variableSize,
+			category: CategoryString, codec: textCodec, modifier: &charsModifier, order: &paddedOrder},
+		KindName: {name: "name", oid: 19, arrayOID: 1003, size: MaxNameBytes + 1,
+			category: CategoryString, codec: nameCodec},
+		KindChar: {name: "char", sqlName: `"char"`, oid: 18, arrayOID: 1002, size: 1,
+			category: CategoryInternal, codec: charCodec},
+		KindBytea: {name: "bytea", oid: 17, arrayOID: 1001, size: variableSize,
+			category: CategoryUser, codec: byteaCodec},
+		KindUUID: {name: "uuid", oid: 2950, arrayOID: 2951, size: uuidBytes,
+			category: CategoryUser, codec: uuidCodec},
+		KindDate: {name: "date", oid: 1082, arrayOID: 1182, size: 4,
+			category: CategoryDateTime, codec: dateCodec},
+		KindTime: {name: "time", sqlName: "time without time zone", oid: 1083, arrayOID: 1183, size: 8,
+			category: CategoryDateTime, codec: timeCodec, modifier: &precisionModifier},
+		KindTimestamp: {name: "timestamp", sqlName: "timestamp without time zone", oid: 1114, arrayOID: 1115, size: 8,
+			category: CategoryDateTime, codec: timestampCodec, modifier: &precisionModifier},
+		KindTimestamptz: {name: "timestamptz", sqlName: "timestamp with time zone", oid: 1184, arrayOID: 1185, size: 8,
+			category: CategoryDateTime, preferred: true, codec: timestampCodec, modifier: &precisionModifier},
+		KindInterval: {name: "interval", oid: 1186, arrayOID: 1187, size: 16,
+			category: CategoryTimespan, preferred: true, codec: intervalCodec, modifier: &intervalModifier},
+		KindBit: {name: "bit", oid: 1560, arrayOID: 1561, size: variableSize,
+			category: CategoryBits, codec: bitsCodec, modifier: &bitsModifier},
+		KindVarbit: {name: "varbit", sqlName: "bit varying", oid: 1562, arrayOID: 1563, size: variableSize,
+			category: CategoryBits, preferred: true, codec: bitsCodec, modifier: &bitsModifier},
+		KindJSON: {name: "json", oid: 114, arrayOID: 199, size: variableSize,
+			category: CategoryUser, codec: jsonCodec, unordered: true},
+		KindJSONB: {name: "jsonb", oid: 3802, arrayOID: 3807, size: variableSize,
+			category: CategoryUser, codec: jsonbCodec, order: &jsonbOrder},
+		KindOID: {name: "oid", oid: 26, arrayOID: 1028, size: 4,
+			category: CategoryNumeric, preferred: true, codec: oidCodec},
+		KindRegtype: {name: "regtype", oid: 2206, arrayOID: 2211, size: 4,
+			category: CategoryNumeric, codec: regtypeCodec},
+		KindRecord: {name: "record", oid: 2249, arrayOID: 2287, size: variableSize,
+			category: CategoryPseudo, codec: recordCodec},
+		KindVoid: {name: "void", oid: 2278, size: 4, category: CategoryPseudo, codec: voidCodec, unordered: true},
+
+		KindAny: {name: "any", sqlName: `"any"`, oid: 2276, size: 4, category: CategoryPseudo, codec: pseudoCodec},
+		KindAnyElement: {name: "anyelement", oid: 2283, arrayOID: 2277, size: 4,
+			category: CategoryPseudo, codec: pseudoCodec},
+		KindAnyNonArray: {name: "anynonarray", oid: 2776, size: 4, category: CategoryPseudo, codec: pseudoCodec},
+		KindAnyCompatible: {name: "anycompatible", oid: 5077, arrayOID: 5078, size: 4,
+			category: CategoryPseudo, codec: pseudoCodec},
+	}
+}
+
+func (t Type) record() *baseType { return &baseTypes[t.Kind] }

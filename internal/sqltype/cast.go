@@ -1,0 +1,220 @@
+package sqltype
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+)
+
+// Coercion is the context in which a cast is allowed.
+type Coercion uint8
+
+// The contexts, from the narrowest.
+const (
+	Implicit Coercion = iota
+	Assignment
+	Explicit
+)
+
+// A converter turns values into another type. The caller applies that type's modifier.
+type converter func(values *Vector, to Type, style *Style) (*Vector, error)
+
+type castRule struct {
+	context Coercion
+	convert converter
+}
+
+// casts is PostgreSQL's pg_cast, by source and target. The cast_*.go files fill it.
+var casts = map[[2]Kind]castRule{}
+
+func defineCasts(from, to []Type, context Coercion, convert converter) {
+	for _, source := range from {
+		for _, target := range to {
+			defineCast(source, target, context, convert)
+		}
+	}
+}
+
+func defineCast(from, to Type, context Coercion, convert converter) {
+	casts[[2]Kind{from.Kind, to.Kind}] = castRule{context, convert}
+}
+
+// findCast returns how to cast, apart from casts between two array types.
+func findCast(from, to Type) (castRule, bool) {
+	if from.Base() == to.Base() {
+		return castRule{Implicit, relabel}, true
+	}
+	if rule, ok := casts[[2]Kind{from.Kind, to.Kind}]; ok && !from.Array && !to.Array {
+		return rule, true
+	}
+	switch {
+	case from.Is(KindUnknown):
+		return castRule{Implicit, viaParsing}, true
+	case to.isString():
+		return castRule{Assignment, viaPrinting}, true
+	case from.isString():
+		return castRule{Explicit, viaParsing}, true
+	}
+	return castRule{}, false
+}
+
+// CanCast reports whether a cast exists in the context. Unknown casts to anything.
+func CanCast(from, to Type, context Coercion) bool {
+	if from.Array && to.Array {
+		from, to = from.Elem(), to.Elem()
+	}
+	rule, ok := findCast(from, to)
+	return ok && rule.context <= context
+}
+
+// Cast converts values and applies to's modifier; an explicit cast truncates where another fails.
+func Cast(values *Vector, to Type, context Coercion, style *Style) (*Vector, error) {
+	from := values.Type
+	if from.Base() == to.Base() && (to.Typmod() < 0 || to.Typmod() == from.Typmod()) {
+		return values.As(to), nil
+	}
+	if from.Array && to.Array {
+		return castArrays(values, to, context, style)
+	}
+	rule, ok := findCast(from, to)
+	if !ok {
+		return nil, Errorf(pgerrcode.CannotCoerce, "cannot cast type %s to %s", from.Base(), to.Base())
+	}
+	converted, err := rule.convert(values, to, style)
+	switch {
+	case err != nil:
+		return nil, err
+	case to.Typmod() < 0:
+		return converted.As(to), nil
+	case to.Array:
+		return castArrays(converted, to, context, style)
+	}
+	return mapValues(converted, to, func(v Value) (Value, error) { return applyModifier(to, v, context == Explicit) })
+}
+
+// CastValue is Cast for one value.
+func CastValue(v Value, from, to Type, context Coercion, style *Style) (Value, error) {
+	out, err := Cast(VectorOf(from, v), to, context, style)
+	if err != nil {
+		return Null, err
+	}
+	return out.Value(0), nil
+}
+
+// CastNeedsStyle reports whether a cast's result depends on the session's settings.
+func CastNeedsStyle(from, to Type) bool {
+	isText := func(t Type) bool { return t.Elem().isString() || t.Kind == KindUnknown }
+	switch {
+	case from.Kind == to.Kind:
+		return false
+	case from.Kind == KindTimestamptz || to.Kind == KindTimestamptz:
+		return true
+	case isText(from):
+		return to.record().category == CategoryDateTime
+	}
+	return isText(to) && (from.Elem().Rep() == RepFloat || from.Kind == KindRecord)
+}
+
+// CommonType returns the type that UNION, CASE, VALUES and ARRAY resolve their inputs to.
+// If there is none, clash is the index of the first type that does not fit; otherwise it is -1.
+func CommonType(types []Type) (common Type, clash int) {
+	for i, t := range types {
+		if t.Is(KindUnknown) || t.Base() == common.Base() {
+			continue
+		}
+		category, _ := t.Category()
+		commonCategory, preferred := common.Category()
+		switch {
+		case common.Is(KindUnknown):
+			common = t
+		case category != commonCategory:
+			return common.Base(), i
+		case !preferred && CanCast(common, t, Implicit) && !CanCast(t, common, Implicit):
+			common = t
+		}
+	}
+	if common.Is(KindUnknown) {
+		return Text, -1
+	}
+	// The modifier survives only if every input has it.
+	if slices.ContainsFunc(types, func(t Type) bool { return t.Base() != common.Base() || t.Typmod() != common.Typmod() }) {
+		common = common.WithTypmod(-1)
+	}
+	return common, slices.IndexFunc(types, func(t Type) bool { return !CanCast(t, common, Implicit) })
+}
+
+func castArrays(values *Vector, to Type, context Coercion, style *Style) (*Vector, error) {
+	return mapValues(values, to, func(v Value) (Value, error) {
+		array := v.Object().(*Array)
+		elems, err := Cast(array.Elems, to.Elem(), context, style)
+		return ObjectValue(&Array{Elems: elems, Dims: array.Dims}), err
+	})
+}
+
+func relabel(values *Vector, to Type, _ *Style) (*Vector, error) { return values.As(to), nil }
+
+func viaParsing(values *Vector, to Type, style *Style) (*Vector, error) {
+	// An interval's fields say how its text is read; any other modifier is applied afterwards.
+	if to.Kind != KindInterval {
+		to = to.WithTypmod(-1)
+	}
+	parsed, _, err := ParseVector(to, values, style)
+	return parsed, err
+}
+
+func viaPrinting(values *Vector, to Type, style *Style) (*Vector, error) {
+	var buffer []byte
+	texts, err := mapValues(values, Text, func(v Value) (Value, error) {
+		buffer = AppendText(buffer[:0], values.Type, v, style)
+		return StringValue(string(buffer)), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return viaParsing(texts, to, style)
+}
+
+// mapValues converts the values that are not NULL one at a time.
+func mapValues(values *Vector, to Type, convert func(Value) (Value, error)) (*Vector, error) {
+	out := NewVector(to, values.Len())
+	for i := range values.Len() {
+		v := values.Value(i)
+		if !v.IsNull() {
+			var err error
+			if v, err = convert(v); err != nil {
+				return nil, err
+			}
+		}
+		out.Set(i, v)
+	}
+	return out, nil
+}
+
+// slots returns the slice of a vector that holds values of type T.
+func slots[T int64 | float64 | string | Decimal | Span](v *Vector) []T {
+	for _, slice := range [...]any{&v.Ints, &v.Floats, &v.Strings, &v.Decimals, &v.Spans} {
+		if typed, ok := slice.(*[]T); ok {
+			return *typed
+		}
+	}
+	return nil
+}
+
+// each makes a converter of a function on unboxed values.
+func each[From, To int64 | float64 | string | Decimal | Span](convert func(From, Type, *Style) (To, error)) converter {
+	return func(values *Vector, to Type, style *Style) (*Vector, error) {
+		out := NewVector(to, values.Len())
+		out.Nulls = slices.Clone(values.Nulls)
+		results := slots[To](out)
+		for i, value := range slots[From](values) {
+			if values.IsNull(i) {
+				continue
+			}
+			var err error
+			if results[i], err = convert(value, to, style); err != nil {
+				return nil, err
+			}
+		}
+		return out, nil
+	}
+}

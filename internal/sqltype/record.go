@@ -1,0 +1,83 @@
+package sqltype
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+)
+
+var recordCodec = codec{
+	parse: func(Type, string, *Style) (Value, error) {
+		return Null, Errorf(pgerrcode.FeatureNotSupported, "input of anonymous composite types is not implemented")
+	},
+	print:   printRecord,
+	receive: func(t Type, data []byte) (Value, error) { return receiveRecord(t, data, 0) },
+	send:    sendRecord,
+}
+
+// ErrStackDepth is the error for a value that is nested too deeply.
+var ErrStackDepth = Errorf(pgerrcode.StatementTooComplex, "stack depth limit exceeded")
+
+var recordEscaper = strings.NewReplacer(`"`, `""`, `\`, `\\`)
+
+func printRecord(dst []byte, _ Type, v Value, style *Style) []byte {
+	row := v.Object().(*Row)
+	dst = append(dst, '(')
+	for i, field := range row.Fields {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if field.IsNull() {
+			continue
+		}
+		start := len(dst)
+		dst = AppendText(dst, row.Shape.Types[i], field, style)
+		if text := string(dst[start:]); text == "" || strings.ContainsAny(text, `"\(),`+spaces) {
+			dst = append(append(append(dst[:start], '"'), recordEscaper.Replace(text)...), '"')
+		}
+	}
+	return append(dst, ')')
+}
+
+func sendRecord(dst []byte, _ Type, v Value) []byte {
+	row := v.Object().(*Row)
+	dst = appendInt32(dst, int32(len(row.Fields)))
+	for i, field := range row.Fields {
+		t := row.Shape.Types[i]
+		dst = sendItem(appendInt32(dst, int32(t.OID())), t, field)
+	}
+	return dst
+}
+
+// receiveRecord takes the fields' names from t where it has a shape, as the binary form holds only types.
+func receiveRecord(t Type, data []byte, depth int) (Value, error) {
+	if depth > maxRecordDepth {
+		return Null, ErrStackDepth
+	}
+	r := binaryReader{data: data}
+	count := int(r.int32())
+	if count < 0 || count > maxRecordFields || t.Shape != nil && count != len(t.Shape.Types) {
+		return Null, Errorf(pgerrcode.DatatypeMismatch, "wrong number of columns: %d", count)
+	}
+	row := &Row{Shape: t.Shape}
+	if t.Shape == nil {
+		row.Shape = &Shape{}
+	}
+	for i := range count {
+		oid := uint32(r.int32())
+		if r.err != nil {
+			break
+		}
+		fieldType, ok := ByOID(oid)
+		if !ok || t.Shape != nil && oid != t.Shape.Types[i].OID() {
+			return Null, Errorf(pgerrcode.DatatypeMismatch, "wrong data type %d in record column %d", oid, i+1)
+		}
+		if t.Shape == nil {
+			row.Shape.Names = append(row.Shape.Names, "f"+strconv.Itoa(i+1))
+			row.Shape.Types = append(row.Shape.Types, fieldType)
+		}
+		row.Fields = append(row.Fields, r.item(row.Shape.Types[i], depth))
+	}
+	return r.finish(row)
+}

@@ -1,0 +1,91 @@
+package sqltype
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype/calendar"
+)
+
+// ErrIntervalRange is the error for an interval whose fields overflow.
+var ErrIntervalRange = Errorf(pgerrcode.DatetimeFieldOverflow, "interval out of range")
+
+// NewSpan returns an interval, if its months and days fit.
+func NewSpan(months, days, micros int64) (Span, error) {
+	s := Span{Micros: micros, Days: int32(days), Months: int32(months)}
+	if int64(s.Months) != months || int64(s.Days) != days {
+		return Span{}, ErrIntervalRange
+	}
+	return s, nil
+}
+
+// total returns the length by which intervals are ordered, with 30 days to a month and 24 hours to a day.
+func (s Span) total() (days, micros int64) {
+	days, micros = calendar.Split(s.Micros)
+	return days + int64(s.Days) + int64(s.Months)*calendar.DaysPerMonth, micros
+}
+
+// Cmp orders s and u by their length.
+func (s Span) Cmp(u Span) int {
+	sDays, sMicros := s.total()
+	uDays, uMicros := u.total()
+	return cmp.Or(cmp.Compare(sDays, uDays), cmp.Compare(sMicros, uMicros))
+}
+
+// Add returns s + u, field by field.
+func (s Span) Add(u Span) (Span, error) {
+	micros, ok := addExact(s.Micros, u.Micros)
+	if !ok {
+		return Span{}, ErrIntervalRange
+	}
+	return NewSpan(int64(s.Months)+int64(u.Months), int64(s.Days)+int64(u.Days), micros)
+}
+
+// Sub returns s - u, field by field.
+func (s Span) Sub(u Span) (Span, error) {
+	micros := s.Micros - u.Micros
+	if (micros < s.Micros) != (u.Micros > 0) {
+		return Span{}, ErrIntervalRange
+	}
+	return NewSpan(int64(s.Months)-int64(u.Months), int64(s.Days)-int64(u.Days), micros)
+}
+
+// Neg returns -s.
+func (s Span) Neg() (Span, error) { return Span{}.Sub(s) }
+
+// Mul returns s × factor.
+func (s Span) Mul(factor float64) (Span, error) {
+	return spill(float64(s.Months)*factor, float64(s.Days)*factor, float64(s.Micros)*factor)
+}
+
+// Div returns s / divisor.
+func (s Span) Div(divisor float64) (Span, error) {
+	if divisor == 0 {
+		return Span{}, ErrDivisionByZero
+	}
+	return spill(float64(s.Months)/divisor, float64(s.Days)/divisor, float64(s.Micros)/divisor)
+}
+
+// spill moves the fraction of the months into days, and that of the days into time. Nothing moves up,
+// except a whole day that the two fractions make together.
+func spill(months, days, micros float64) (Span, error) {
+	const secondsPerDay = float64(calendar.Day / calendar.Second)
+	// Rounding to millionths keeps a third of a month from becoming 9.999... days.
+	millionths := func(f float64) float64 { return math.RoundToEven(f*1e6) / 1e6 }
+	wholeMonths, monthFraction := math.Modf(months)
+	wholeDays, dayFraction := math.Modf(days)
+	monthDays := millionths(monthFraction * calendar.DaysPerMonth)
+	seconds := millionths((dayFraction + monthDays - math.Trunc(monthDays)) * secondsPerDay)
+	carried := math.Trunc(seconds / secondsPerDay)
+	wholeDays += math.Trunc(monthDays) + carried
+	micros = math.RoundToEven(micros + float64((seconds-carried*secondsPerDay)*1e6))
+	if !fitsInt64(wholeMonths) || !fitsInt64(wholeDays) || !fitsInt64(micros) {
+		return Span{}, ErrIntervalRange
+	}
+	return NewSpan(int64(wholeMonths), int64(wholeDays), int64(micros))
+}
+
+// fitsInt64 is false for NaN too.
+func fitsInt64(f float64) bool { return f >= math.MinInt64 && f < -math.MinInt64 }

@@ -1,0 +1,16 @@
+package sqltype
+
+import "time"
+
+// Style holds the session's settings that change how values are read, printed and cast.
+type Style struct {
+	Zone             *time.Location
+	ExtraFloatDigits int
+	// DayFirst is DateStyle's DMY. Output is always ISO.
+	DayFirst bool
+	// Now is the start of the transaction as a timestamptz, for 'now' and 'today'.
+	Now int64
+}
+
+// DefaultStyle is the style of a new session.
+var DefaultStyle = &Style{Zone: time.UTC, ExtraFloatDigits: 1}

@@ -1,0 +1,135 @@
+package sqltype
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+)
+
+// Types returns every type that has an OID: base types, pseudo-types and their arrays.
+func Types() []Type {
+	var types []Type
+	for kind := range baseTypes {
+		t := Type{Kind: Kind(kind)}
+		types = append(types, t)
+		if t.record().arrayOID != 0 {
+			types = append(types, ArrayOf(t))
+		}
+	}
+	return types
+}
+
+// String returns the name that format_type gives, with the modifier: "character varying(8)[]".
+func (t Type) String() string {
+	if name, ok := t.polymorphicArrayName(); ok {
+		return name
+	}
+	if t.Array {
+		return t.Elem().String() + "[]"
+	}
+	base := t.record()
+	name := cmp.Or(base.sqlName, base.name)
+	if t.Typmod() < 0 || base.modifier == nil {
+		return name
+	}
+	modifier := base.modifier.format(t.Typmod())
+	if zoneClause := strings.Index(name, " with"); zoneClause >= 0 {
+		return name[:zoneClause] + modifier + name[zoneClause:]
+	}
+	return name + modifier
+}
+
+// CatalogName returns the name in pg_type: "varchar", "_int4".
+func (t Type) CatalogName() string {
+	if name, ok := t.polymorphicArrayName(); ok {
+		return name
+	}
+	if t.Array {
+		return "_" + t.record().name
+	}
+	return t.record().name
+}
+
+func (t Type) polymorphicArrayName() (string, bool) {
+	switch t.Base() {
+	case AnyArray:
+		return "anyarray", true
+	case AnyCompatibleArray:
+		return "anycompatiblearray", true
+	}
+	return "", false
+}
+
+// OID returns PostgreSQL's OID for the type.
+func (t Type) OID() uint32 {
+	if t.Array {
+		return t.record().arrayOID
+	}
+	return t.record().oid
+}
+
+// Size returns pg_type.typlen.
+func (t Type) Size() int16 {
+	if t.Array {
+		return variableSize
+	}
+	return t.record().size
+}
+
+// ByOID returns the type with an OID.
+func ByOID(oid uint32) (Type, bool) {
+	for kind := range baseTypes {
+		if base := &baseTypes[kind]; oid != 0 && (oid == base.oid || oid == base.arrayOID) {
+			return Type{Kind: Kind(kind), Array: oid == base.arrayOID}, true
+		}
+	}
+	return Unknown, false
+}
+
+// ByName returns the type with a name in pg_type.
+func ByName(name string) (Type, bool) {
+	elemName, array := strings.CutPrefix(name, "_")
+	for kind := range baseTypes {
+		if t := (Type{Kind: Kind(kind), Array: array}); t.record().name == elemName {
+			return t, t.OID() != 0
+		}
+	}
+	return Unknown, false
+}
+
+// WithModifiers applies modifiers as the parser gives them: varchar(8), numeric(10, 2), interval fields.
+func (t Type) WithModifiers(modifiers []int32) (Type, error) {
+	if len(modifiers) == 0 {
+		return t, nil
+	}
+	rules := t.record().modifier
+	if rules == nil {
+		return t, Errorf(pgerrcode.SyntaxError, `type modifier is not allowed for type "%s"`, t.record().name)
+	}
+	typmod, err := rules.encode(t, modifiers)
+	return t.WithTypmod(typmod), err
+}
+
+// Category returns the type's category, and whether it is the preferred type in it.
+func (t Type) Category() (category Category, preferred bool) {
+	base := t.record()
+	if t.Array && base.category != CategoryPseudo {
+		return CategoryArray, false
+	}
+	return base.category, base.preferred
+}
+
+// Comparable reports whether values of t can be compared, sorted and hashed; json's cannot.
+func (t Type) Comparable() bool {
+	if t.Shape != nil {
+		for _, field := range t.Shape.Types {
+			if !field.Comparable() {
+				return false
+			}
+		}
+	}
+	return !t.record().unordered
+}
+
+func (t Type) isString() bool { return !t.Array && t.record().category == CategoryString }
