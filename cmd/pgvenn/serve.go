@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/session"
+	"pgvenn/pgwire"
+	"pgvenn/storage"
+)
+
+type serveCommand struct {
+	Data   string   `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, created if need be (${default})."`
+	Listen string   `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Loopback address to serve (${default})."`
+	Memory byteSize `placeholder:"SIZE" help:"Memory for the cache and queries, such as 8GiB (half the machine's)."`
+}
+
+// Run serves until a signal ends ctx.
+func (c *serveCommand) Run(ctx context.Context) error {
+	err := c.serve(ctx, func(address net.Addr) {
+		slog.Info("ready", "listen", address, "data", c.Data, "memory", c.Memory, "kernel", kernel.Level())
+	})
+	if err == nil {
+		slog.Info("stopped")
+	}
+	return err
+}
+
+// serve calls ready once clients can connect.
+func (c *serveCommand) serve(ctx context.Context, ready func(net.Addr)) (err error) {
+	address, err := loopbackAddress(c.Listen)
+	if err != nil {
+		return err
+	}
+	if c.Memory == 0 {
+		c.Memory = defaultMemory()
+	}
+	tuneCollector(c.Memory)
+	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare()})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return err
+	}
+	ready(listener.Addr())
+	return pgwire.Serve(ctx, listener, session.NewEngine(store, c.Memory.queryShare()))
+}
+
+// loopbackAddress resolves an address once, so that what is checked is what is bound.
+func loopbackAddress(listen string) (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	if !address.IP.IsLoopback() {
+		return nil, fmt.Errorf("--listen: %s is not a loopback address, and the server has no authentication", listen)
+	}
+	return address, nil
+}

@@ -1,0 +1,207 @@
+package ingest
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"pgvenn/internal/sqltype"
+)
+
+// textParser turns chunks of text or CSV into batches. It fills a batch without keeping track of lines or
+// of the order of faults; if anything is wrong, diagnose goes over the same records one by one.
+type textParser struct {
+	*textCodec
+	consume Consumer
+	columns []textColumn
+	fields  []field
+	// stops holds the bytes that end a plain field or make it not plain.
+	stops [256]bool
+}
+
+// textColumn is one column of the batch being filled.
+type textColumn struct {
+	*Column
+	// values holds integers, which are parsed on the spot, or else texts, which are parsed all at once.
+	values *sqltype.Vector
+	// largest is the greatest value of an integer column whose digits are read in place, and otherwise 0.
+	largest uint64
+	// terminator is the byte that follows the column's field.
+	terminator byte
+}
+
+var largestIntegers = map[sqltype.Type]uint64{
+	sqltype.Int2: math.MaxInt16, sqltype.Int4: math.MaxInt32, sqltype.Int8: math.MaxInt64,
+}
+
+func (c *textCodec) newParser(consume Consumer) func(chunk) error {
+	p := &textParser{textCodec: c, consume: consume, columns: make([]textColumn, len(c.Columns)), stops: c.marks}
+	p.stops[c.Delimiter] = true
+	digitsAreNumbers := !strings.ContainsAny(c.Null+string([]byte{c.Delimiter, c.Quote}), "0123456789")
+	for i := range p.columns {
+		p.columns[i] = textColumn{Column: &c.Columns[i], terminator: c.Delimiter}
+		if digitsAreNumbers {
+			p.columns[i].largest = largestIntegers[c.Columns[i].Type]
+		}
+	}
+	return p.parse
+}
+
+func (p *textParser) parse(c chunk) error {
+	if len(p.columns) > 0 {
+		p.columns[len(p.columns)-1].terminator = cmp.Or(p.newline, "\n")[0]
+	}
+	for start := 0; start < len(c.data); {
+		batch, end := p.fill(c.data, start, batchRows(p.Layout))
+		var fault error
+		if batch == nil {
+			var good int
+			good, fault = p.diagnose(c, start)
+			// A row before the bad one may break a constraint, and that error comes first.
+			if batch, _ = p.fill(c.data, start, good); batch == nil || good == 0 {
+				return fault
+			}
+		}
+		if row, err := p.consume(batch); err != nil {
+			return p.blame(c, start, row, err)
+		}
+		if fault != nil {
+			return fault
+		}
+		start = end
+	}
+	return nil
+}
+
+// fill parses at most limit records from data[start:]. The batch is nil if one of them is bad.
+func (p *textParser) fill(data string, start, limit int) (batch *sqltype.Batch, end int) {
+	limit = min(limit, (len(data)-start)/max(1, len(p.columns))+1)
+	for i := range p.columns {
+		p.columns[i].reset(limit)
+	}
+	rows, end := 0, start
+	for {
+		if rows, end = p.addPlain(data, end, rows, limit); rows == limit || end == len(data) {
+			break
+		}
+		r, err := p.scan(data[end:], true)
+		if err != nil || p.add(r.text, rows) != nil {
+			return nil, 0
+		}
+		rows, end = rows+1, end+r.size
+	}
+	if sqltype.CheckEncoding(data[start:end]) != nil {
+		return nil, 0
+	}
+	return p.finish(rows), end
+}
+
+// addPlain adds records from a position until one has a quote, an escape or a fault. Loads spend their
+// time here.
+func (p *textParser) addPlain(data string, at, row, limit int) (rows, end int) {
+	columns, twoByteNewline := p.columns, len(p.newline) == 2
+	for ; row < limit && len(columns) > 0; row++ {
+		next := at
+		for i := range columns {
+			column, start := &columns[i], next
+			if column.largest > 0 {
+				n, size := leadingNumber(data[start:])
+				if size > 0 && data[start+size] == column.terminator && n <= column.largest {
+					column.values.Ints[row], next = int64(n), start+size+1
+					continue
+				}
+			}
+			for next < len(data) && !p.stops[data[next]] {
+				next++
+			}
+			if next == len(data) || data[next] != column.terminator {
+				return row, at
+			}
+			text := data[start:next]
+			if next++; column.largest == 0 && text != p.Null {
+				column.values.Strings[row] = text
+			} else if p.set(column, row, field{text: text, null: text == p.Null}) != nil {
+				return row, at
+			}
+		}
+		if twoByteNewline {
+			if next == len(data) || data[next] != '\n' {
+				return row, at
+			}
+			next++
+		}
+		at = next
+	}
+	return row, at
+}
+
+// add adds any record.
+func (p *textParser) add(record string, row int) error {
+	return p.eachField(record, func(column *textColumn, f field) error { return p.set(column, row, f) })
+}
+
+// eachField visits a record's fields, and finds faults in the order in which PostgreSQL does.
+func (p *textParser) eachField(record string, visit func(*textColumn, field) error) (err error) {
+	if p.fields, err = p.split(p.fields[:0], record); err != nil {
+		return err
+	}
+	if len(p.fields) > len(p.columns) {
+		return inRecord(record, badFormat("extra data after last expected column"))
+	}
+	for i := range p.columns {
+		column := &p.columns[i]
+		if i == len(p.fields) {
+			return inRecord(record, badFormat(`missing data for column "%s"`, column.Name))
+		}
+		if err := visit(column, p.fields[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isNull applies a column's options to a field.
+func (p *textParser) isNull(column *textColumn, f field) bool {
+	if f.null {
+		return !column.ForceNotNull
+	}
+	return column.ForceNull && f.text == p.Null
+}
+
+func (p *textParser) set(column *textColumn, row int, f field) error {
+	switch {
+	case p.isNull(column, f):
+		column.values.Set(row, sqltype.Null)
+	case column.largest == 0:
+		column.values.Strings[row] = f.text
+	default:
+		value, err := sqltype.ParseText(column.Type, f.text, p.Style)
+		column.values.Ints[row] = value.Int()
+		return err
+	}
+	return nil
+}
+
+func (c *textColumn) reset(rows int) {
+	if c.largest > 0 {
+		c.values = sqltype.NewVector(c.Type, rows)
+	} else {
+		c.values = sqltype.NewVector(sqltype.Text, rows)
+	}
+}
+
+// finish parses the texts of the first rows. It returns nil if one is bad.
+func (p *textParser) finish(rows int) *sqltype.Batch {
+	batch := &sqltype.Batch{Rows: rows, Columns: make([]*sqltype.Vector, len(p.columns))}
+	for i, column := range p.columns {
+		values := column.values.Slice(0, rows)
+		if values.Type != column.Type {
+			var err error
+			if values, _, err = sqltype.ParseVector(column.Type, values, p.Style); err != nil {
+				return nil
+			}
+		}
+		batch.Columns[i] = values
+	}
+	return batch
+}

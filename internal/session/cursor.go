@@ -1,0 +1,186 @@
+package session
+
+import (
+	"context"
+	"math"
+	"sort"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// allRows is the count of FETCH ALL, and of an Execute with no limit.
+const allRows = math.MaxInt64
+
+var errForwardOnly = sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState, "cursor can only scan forward").
+	WithHint("Declare it with SCROLL option to enable backward scan.")
+
+// cursor is a position in a source's rows. It holds one batch at a time unless it is told to keep them.
+type cursor struct {
+	// source is nil once it has ended.
+	source source
+	scroll bool
+	// memory is set if rows are kept, and is charged for them.
+	memory  *exec.Budget
+	charged int64
+	window  []numberedBatch
+	// read counts the rows taken from the source.
+	read int64
+	// position is the current row, from 1. It is 0 before the first row and read+1 after the last.
+	position int64
+	// failure is the error that ended the source. It stays, so that lost rows never look like the end.
+	failure error
+}
+
+// numberedBatch holds the rows that follow the first before.
+type numberedBatch struct {
+	*sqltype.Batch
+	before int64
+}
+
+// readTo takes rows from the source until it has given a row or has ended.
+func (c *cursor) readTo(ctx context.Context, row int64) error {
+	for c.source != nil && c.read < row {
+		batch, err := c.source.next(ctx)
+		if batch != nil && err == nil {
+			err = c.makeRoom(batch)
+		}
+		if batch == nil || err != nil {
+			c.closeSource()
+			c.failure = err
+			return err
+		}
+		c.window = append(c.window, numberedBatch{batch, c.read})
+		c.read += int64(batch.Rows)
+	}
+	return c.failure
+}
+
+func (c *cursor) makeRoom(batch *sqltype.Batch) error {
+	if c.memory == nil {
+		c.window = c.window[:0]
+		return nil
+	}
+	bytes := int64(batch.Bytes())
+	var err error // RESERVE
+	if err == nil {
+		c.charged += bytes
+	}
+	return err
+}
+
+// locate returns the batch that holds a row, and the row's index in it.
+func (c *cursor) locate(row int64) (*sqltype.Batch, int) {
+	found := c.window[sort.Search(len(c.window), func(i int) bool { return c.window[i].before >= row })-1]
+	return found.Batch, int(row - found.before - 1)
+}
+
+// seek moves to a row, or as near as there is a position, and reports whether the row exists.
+func (c *cursor) seek(ctx context.Context, row int64) (bool, error) {
+	if err := c.readTo(ctx, row); err != nil {
+		return false, err
+	}
+	c.position = min(max(row, 0), c.read+1)
+	return 1 <= row && row <= c.read, nil
+}
+
+// forward moves over at most limit rows and returns them. It returns nil at the end.
+func (c *cursor) forward(ctx context.Context, limit int64) (*sqltype.Batch, error) {
+	if found, err := c.seek(ctx, c.position+1); !found {
+		return nil, err
+	}
+	batch, from := c.locate(c.position)
+	n := int(min(limit, int64(batch.Rows-from)))
+	c.position += int64(n) - 1
+	if n == batch.Rows {
+		return batch, nil
+	}
+	return batch.Slice(from, from+n), nil
+}
+
+// backward is forward in the other direction.
+func (c *cursor) backward(ctx context.Context, limit int64) (*sqltype.Batch, error) {
+	if found, err := c.seek(ctx, c.position-1); !found {
+		return nil, err
+	}
+	batch, from := c.locate(c.position)
+	rows := make([]int32, min(limit, int64(from+1)))
+	for i := range rows {
+		rows[i] = int32(from - i)
+	}
+	c.position -= int64(len(rows)) - 1
+	return batch.Take(rows), nil
+}
+
+// fetch returns the rows of a FETCH. Reading them moves the cursor.
+func (c *cursor) fetch(ctx context.Context, direction plan.FetchDirection, count int64) (source, error) {
+	count = max(count, -allRows)
+	if direction == plan.Backward {
+		direction, count = plan.Forward, -count
+	}
+	switch {
+	case direction == plan.Absolute && count >= 0:
+		return c.fetchRow(ctx, count)
+	case direction == plan.Forward && count > 0:
+		return &fetchedRows{move: c.forward, left: count}, nil
+	case count < 0 && !c.scroll:
+		return nil, errForwardOnly
+	case direction == plan.Absolute:
+		if err := c.readTo(ctx, allRows); err != nil {
+			return nil, err
+		}
+		return c.fetchRow(ctx, c.read+1+count)
+	case direction == plan.Forward && count < 0:
+		return &fetchedRows{move: c.backward, left: -count}, nil
+	}
+	return c.fetchRow(ctx, c.position+min(count, allRows-c.position))
+}
+
+func (c *cursor) fetchRow(ctx context.Context, row int64) (source, error) {
+	if !c.scroll && row <= c.position && c.position > 0 {
+		return nil, errForwardOnly
+	}
+	if found, err := c.seek(ctx, row); !found {
+		return &readyRows{}, err
+	}
+	batch, i := c.locate(row)
+	return &readyRows{batch.Slice(i, i+1)}, nil
+}
+
+func (c *cursor) closeSource() {
+	if source := c.source; source != nil {
+		c.source = nil
+		source.close()
+	}
+}
+
+// close leaves a cursor with no rows, which is what a FETCH that is still open then sees.
+func (c *cursor) close() {
+	c.closeSource()
+	if c.memory != nil {
+		_ = c.charged // RELEASE
+	}
+	*c = cursor{}
+}
+
+// fetchedRows is a number of rows from a cursor, in one direction.
+type fetchedRows struct {
+	move func(ctx context.Context, limit int64) (*sqltype.Batch, error)
+	left int64
+}
+
+func (f *fetchedRows) next(ctx context.Context) (*sqltype.Batch, error) {
+	if f.left == 0 {
+		return nil, nil
+	}
+	batch, err := f.move(ctx, f.left)
+	if batch != nil {
+		f.left -= int64(batch.Rows)
+	}
+	return batch, err
+}
+
+func (*fetchedRows) close() {}

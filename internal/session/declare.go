@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// declare is DECLARE CURSOR.
+func (st *statement) declare(ctx context.Context, node *plan.DeclareCursor) error {
+	s := st.session
+	if !node.Hold && !s.txn.outlivesStatement() {
+		return needsBlock("DECLARE CURSOR")
+	}
+	rows, err := st.open(ctx, node.Source)
+	if err != nil {
+		return err
+	}
+	p, err := s.addPortal(node.Name, st, queryResults(node.Source), Formats{node.Binary})
+	if err != nil {
+		rows.close()
+		return err
+	}
+	p.hold, p.outcome = node.Hold, outcome{tag: "SELECT", counted: true}
+	p.cursor = &cursor{source: rows, scroll: node.Scroll}
+	if node.Scroll {
+		p.cursor.memory = s.engine.memory
+	}
+	return nil
+}
+
+func (s *Session) findCursor(name string) (*portal, error) {
+	if p := s.portals[name]; p != nil && p.results != nil {
+		return p, nil
+	}
+	return nil, sqltype.Errorf(pgerrcode.InvalidCursorName, `cursor "%s" does not exist`, name)
+}
+
+// fetch is FETCH and MOVE.
+func (s *Session) fetch(ctx context.Context, node *plan.Fetch) (outcome, error) {
+	p, err := s.findCursor(node.Cursor)
+	if err != nil {
+		return outcome{}, err
+	}
+	if err := s.start(ctx, p); err != nil {
+		return outcome{}, err
+	}
+	rows, err := p.cursor.fetch(ctx, node.Direction, node.Count)
+	if err != nil || !node.Move {
+		return outcome{tag: "FETCH", rows: rows, counted: true}, err
+	}
+	var moved int64
+	for {
+		batch, err := rows.next(ctx)
+		if batch == nil {
+			return outcome{tag: countedTag("MOVE", moved)}, err
+		}
+		moved += int64(batch.Rows)
+	}
+}
+
+// closeCursor is CLOSE, of all cursors if there is no name.
+func (s *Session) closeCursor(name string) error {
+	if name == "" {
+		s.closePortals(func(*portal) bool { return true })
+		return nil
+	}
+	_, err := s.findCursor(name)
+	if err == nil {
+		s.ClosePortal(name)
+	}
+	return err
+}
+
+// holdCursors reads the rest of each WITH HOLD cursor, whose snapshot is about to end.
+func (s *Session) holdCursors(ctx context.Context) error {
+	for _, p := range s.portals {
+		if p.hold && p.cursor.source != nil {
+			p.cursor.memory = s.engine.memory
+			if err := p.cursor.readTo(ctx, allRows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

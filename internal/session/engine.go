@@ -1,0 +1,164 @@
+// Package session runs one connection's statements: its transactions, settings, prepared statements and
+// portals. It knows the order of the protocol's steps, and none of its bytes.
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+const (
+	// MaxSessions bounds the sessions of a server. One more is refused with 53300.
+	MaxSessions = 1000
+	// Superuser is the only role.
+	Superuser = "postgres"
+	// dropWait is how long DROP DATABASE waits for sessions to leave: one whose client has just hung up
+	// is often still there.
+	dropWait = 5 * time.Second
+)
+
+// Engine is what the sessions of a server share.
+type Engine struct {
+	store  *storage.Store
+	memory *exec.Budget
+
+	mu       sync.Mutex
+	sessions map[int32]*Session
+	lastID   int32
+}
+
+// NewEngine returns an engine whose running queries hold at most queryBytes together.
+func NewEngine(store *storage.Store, queryBytes int64) *Engine {
+	return &Engine{store: store, memory: exec.NewBudget(queryBytes), sessions: map[int32]*Session{}}
+}
+
+// Setting is a setting's name and value.
+type Setting = setting.Pair
+
+// Startup is what a client asks for when it connects.
+type Startup struct {
+	User, Database string
+	Settings       []Setting
+}
+
+// CancelKey lets another connection cancel a session's statement.
+type CancelKey struct {
+	ProcessID int32
+	Secret    []byte
+}
+
+// Connect starts a session, which is terminated when ctx ends. The caller must close it.
+func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
+	if startup.User != Superuser {
+		return nil, sqltype.Errorf(pgerrcode.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
+	}
+	settings, err := setting.NewStore(startup.Settings)
+	if err != nil {
+		return nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	database := e.store.Database(startup.Database)
+	if database == nil {
+		return nil, noDatabase(startup.Database)
+	}
+	if len(e.sessions) >= MaxSessions {
+		return nil, sqltype.Errorf(pgerrcode.TooManyConnections, "sorry, too many clients already")
+	}
+	s := &Session{
+		engine: e, client: client, key: e.newKey(), user: startup.User, database: database, settings: settings,
+		prepared: map[string]*prepared{}, portals: map[string]*portal{}, closed: make(chan struct{}),
+	}
+	s.ctx, s.terminate = context.WithCancelCause(ctx)
+	e.sessions[s.key.ProcessID] = s
+	return s, nil
+}
+
+func (e *Engine) newKey() CancelKey {
+	for {
+		e.lastID = e.lastID%math.MaxInt32 + 1
+		if e.sessions[e.lastID] == nil {
+			break
+		}
+	}
+	key := CancelKey{ProcessID: e.lastID, Secret: make([]byte, 4)}
+	_, _ = rand.Read(key.Secret) // it never fails
+	return key
+}
+
+// Cancel ends the statement that a session is running, if the key is right and there is one.
+func (e *Engine) Cancel(key CancelKey) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if s := e.sessions[key.ProcessID]; s != nil && subtle.ConstantTimeCompare(s.key.Secret, key.Secret) == 1 {
+		s.cancelStatement()
+	}
+}
+
+func (e *Engine) remove(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.sessions, s.key.ProcessID)
+	close(s.closed)
+}
+
+// dropDatabase drops a database once no session uses it. With force it terminates those that do.
+func (e *Engine) dropDatabase(ctx context.Context, name string, force bool) error {
+	deadline := time.After(dropWait)
+	for {
+		users, err := e.dropIfUnused(ctx, name)
+		if len(users) == 0 {
+			return err
+		}
+		if force {
+			for _, s := range users {
+				s.terminate(ErrShutdown)
+			}
+		}
+		select {
+		case <-users[0].closed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-deadline:
+			return databaseInUse(name, len(users))
+		}
+	}
+}
+
+// dropIfUnused holds the lock through the commit, so that nobody connects in between.
+func (e *Engine) dropIfUnused(ctx context.Context, name string) (users []*Session, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, s := range e.sessions {
+		if s.database.Name == name {
+			users = append(users, s)
+		}
+	}
+	if len(users) > 0 {
+		return users, nil
+	}
+	return nil, e.store.DropDatabase(ctx, name)
+}
+
+func noDatabase(name string) *sqltype.Error {
+	return sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+func databaseInUse(name string, sessions int) *sqltype.Error {
+	err := sqltype.Errorf(pgerrcode.ObjectInUse, `database "%s" is being accessed by other users`, name)
+	if sessions == 1 {
+		return err.WithDetail("There is 1 other session using the database.")
+	}
+	return err.WithDetail("There are %d other sessions using the database.", sessions)
+}

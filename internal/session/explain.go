@@ -1,0 +1,108 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// explain returns the lines of an EXPLAIN.
+func (st *statement) explain(ctx context.Context, node *plan.ExplainStatement) ([]string, error) {
+	started, subject := st.started, node.Statement
+	if execute, ok := subject.(*plan.Execute); ok {
+		inner, err := st.resolve(ctx, execute)
+		if err != nil {
+			return nil, err
+		}
+		st, subject = inner, inner.Statement
+	}
+	query := sourceOf(subject)
+	if query == nil {
+		return []string{"Utility statements have no plan structure"}, nil
+	}
+	env := st.env(ctx)
+	root, err := st.optimize(env, query)
+	if err != nil {
+		return nil, err
+	}
+	planned, options := time.Now(), node.Options
+	if node.Analyze {
+		rows := st.start(env, root, true)
+		if err := st.consume(ctx, subject, rows); err != nil {
+			return nil, err
+		}
+		options.Actuals = rows.Actuals()
+	}
+	executed := time.Now()
+	lines := plan.Explain(root, exec.Statistics(st.snapshot), options)
+	if insert, ok := subject.(*plan.Insert); ok {
+		lines = under("Insert on "+insert.Table.Name, lines)
+	}
+	if node.Summary {
+		lines = append(lines, timeLine("Planning", planned.Sub(started)))
+	}
+	if node.Summary && node.Analyze {
+		lines = append(lines, timeLine("Execution", executed.Sub(planned)))
+	}
+	return lines, nil
+}
+
+// sourceOf returns the query in a statement, or nil.
+func sourceOf(subject plan.Statement) *plan.Query {
+	switch node := subject.(type) {
+	case *plan.Query:
+		return node
+	case *plan.Insert:
+		return node.Source
+	case *plan.CreateRelation:
+		return node.Source
+	case *plan.DeclareCursor:
+		return node.Source
+	}
+	return nil
+}
+
+// consume does with rows what the explained statement would, short of sending them, and closes them.
+func (st *statement) consume(ctx context.Context, subject plan.Statement, rows *exec.Rows) error {
+	defer rows.Close()
+	s := st.session
+	switch node := subject.(type) {
+	case *plan.Insert:
+		if err := s.checkWritable("INSERT"); err != nil {
+			return err
+		}
+		_, err := s.insert(ctx, node.Table, rows)
+		return err
+	case *plan.CreateRelation:
+		if err := s.checkWritable("CREATE TABLE AS"); err != nil {
+			return err
+		}
+		table, err := s.createRelation(ctx, node.Relation)
+		if err == nil {
+			_, err = s.insert(ctx, table, rows)
+		}
+		return err
+	}
+	return rows.Each(func(*sqltype.Batch) error { return nil })
+}
+
+// under prints a plan as the input of one more node, which has the plan's own figures.
+func under(head string, input []string) []string {
+	if _, figures, ok := strings.Cut(input[0], "  ("); ok {
+		head += "  (" + figures
+	}
+	lines := []string{head, "  ->  " + input[0]}
+	for _, line := range input[1:] {
+		lines = append(lines, "      "+line)
+	}
+	return lines
+}
+
+func timeLine(phase string, spent time.Duration) string {
+	return fmt.Sprintf("%s Time: %.3f ms", phase, float64(spent)/float64(time.Millisecond))
+}

@@ -1,0 +1,94 @@
+package setting
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// The settings that stand for the modes of the current transaction. With "default_" in front they name
+// the modes that a transaction starts with.
+const (
+	IsolationName = "transaction_isolation"
+	ReadOnlyName  = "transaction_read_only"
+)
+
+const repeatableRead = "repeatable read"
+
+// Modes are a transaction's isolation level and access mode.
+type Modes struct {
+	isolation string
+	ReadOnly  bool
+}
+
+func (m Modes) show(key string) (string, bool) {
+	switch key {
+	case IsolationName:
+		return m.isolation, true
+	case ReadOnlyName:
+		return OnOff(m.ReadOnly), true
+	}
+	return "", false
+}
+
+// Modes returns the modes of the current transaction.
+func (s *Store) Modes() Modes { return s.Save().modes }
+
+// Chain gives a new transaction the modes of the one before it.
+func (s *Store) Chain(modes Modes) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.modes = modes
+}
+
+// MarkQueried records that the transaction has used a snapshot.
+func (s *Store) MarkQueried() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queried = true
+}
+
+// SnapshotFixed reports whether the transaction must keep the snapshot that it has.
+func (s *Store) SnapshotFixed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.queried && s.state.modes.isolation == repeatableRead
+}
+
+func (s *Store) setMode(r *record, text string) error {
+	before, modes := s.state.modes, s.state.modes
+	if _, err := r.mode(&modes, r.name, text); err != nil {
+		return err
+	}
+	switch {
+	case s.queried && modes.isolation != before.isolation:
+		return sqltype.Errorf(pgerrcode.ActiveSQLTransaction,
+			"SET TRANSACTION ISOLATION LEVEL must be called before any query")
+	case s.queried && before.ReadOnly && !modes.ReadOnly:
+		return sqltype.Errorf(pgerrcode.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
+	}
+	s.state.modes = modes
+	return nil
+}
+
+// modeParser is a parser for one of the modes.
+type modeParser func(m *Modes, name, text string) (string, error)
+
+func parseIsolation(m *Modes, name, text string) (string, error) {
+	level, err := oneOf("serializable", repeatableRead, "read committed", "read uncommitted")(nil, name, text)
+	if level == "serializable" {
+		return "", sqltype.Unsupported("isolation level SERIALIZABLE").WithHint("Use REPEATABLE READ.")
+	}
+	m.isolation = level
+	return level, err
+}
+
+func parseReadOnly(m *Modes, name, text string) (shown string, err error) {
+	m.ReadOnly, err = parseBool(name, text)
+	return OnOff(m.ReadOnly), err
+}
+
+// defaultMode makes the parser of a mode's default.
+func defaultMode(parse modeParser) parser {
+	return func(v *Values, name, text string) (string, error) { return parse(&v.defaultModes, name, text) }
+}

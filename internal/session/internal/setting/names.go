@@ -1,0 +1,53 @@
+package setting
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+var (
+	customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
+	bareName   = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+	listItem   = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"][^\s,]*))\s*(,|$)`)
+)
+
+// join makes one text of the values of a SET statement.
+func (r *record) join(values []string) (string, error) {
+	if r.list == noList && len(values) > 1 {
+		return "", sqltype.Errorf(pgerrcode.InvalidParameterValue, "SET %s takes only one argument", r.name)
+	}
+	items := make([]string, len(values))
+	for i, value := range values {
+		if r.list == nameList && !bareName.MatchString(value) {
+			value = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
+		}
+		items[i] = value
+	}
+	return strings.Join(items, ", "), nil
+}
+
+// splitNames reads a comma-separated list of identifiers.
+func splitNames(setting, text string) ([]string, error) {
+	var names []string
+	for rest, more := text, strings.TrimSpace(text) != ""; more; {
+		item := listItem.FindStringSubmatch(rest)
+		if item == nil {
+			return nil, invalidValue(setting, text).WithDetail("List syntax is invalid.")
+		}
+		quoted, bare, comma := item[1], item[2], item[3]
+		names = append(names, strings.ReplaceAll(quoted, `""`, `"`)+strings.Map(lowerASCII, bare))
+		rest, more = rest[len(item[0]):], comma != ""
+	}
+	return names, nil
+}
+
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r - 'A' + 'a'
+	}
+	return r
+}

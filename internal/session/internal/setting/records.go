@@ -1,0 +1,229 @@
+package setting
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/sqltype"
+)
+
+// ServerVersion is the version of PostgreSQL whose answers pgvenn gives.
+const ServerVersion = "15.0"
+
+const userKeyName = "pgvenn.user_key"
+
+// record describes one setting. One with neither parse nor mode cannot be changed.
+type record struct {
+	name, initial, doc string
+	parse              parser
+	mode               modeParser
+	list               listKind
+	// reported settings are sent to the client whenever they change.
+	reported bool
+}
+
+// listKind says how SET joins several values.
+type listKind uint8
+
+const (
+	noList listKind = iota
+	wordList
+	nameList
+)
+
+var records = slices.Concat(activeRecords, fixedRecords, inertRecords())
+
+// activeRecords are the settings that the server acts on.
+var activeRecords = []record{
+	{name: "pgvenn.bitmap_rewrite", initial: "on", doc: "Runs joins on the user key as bitmap plans.",
+		parse: boolean(func(v *Values, on bool) { v.BitmapRewrite = on })},
+	{name: userKeyName, initial: "uid, user_id", doc: "Names the columns that become a new table's user key.",
+		parse: parseUserKeys, list: wordList},
+	{name: "search_path", initial: `"$user", public`, doc: "Lists the schemas in which names are looked up.",
+		parse: parseSearchPath, list: nameList},
+	{name: "TimeZone", initial: "UTC", doc: "Is the zone in which timestamps are read and printed.",
+		parse: parseTimeZone, reported: true},
+	{name: "DateStyle", initial: "ISO, MDY", doc: "Says whether the day or the month comes first in a date.",
+		parse: parseDateStyle, list: wordList, reported: true},
+	{name: "extra_float_digits", initial: "1", doc: "Prints floats exactly if above zero, and rounded otherwise.",
+		parse: integer(-15, 3, func(v *Values, n int) { v.Style.ExtraFloatDigits = n })},
+	{name: "statement_timeout", initial: "0", doc: "Cancels a statement that takes longer.",
+		parse: duration(func(v *Values, d time.Duration) { v.StatementTimeout = d })},
+	{name: "idle_session_timeout", initial: "0", doc: "Ends a session that idles longer outside a transaction.",
+		parse: duration(func(v *Values, d time.Duration) { v.IdleTimeout = d })},
+	{name: "idle_in_transaction_session_timeout", initial: "0", doc: "Ends a session that idles longer in a transaction.",
+		parse: duration(func(v *Values, d time.Duration) { v.IdleInTransactionTimeout = d })},
+	{name: "client_min_messages", initial: "notice", doc: "Is the least severe message that the client gets.",
+		parse: parseMessageLevel},
+	{name: "client_encoding", initial: "UTF8", doc: "Is the client's character set.", parse: parseEncoding, reported: true},
+	{name: "application_name", doc: "Names the client program.", parse: anyText, reported: true},
+	{name: IsolationName, initial: "read committed", doc: "Is this transaction's isolation level.", mode: parseIsolation},
+	{name: ReadOnlyName, initial: "off", doc: "Refuses writes in this transaction.", mode: parseReadOnly},
+	{name: "default_" + IsolationName, initial: "read committed", doc: "Is the isolation level of new transactions.",
+		parse: defaultMode(parseIsolation)},
+	{name: "default_" + ReadOnlyName, initial: "off", doc: "Refuses writes in new transactions.",
+		parse: defaultMode(parseReadOnly), reported: true},
+}
+
+const (
+	factDoc     = "Is a fact about the server."
+	oneValueDoc = "Has one supported value."
+	inertDoc    = "Is accepted, and changes nothing."
+)
+
+// fixedRecords are facts, and settings whose other values would change answers.
+var fixedRecords = []record{
+	{name: "pgvenn.kernel", initial: kernel.Level(), doc: "Names the vector instructions in use."},
+	{name: "server_version", initial: ServerVersion, doc: factDoc, reported: true},
+	{name: "server_version_num", initial: "150000", doc: factDoc},
+	{name: "server_encoding", initial: "UTF8", doc: factDoc, reported: true},
+	{name: "integer_datetimes", initial: "on", doc: factDoc, reported: true},
+	{name: "is_superuser", initial: "on", doc: factDoc, reported: true},
+	{name: "in_hot_standby", initial: "off", doc: factDoc, reported: true},
+	{name: "lc_collate", initial: "C", doc: factDoc},
+	{name: "lc_ctype", initial: "C", doc: factDoc},
+	{name: "max_identifier_length", initial: "63", doc: factDoc},
+	{name: "max_index_keys", initial: "32", doc: factDoc},
+	oneValue("session_authorization", "postgres", anyText).report(),
+	oneValue("standard_conforming_strings", "on", anyBool).report(),
+	oneValue("IntervalStyle", "postgres", oneOf("postgres", "postgres_verbose", "sql_standard", "iso_8601")).report(),
+	oneValue("role", "none", anyText),
+	oneValue("bytea_output", "hex", oneOf("escape", "hex")),
+	oneValue("array_nulls", "on", anyBool),
+	oneValue("transform_null_equals", "off", anyBool),
+	oneValue("quote_all_identifiers", "off", anyBool),
+	oneValue("default_with_oids", "off", anyBool),
+	oneValue("default_table_access_method", "heap", anyText),
+	oneValue("default_tablespace", "", anyText),
+	oneValue("lc_messages", "C", anyText),
+	oneValue("lc_monetary", "C", anyText),
+	oneValue("lc_numeric", "C", anyText),
+	oneValue("lc_time", "C", anyText),
+}
+
+// inertRecords returns the settings that drivers and scripts send and that cannot change an answer.
+func inertRecords() []record {
+	var all []record
+	add := func(initial string, parse parser, names ...string) {
+		for _, name := range names {
+			all = append(all, record{name: name, initial: initial, parse: parse, doc: inertDoc})
+		}
+	}
+	count := integer(0, math.MaxInt32, func(*Values, int) {})
+	add("on", anyBool, "enable_async_append", "enable_bitmapscan", "enable_gathermerge", "enable_hashagg",
+		"enable_hashjoin", "enable_incremental_sort", "enable_indexonlyscan", "enable_indexscan", "enable_material",
+		"enable_memoize", "enable_mergejoin", "enable_nestloop", "enable_parallel_append", "enable_parallel_hash",
+		"enable_partition_pruning", "enable_seqscan", "enable_sort", "enable_tidscan", "geqo", "row_security",
+		"check_function_bodies", "escape_string_warning", "parallel_leader_participation", "synchronize_seqscans")
+	add("off", anyBool, "enable_partitionwise_aggregate", "enable_partitionwise_join", "jit",
+		"default_transaction_deferrable", "transaction_deferrable")
+	add("0", duration(func(*Values, time.Duration) {}), "lock_timeout", "client_connection_check_interval")
+	add("4MB", memory, "work_mem")
+	add("8MB", memory, "temp_buffers")
+	add("64MB", memory, "maintenance_work_mem")
+	add("4GB", memory, "effective_cache_size")
+	add("2", count, "max_parallel_workers_per_gather", "max_parallel_maintenance_workers")
+	add("8", count, "from_collapse_limit", "join_collapse_limit", "max_parallel_workers")
+	add("100", count, "default_statistics_target")
+	add("0.01", cost, "cpu_tuple_cost")
+	add("0.1", cost, "parallel_tuple_cost", "cursor_tuple_fraction")
+	add("1", cost, "seq_page_cost")
+	add("4", cost, "random_page_cost")
+	add("1000", cost, "parallel_setup_cost")
+	add("on", oneOf("local", "remote_write", "remote_apply", "on", "off"), "synchronous_commit")
+	add("auto", oneOf("auto", "force_generic_plan", "force_custom_plan"), "plan_cache_mode")
+	add("content", oneOf("content", "document"), "xmloption")
+	return all
+}
+
+func oneValue(name, value string, parse parser) record {
+	return record{name: name, initial: value, doc: oneValueDoc, parse: func(v *Values, name, text string) (string, error) {
+		shown, err := parse(v, name, text)
+		if err == nil && shown != value {
+			return "", unsupportedValue(name, text, `"`+value+`"`)
+		}
+		return shown, err
+	}}
+}
+
+func (r record) report() record {
+	r.reported = true
+	return r
+}
+
+var recordsByKey = func() map[string]*record {
+	byKey := make(map[string]*record, len(records))
+	for i := range records {
+		byKey[strings.ToLower(records[i].name)] = &records[i]
+	}
+	return byKey
+}()
+
+var defaults = sync.OnceValue(func() *Values {
+	v := &Values{texts: make(map[string]string, len(records))}
+	for key, r := range recordsByKey {
+		v.texts[key] = r.initial
+		if r.parse == nil {
+			continue
+		}
+		if _, err := r.parse(v, r.name, r.initial); err != nil {
+			panic(err)
+		}
+	}
+	v.UserKeysSet = false
+	return v
+})
+
+// lookupWritable finds a setting's record, and makes one up for a custom name.
+func lookupWritable(name string) (*record, error) {
+	key := strings.ToLower(name)
+	r := recordsByKey[key]
+	switch {
+	case r != nil && r.parse == nil && r.mode == nil:
+		return nil, sqltype.Errorf(pgerrcode.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, r.name)
+	case r != nil:
+		return r, nil
+	case !strings.Contains(key, "."):
+		return nil, unrecognized(name)
+	case strings.HasPrefix(key, "pgvenn."):
+		return nil, invalidName(name).WithDetail(`"pgvenn" is a reserved prefix.`)
+	case !customName.MatchString(key):
+		return nil, invalidName(name).
+			WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+	}
+	return &record{name: name, parse: anyText}, nil
+}
+
+func invalidName(name string) *sqltype.Error {
+	return sqltype.Errorf(pgerrcode.InvalidName, `invalid configuration parameter name "%s"`, name)
+}
+
+// CanonicalName returns a setting's name as SHOW heads its column.
+func CanonicalName(name string) string {
+	if r := recordsByKey[strings.ToLower(name)]; r != nil {
+		return r.name
+	}
+	return name
+}
+
+// Description is a row of SHOW ALL.
+type Description struct{ Name, Value, Doc string }
+
+// All describes every setting but the custom ones, by name.
+func (s *Store) All() []Description {
+	all := make([]Description, len(records))
+	for i, r := range records {
+		value, _ := s.Get(r.name) // every record has a value
+		all[i] = Description{r.name, value, r.doc}
+	}
+	slices.SortFunc(all, func(a, b Description) int {
+		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
+	return all
+}

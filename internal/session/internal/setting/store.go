@@ -1,0 +1,221 @@
+// Package setting holds a session's settings: the table of their records, and their values, which follow
+// transactions as PostgreSQL's do.
+package setting
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Values is every setting at one moment, with those that the server acts on parsed. It never changes.
+type Values struct {
+	// texts holds what SHOW prints, by lower-case name.
+	texts map[string]string
+
+	Style      sqltype.Style
+	SearchPath []string
+	// The timeouts are zero when they are off.
+	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
+	BitmapRewrite                                           bool
+	UserKeys                                                []string
+	// UserKeysSet says that pgvenn.user_key was given a value, even if that equals the default.
+	UserKeysSet             bool
+	SendNotice, SendWarning bool
+
+	defaultModes Modes
+}
+
+// with returns the values with one setting changed.
+func (v *Values) with(r *record, text string) (*Values, error) {
+	changed := *v
+	shown, err := r.parse(&changed, r.name, text)
+	if err != nil {
+		return nil, err
+	}
+	changed.texts = maps.Clone(v.texts)
+	changed.texts[strings.ToLower(r.name)] = shown
+	return &changed, nil
+}
+
+// State is what a rollback restores.
+type State struct {
+	// current differs from committed by what SET LOCAL has changed.
+	current, committed *Values
+	modes              Modes
+}
+
+// Store holds one session's settings. Workers reach it through set_config, so it is safe for concurrent use.
+type Store struct {
+	mu sync.Mutex
+	// initial is what RESET goes back to: the defaults, under the settings of the start-up packet.
+	initial *Values
+	state   State
+	// queried is set once the transaction has used a snapshot, which fixes its modes.
+	queried bool
+	// reported is what the client last heard of.
+	reported *Values
+}
+
+// Pair is a setting's name and value.
+type Pair struct{ Name, Value string }
+
+// NewStore returns the default settings, changed by those that a client sent at start-up.
+func NewStore(startup []Pair) (*Store, error) {
+	s := &Store{initial: defaults(), state: State{current: defaults(), committed: defaults()}}
+	for _, pair := range startup {
+		if err := s.Set(pair.Name, pair.Value, false); err != nil {
+			return nil, err
+		}
+	}
+	s.initial = s.state.current
+	return s, nil
+}
+
+// Values returns the settings in force.
+func (s *Store) Values() *Values { return s.Save().current }
+
+// Get returns a setting as SHOW prints it.
+func (s *Store) Get(name string) (string, error) {
+	state := s.Save()
+	key := strings.ToLower(name)
+	if mode, ok := state.modes.show(key); ok {
+		return mode, nil
+	}
+	if text, ok := state.current.texts[key]; ok {
+		return text, nil
+	}
+	return "", unrecognized(name)
+}
+
+// Set changes a setting for the session, or with local until the transaction ends.
+func (s *Store) Set(name, text string, local bool) error {
+	r, err := lookupWritable(name)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.mode != nil {
+		return s.setMode(r, text)
+	}
+	return s.change(local, func(v *Values) (*Values, error) { return v.with(r, text) })
+}
+
+// SetList is Set for the comma-separated values of a SET statement.
+func (s *Store) SetList(name string, values []string, local bool) error {
+	r, err := lookupWritable(name)
+	if err != nil {
+		return err
+	}
+	text, err := r.join(values)
+	if err != nil {
+		return err
+	}
+	return s.Set(name, text, local)
+}
+
+// Reset gives a setting the value that the session started with.
+func (s *Store) Reset(name string, local bool) error {
+	r, err := lookupWritable(name)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text := s.initial.texts[strings.ToLower(name)]
+	if r.mode != nil {
+		return s.setMode(r, text)
+	}
+	return s.change(local, func(v *Values) (*Values, error) {
+		changed, err := v.with(r, text)
+		if err == nil && r.name == userKeyName {
+			changed.UserKeysSet = s.initial.UserKeysSet
+		}
+		return changed, err
+	})
+}
+
+// ResetAll resets every setting. As in PostgreSQL, a custom one stays known, with an empty value.
+func (s *Store) ResetAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	reset := *s.initial
+	reset.texts = maps.Clone(s.state.current.texts)
+	for key := range reset.texts {
+		reset.texts[key] = s.initial.texts[key]
+	}
+	s.state.current, s.state.committed = &reset, &reset
+}
+
+func (s *Store) change(local bool, apply func(*Values) (*Values, error)) error {
+	current, err := apply(s.state.current)
+	if err != nil {
+		return err
+	}
+	committed := s.state.committed
+	if !local {
+		if committed, err = apply(committed); err != nil {
+			return err
+		}
+	}
+	s.state.current, s.state.committed = current, committed
+	return nil
+}
+
+// Begin gives a new transaction the default modes, and returns the state that its rollback restores.
+func (s *Store) Begin() State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.modes, s.queried = s.state.current.defaultModes, false
+	return s.state
+}
+
+// Commit drops what SET LOCAL changed.
+func (s *Store) Commit() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.current = s.state.committed
+}
+
+// Save returns the state for Restore.
+func (s *Store) Save() State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state
+}
+
+// Restore undoes the changes made since Begin or Save.
+func (s *Store) Restore(state State) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state = state
+}
+
+// Unreported returns the settings that clients track and that have changed since the last call.
+func (s *Store) Unreported() []Pair {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before, now := s.reported, s.state.current
+	if before == now {
+		return nil
+	}
+	s.reported = now
+	var changes []Pair
+	for _, r := range records {
+		key := strings.ToLower(r.name)
+		if r.reported && (before == nil || before.texts[key] != now.texts[key]) {
+			changes = append(changes, Pair{r.name, now.texts[key]})
+		}
+	}
+	return changes
+}
+
+func unrecognized(name string) *sqltype.Error {
+	return sqltype.Errorf(pgerrcode.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}

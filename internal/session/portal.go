@@ -1,0 +1,118 @@
+package session
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// portal is a statement that is ready to run or is running. Bind and DECLARE make portals, under one set of names.
+type portal struct {
+	name string
+	// statement is nil for an empty query.
+	statement *statement
+	// results and columns are nil if the statement returns no rows.
+	results []plan.Result
+	columns []Column
+	created uint64
+	// prepared is where Bind took the statement from, when the transaction had executed boundAfter others.
+	prepared   *prepared
+	boundAfter int
+	hold       bool
+
+	outcome outcome
+	cursor  *cursor
+	// spent is set once the statement has failed, or has run and has no rows to give.
+	spent bool
+}
+
+// addPortal makes a portal. An unnamed one takes the place of the last.
+func (s *Session) addPortal(name string, st *statement, results []plan.Result, formats Formats) (*portal, error) {
+	if name != "" && s.portals[name] != nil {
+		return nil, sqltype.Errorf(pgerrcode.DuplicateCursor, `cursor "%s" already exists`, name)
+	}
+	s.ClosePortal(name)
+	s.clock++
+	p := &portal{name: name, statement: st, results: results, columns: formats.columns(results), created: s.clock}
+	s.portals[name] = p
+	return p, nil
+}
+
+// ClosePortal closes a portal, if it exists.
+func (s *Session) ClosePortal(name string) {
+	p := s.portals[name]
+	delete(s.portals, name)
+	if p != nil && p.cursor != nil {
+		p.cursor.close()
+	}
+}
+
+func (s *Session) closePortals(match func(*portal) bool) {
+	for name, p := range s.portals {
+		if match(p) {
+			s.ClosePortal(name)
+		}
+	}
+}
+
+// start runs a portal's statement, unless its rows are already open.
+func (s *Session) start(ctx context.Context, p *portal) error {
+	if p.spent || p.cursor != nil && p.cursor.failure != nil {
+		return sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, p.name)
+	}
+	if p.cursor != nil {
+		return nil
+	}
+	p.spent = true
+	if err := s.rebindIfStale(p); err != nil {
+		return err
+	}
+	s.txn.executed++
+	var err error
+	if p.outcome, err = p.statement.run(ctx); err == nil && p.outcome.rows != nil {
+		p.cursor, p.spent = &cursor{source: p.outcome.rows}, false
+	}
+	return err
+}
+
+// rebindIfStale binds a portal's statement again if others have run since Bind, for they may have changed
+// what it writes to. A query keeps the snapshot of its Bind.
+func (s *Session) rebindIfStale(p *portal) error {
+	if _, isQuery := p.statement.Statement.(*plan.Query); isQuery || p.prepared == nil || p.boundAfter == s.txn.executed {
+		return nil
+	}
+	st, err := s.rebind(p.prepared)
+	if err == nil {
+		st.args, p.statement = p.statement.args, st
+	}
+	return err
+}
+
+// send sends at most limit rows of a started portal. It returns the tag, or "" if the limit was reached.
+func (s *Session) send(ctx context.Context, p *portal, limit int64) (string, error) {
+	var sent int64
+	for p.cursor != nil {
+		if sent == limit {
+			return "", nil
+		}
+		batch, err := p.cursor.forward(ctx, limit-sent)
+		if err != nil {
+			return "", err
+		}
+		if batch == nil {
+			break
+		}
+		sent += int64(batch.Rows)
+		if err := cmp.Or(s.client.Rows(p.columns, batch, &s.settings.Values().Style), context.Cause(ctx)); err != nil {
+			return "", err
+		}
+	}
+	if p.outcome.counted {
+		return countedTag(p.outcome.tag, sent), nil
+	}
+	return p.outcome.tag, nil
+}

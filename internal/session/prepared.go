@@ -1,0 +1,131 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner"
+)
+
+// errStaleResult carries the routine by which JDBC knows to prepare the statement again.
+var errStaleResult = &sqltype.Error{
+	Code: pgerrcode.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery",
+}
+
+// prepared is a statement made by Parse or PREPARE. Each execution binds it afresh, so DDL invalidates nothing.
+type prepared struct {
+	// parsed is nil for an empty query.
+	parsed  *planner.Parsed
+	params  []sqltype.Type
+	results []plan.Result
+}
+
+func (s *Session) prepare(name, text string, params []sqltype.Type) error {
+	if name == "" {
+		delete(s.prepared, name)
+	}
+	statements, err := s.parse(text)
+	if err != nil {
+		return err
+	}
+	if len(statements) > 1 {
+		return sqltype.Errorf(pgerrcode.SyntaxError, "cannot insert multiple commands into a prepared statement")
+	}
+	p := &prepared{params: params}
+	if len(statements) == 1 {
+		st, err := s.bind(statements[0], params, true)
+		if err != nil {
+			return err
+		}
+		p = &prepared{parsed: statements[0], params: st.Params, results: st.results()}
+	}
+	if s.prepared[name] != nil {
+		return sqltype.Errorf(pgerrcode.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	}
+	s.prepared[name] = p
+	return nil
+}
+
+func (s *Session) parse(text string) ([]*planner.Parsed, error) {
+	if err := sqltype.CheckEncoding(text); err != nil {
+		return nil, err
+	}
+	return planner.Parse(text)
+}
+
+func (s *Session) findPrepared(name string) (*prepared, error) {
+	if p := s.prepared[name]; p != nil {
+		return p, nil
+	}
+	if name == "" {
+		return nil, sqltype.Errorf(pgerrcode.InvalidSQLStatementName, "unnamed prepared statement does not exist")
+	}
+	return nil, sqltype.Errorf(pgerrcode.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
+}
+
+func (s *Session) preparedParams(name string) ([]sqltype.Type, error) {
+	p, err := s.findPrepared(name)
+	if err != nil {
+		return nil, err
+	}
+	return p.params, nil
+}
+
+// rebind binds a prepared statement for one execution. Its result must be the one that the client was told.
+func (s *Session) rebind(p *prepared) (*statement, error) {
+	st, err := s.bind(p.parsed, p.params, false)
+	if err != nil {
+		return nil, err
+	}
+	same := func(a, b plan.Result) bool {
+		return a.Name == b.Name && a.Type.Base() == b.Type.Base() && a.Type.Typmod() == b.Type.Typmod()
+	}
+	if query, ok := st.Statement.(*plan.Query); ok && !slices.EqualFunc(query.Results, p.results, same) {
+		return nil, errStaleResult
+	}
+	return st, nil
+}
+
+// resolve returns the statement that an EXECUTE names, with its arguments.
+func (st *statement) resolve(ctx context.Context, node *plan.Execute) (*statement, error) {
+	p, err := st.session.findPrepared(node.Name)
+	if err != nil {
+		return nil, err
+	}
+	if p.parsed == nil {
+		return nil, sqltype.Unsupported("EXECUTE of an empty statement")
+	}
+	inner, err := st.session.rebind(p)
+	if err != nil {
+		return nil, err
+	}
+	switch inner.Statement.(type) {
+	case *plan.Execute, *plan.ExplainStatement: // Parse can name these, and they could name themselves
+		return nil, sqltype.Unsupported("EXECUTE of a prepared " + inner.Tag)
+	}
+	scope := exec.NewScope(st.env(ctx))
+	inner.args = make([]sqltype.Value, len(node.Args))
+	for i, arg := range node.Args {
+		if inner.args[i], err = plan.EvalConstant(arg, scope); err != nil {
+			return nil, err
+		}
+	}
+	return inner, nil
+}
+
+// deallocate is DEALLOCATE, of all named statements if there is no name.
+func (s *Session) deallocate(name string) error {
+	if name == "" {
+		maps.DeleteFunc(s.prepared, func(name string, _ *prepared) bool { return name != "" })
+		return nil
+	}
+	_, err := s.findPrepared(name)
+	delete(s.prepared, name)
+	return err
+}

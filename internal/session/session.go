@@ -1,0 +1,143 @@
+package session
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// ErrShutdown is the cause with which a server that stops terminates its sessions.
+var ErrShutdown = sqltype.Errorf(pgerrcode.AdminShutdown, "terminating connection due to administrator command")
+
+var (
+	errCanceled    = sqltype.Errorf(pgerrcode.QueryCanceled, "canceling statement due to user request")
+	errTimeout     = sqltype.Errorf(pgerrcode.QueryCanceled, "canceling statement due to statement timeout")
+	errIdle        = sqltype.Errorf(pgerrcode.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+	errIdleInBlock = sqltype.Errorf(pgerrcode.IdleInTransactionSessionTimeout,
+		"terminating connection due to idle-in-transaction timeout")
+)
+
+// Session is one connection's state. One goroutine uses it, but any may call Terminate and Busy.
+// After a method returns an error, the caller must call Fail.
+type Session struct {
+	engine   *Engine
+	client   Client
+	key      CancelKey
+	user     string
+	database *catalog.Database
+	settings *setting.Store
+
+	ctx       context.Context
+	terminate context.CancelCauseFunc
+	closed    chan struct{}
+	// running cancels the current step, and is nil between steps.
+	running   atomic.Pointer[context.CancelCauseFunc]
+	idleTimer *time.Timer
+
+	// txn is nil between transactions.
+	txn      *transaction
+	prepared map[string]*prepared
+	portals  map[string]*portal
+	// clock counts the portals made, so that a rollback knows which are younger than its savepoint.
+	clock uint64
+}
+
+// Key returns the key that cancels the session's statements.
+func (s *Session) Key() CancelKey { return s.key }
+
+// Context ends when the session is terminated. Its cause is the error to tell the client.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Terminate ends the current statement and Context.
+func (s *Session) Terminate(cause error) { s.terminate(cause) }
+
+// Busy reports whether a statement is running.
+func (s *Session) Busy() bool { return s.running.Load() != nil }
+
+// Close rolls back an open transaction and frees all that the session holds.
+func (s *Session) Close() {
+	defer s.engine.remove(s)
+	s.terminate(context.Canceled)
+	s.stopIdling()
+	s.rollback()
+	s.closePortals(func(*portal) bool { return true })
+}
+
+// Status is the state of the transaction, as the protocol spells it.
+type Status byte
+
+// The states.
+const (
+	Idle          Status = 'I'
+	InBlock       Status = 'T'
+	InFailedBlock Status = 'E'
+)
+
+// Ready starts the wait for the client's next request. It returns the state of the transaction, and the
+// settings whose new values the client has to be told.
+func (s *Session) Ready() (Status, []Setting) {
+	values := s.settings.Values()
+	status, limit, cause := Idle, values.IdleTimeout, errIdle
+	if s.txn != nil {
+		status, limit, cause = InBlock, values.IdleInTransactionTimeout, errIdleInBlock
+		if s.txn.failed {
+			status = InFailedBlock
+		}
+	}
+	s.stopIdling()
+	if limit > 0 {
+		s.idleTimer = time.AfterFunc(limit, func() { s.terminate(cause) })
+	}
+	return status, s.settings.Unreported()
+}
+
+func (s *Session) stopIdling() {
+	if s.idleTimer != nil {
+		s.idleTimer.Stop()
+		s.idleTimer = nil
+	}
+}
+
+// step does work that a cancel request, statement_timeout or termination can end, and that may panic.
+func (s *Session) step(work func(ctx context.Context) error) (err error) {
+	defer sqltype.Recover(&err)
+	s.stopIdling()
+	ctx, cancel := context.WithCancelCause(s.ctx)
+	defer cancel(nil)
+	s.running.Store(&cancel)
+	defer s.running.Store(nil)
+	if limit := s.settings.Values().StatementTimeout; limit > 0 {
+		defer time.AfterFunc(limit, func() { cancel(errTimeout) }).Stop()
+	}
+	if err = context.Cause(ctx); err == nil {
+		err = work(ctx)
+	}
+	if err != nil && ctx.Err() != nil && sqltype.AsError(err).Code == pgerrcode.InternalError {
+		return context.Cause(ctx) // a library has answered with the context's bare error
+	}
+	return err
+}
+
+func (s *Session) cancelStatement() {
+	if cancel := s.running.Load(); cancel != nil {
+		(*cancel)(errCanceled)
+	}
+}
+
+func (s *Session) notice(notice *sqltype.Error) {
+	if s.settings.Values().SendNotice {
+		s.client.Notice("NOTICE", notice)
+	}
+}
+
+func (s *Session) warn(warning *sqltype.Error) {
+	if s.settings.Values().SendWarning {
+		s.client.Notice("WARNING", warning)
+	}
+}

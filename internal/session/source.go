@@ -1,0 +1,67 @@
+package session
+
+import (
+	"context"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// source is a stream of rows that may outlive the step that opened it.
+type source interface {
+	// next returns some rows, never none, and nil after the last.
+	next(ctx context.Context) (*sqltype.Batch, error)
+	close()
+}
+
+// queryRows is a running query. It has a context of its own, which the step that is asking for rows ends
+// along with its own: a cancel request must not hit a cursor that is only open.
+type queryRows struct {
+	rows   *exec.Rows
+	cancel context.CancelCauseFunc
+}
+
+// open plans and starts a query.
+func (st *statement) open(ctx context.Context, query *plan.Query) (source, error) {
+	root, err := st.optimize(st.env(ctx), query)
+	if err != nil {
+		return nil, err
+	}
+	own, cancel := context.WithCancelCause(st.session.ctx)
+	return &queryRows{rows: st.start(st.env(own), root, false), cancel: cancel}, nil
+}
+
+func (q *queryRows) next(ctx context.Context) (*sqltype.Batch, error) {
+	stop := context.AfterFunc(ctx, func() { q.cancel(context.Cause(ctx)) })
+	batch, err := q.rows.Next()
+	if !stop() {
+		return nil, context.Cause(ctx)
+	}
+	return batch, err
+}
+
+func (q *queryRows) close() {
+	q.cancel(nil)
+	q.rows.Close()
+}
+
+// readyRows is rows that are already made.
+type readyRows struct{ batch *sqltype.Batch }
+
+// textRows returns rows with the given text columns.
+func textRows(columns ...[]string) source {
+	batch := &sqltype.Batch{Rows: len(columns[0])}
+	for _, texts := range columns {
+		batch.Columns = append(batch.Columns, &sqltype.Vector{Type: sqltype.Text, Strings: texts})
+	}
+	return &readyRows{batch}
+}
+
+func (r *readyRows) next(context.Context) (*sqltype.Batch, error) {
+	batch := r.batch
+	r.batch = nil
+	return batch, nil
+}
+
+func (*readyRows) close() {}

@@ -1,0 +1,167 @@
+package session
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner"
+	"pgvenn/storage"
+)
+
+// statement is a bound statement, with the snapshot, settings and parameters that it runs against.
+type statement struct {
+	*planner.Bound
+	session  *Session
+	snapshot *storage.Snapshot
+	values   *setting.Values
+	style    sqltype.Style
+	started  time.Time
+	args     []sqltype.Value
+}
+
+// bind resolves a statement against what the transaction sees now, beginning one if need be.
+func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParams bool) (*statement, error) {
+	if err := s.advance(parsed); err != nil {
+		return nil, err
+	}
+	st := &statement{session: s, snapshot: s.txn.data.Snapshot(), values: s.settings.Values(), started: time.Now()}
+	st.style = st.values.Style
+	st.style.Now = s.txn.start
+	var err error
+	st.Bound, err = planner.Bind(parsed, &planner.Session{
+		Catalog:        st.snapshot,
+		Database:       s.database.Name,
+		SearchPath:     s.searchPath(st.values),
+		Style:          &st.style,
+		UserKeys:       st.values.UserKeys,
+		UserKeysSet:    st.values.UserKeysSet,
+		PreparedParams: s.preparedParams,
+	}, params, inferParams)
+	if err != nil {
+		return nil, err
+	}
+	switch st.Statement.(type) {
+	case *plan.Transaction, *plan.Set, *plan.Show, *plan.Fetch:
+	default:
+		s.settings.MarkQueried()
+	}
+	return st, nil
+}
+
+// advance readies the transaction for its next statement.
+func (s *Session) advance(next *planner.Parsed) error {
+	switch {
+	case s.txn == nil:
+		s.begin()
+	case next.EndsFailure():
+	case s.txn.failed:
+		return errFailedBlock
+	case !s.settings.SnapshotFixed():
+		return s.txn.data.Refresh()
+	}
+	return nil
+}
+
+func (s *Session) searchPath(values *setting.Values) []string {
+	path := slices.Clone(values.SearchPath)
+	for i, name := range path {
+		if name == "$user" {
+			path[i] = s.user
+		}
+	}
+	return path
+}
+
+// results describes the rows that the statement returns. It is nil if it returns none.
+func (st *statement) results() []plan.Result {
+	switch node := st.Statement.(type) {
+	case *plan.Query:
+		return queryResults(node)
+	case *plan.ExplainStatement:
+		return textResults("QUERY PLAN")
+	case *plan.Show:
+		return showResults(node)
+	case *plan.Execute:
+		if p := st.session.prepared[node.Name]; p != nil {
+			return p.results
+		}
+	case *plan.Fetch:
+		if p := st.session.portals[node.Cursor]; p != nil && !node.Move {
+			return p.results
+		}
+	}
+	return nil
+}
+
+// queryResults is never nil, though a query may have no columns.
+func queryResults(query *plan.Query) []plan.Result {
+	if query.Results == nil {
+		return []plan.Result{}
+	}
+	return query.Results
+}
+
+func textResults(names ...string) []plan.Result {
+	results := make([]plan.Result, len(names))
+	for i, name := range names {
+		results[i] = plan.Result{Name: name, Type: sqltype.Text}
+	}
+	return results
+}
+
+func (st *statement) env(ctx context.Context) *sqlfn.Env {
+	return &sqlfn.Env{
+		Context:        ctx,
+		Style:          &st.style,
+		StatementStart: sqltype.TimestampOf(st.started),
+		Session:        functionView{st},
+	}
+}
+
+func (st *statement) optimize(env *sqlfn.Env, query *plan.Query) (plan.Node, error) {
+	return planner.Optimize(query, planner.Options{
+		Params:        st.args,
+		Env:           env,
+		Statistics:    exec.Statistics(st.snapshot),
+		BitmapRewrite: st.values.BitmapRewrite,
+	})
+}
+
+func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {
+	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Memory: st.session.engine.memory, Analyze: analyze})
+}
+
+// functionView is the session as SQL functions see it, from any of a statement's workers.
+type functionView struct{ st *statement }
+
+func (v functionView) Database() string { return v.st.session.database.Name }
+func (v functionView) User() string     { return v.st.session.user }
+func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
+
+func (v functionView) Version() string {
+	return "PostgreSQL " + setting.ServerVersion + " (pgvenn) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"
+}
+
+func (v functionView) Schemas() []string {
+	var schemas []string
+	for _, name := range v.st.session.searchPath(v.st.session.settings.Values()) {
+		exists := name == "pg_catalog" || v.st.snapshot.Schema(name) != nil
+		if exists && !slices.Contains(schemas, name) {
+			schemas = append(schemas, name)
+		}
+	}
+	return schemas
+}
+
+func (v functionView) Setting(name string) (string, error) { return v.st.session.settings.Get(name) }
+
+func (v functionView) Set(name, value string, local bool) error {
+	return v.st.session.settings.Set(name, value, local)
+}

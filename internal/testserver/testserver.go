@@ -1,0 +1,43 @@
+// Package testserver runs a server inside a test's process.
+package testserver
+
+import (
+	"context"
+	"net"
+	"testing"
+
+	"pgvenn/internal/session"
+	"pgvenn/pgwire"
+	"pgvenn/storage"
+)
+
+const queryBytes = 1 << 30
+
+// Start serves a new data directory on loopback until the test ends, and returns the address as HOST:PORT.
+// The user and the database are both "postgres".
+func Start(t testing.TB) string {
+	t.Helper()
+	store, err := storage.Open(t.TempDir(), storage.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := store.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	served := make(chan error, 1)
+	go func() { served <- pgwire.Serve(ctx, listener, session.NewEngine(store, queryBytes)) }()
+	t.Cleanup(func() {
+		stop()
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+	})
+	return listener.Addr().String()
+}

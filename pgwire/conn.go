@@ -1,0 +1,149 @@
+package pgwire
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"pgvenn/internal/session"
+	"pgvenn/internal/sqltype"
+)
+
+const (
+	// readBytes is the most that one read takes from the socket; COPY needs it large.
+	readBytes = 256 << 10
+	// farewellTimeout is how long a terminated session's client has to take its last messages.
+	farewellTimeout = time.Second
+)
+
+var errClientGone = sqltype.Errorf(pgerrcode.ConnectionFailure, "connection to client lost")
+
+// conn is one client's connection. Its goroutine reads a message, does the work and writes the answer.
+type conn struct {
+	socket  net.Conn
+	engine  *session.Engine
+	in      *pgproto3.Backend
+	session *session.Session
+	// out holds messages that are not yet written.
+	out []byte
+	// skipping is set from an error in the extended protocol until the next Sync.
+	skipping bool
+}
+
+func newConn(socket net.Conn, engine *session.Engine) *conn {
+	in := pgproto3.NewBackend(bufio.NewReaderSize(socket, readBytes), io.Discard)
+	in.SetMaxBodyLen(MaxMessageBytes)
+	return &conn{socket: socket, engine: engine, in: in}
+}
+
+func (c *conn) serve(ctx context.Context) {
+	defer c.socket.Close()
+	err := c.converse(ctx)
+	if err == nil || errors.Is(err, errClientGone) {
+		return
+	}
+	if !errors.Is(err, session.ErrShutdown) {
+		slog.Info("connection ended", "client", c.socket.RemoteAddr(), "error", err)
+	}
+	c.send(errorResponse("FATAL", sqltype.AsError(err)))
+	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	_, _ = c.socket.Write(c.out) // the client may be gone
+}
+
+// converse runs the connection, and returns the fatal error that ends it, if one does.
+func (c *conn) converse(ctx context.Context) (err error) {
+	defer sqltype.Recover(&err)
+	if err := c.startup(ctx); c.session == nil {
+		return err
+	}
+	defer c.session.Close()
+	defer c.watch()()
+	c.greet()
+	for c.session.Context().Err() == nil {
+		message, err := c.in.Receive()
+		if err != nil {
+			c.session.Terminate(receiveError(err))
+			break
+		}
+		if _, ok := message.(*pgproto3.Terminate); ok {
+			return nil
+		}
+		c.handle(message)
+	}
+	return context.Cause(c.session.Context())
+}
+
+// receiveError tells a broken connection from a broken message.
+func receiveError(err error) error {
+	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errClientGone
+	}
+	return violation("invalid frontend message: %v", err)
+}
+
+func violation(format string, args ...any) *sqltype.Error {
+	return sqltype.Errorf(pgerrcode.ProtocolViolation, format, args...)
+}
+
+func (c *conn) handle(message pgproto3.FrontendMessage) {
+	if _, ok := message.(*pgproto3.Sync); ok {
+		c.skipping = false
+		c.finish(c.session.Sync())
+		return
+	}
+	if c.skipping {
+		return
+	}
+	switch m := message.(type) {
+	case *pgproto3.Query:
+		c.finish(c.session.Query(m.String))
+	case *pgproto3.FunctionCall:
+		c.finish(sqltype.Unsupported("the function call protocol"))
+	case *pgproto3.Flush:
+		_ = c.flush() // a failure terminates the session
+	case *pgproto3.CopyData, *pgproto3.CopyDone, *pgproto3.CopyFail: // the rest of a COPY that has failed
+	default:
+		if err := c.handleExtended(message); err != nil {
+			c.skipping = true
+			c.fail(err)
+			_ = c.flush() // the client may be waiting for this, with its Flush skipped
+		} else {
+			_ = c.flushIfFull()
+		}
+	}
+}
+
+// fail reports an error that the session survives.
+func (c *conn) fail(err error) {
+	c.session.Fail()
+	if c.session.Context().Err() != nil {
+		return
+	}
+	report := sqltype.AsError(err)
+	if pgerrcode.IsInternalError(report.Code) {
+		slog.Error("statement failed", "code", report.Code, "error", err)
+	}
+	c.send(errorResponse("ERROR", report))
+}
+
+// finish ends a request, with its error if it has one, and writes the whole reply.
+func (c *conn) finish(err error) {
+	if err != nil {
+		if c.fail(err); c.session.Context().Err() != nil {
+			return
+		}
+	}
+	status, changed := c.session.Ready()
+	for _, setting := range changed {
+		c.send(&pgproto3.ParameterStatus{Name: setting.Name, Value: setting.Value})
+	}
+	c.send(&pgproto3.ReadyForQuery{TxStatus: byte(status)})
+	_ = c.flush() // a failure terminates the session
+}

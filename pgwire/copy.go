@@ -1,0 +1,106 @@
+package pgwire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"pgvenn/internal/sqltype"
+)
+
+func columnFormats(binary bool, columns int) []uint16 {
+	return slices.Repeat([]uint16{uint16(formatCode(binary))}, columns)
+}
+
+// CopyOut implements session.Client.
+func (c *conn) CopyOut(binary bool, columns int) {
+	c.send(&pgproto3.CopyOutResponse{OverallFormat: formatCode(binary), ColumnFormatCodes: columnFormats(binary, columns)})
+}
+
+// CopyRow implements session.Client.
+func (c *conn) CopyRow(record []byte) error {
+	out, err := (&pgproto3.CopyData{Data: record}).Encode(c.out)
+	if err != nil {
+		return errLongRow
+	}
+	c.out = out
+	return c.flushIfFull()
+}
+
+// CopyDone implements session.Client.
+func (c *conn) CopyDone() { c.send(&pgproto3.CopyDone{}) }
+
+// CopyIn implements session.Client.
+func (c *conn) CopyIn(ctx context.Context, binary bool, columns int) (io.ReadCloser, error) {
+	c.send(&pgproto3.CopyInResponse{OverallFormat: formatCode(binary), ColumnFormatCodes: columnFormats(binary, columns)})
+	if err := c.flush(); err != nil {
+		return nil, err
+	}
+	r := &copyReader{conn: c, ctx: ctx, interrupted: make(chan struct{})}
+	r.stop = context.AfterFunc(ctx, func() {
+		_ = c.socket.SetReadDeadline(time.Now())
+		close(r.interrupted)
+	})
+	return r, nil
+}
+
+// copyReader is the bytes of a client's CopyData messages. When its context ends, a deadline interrupts the
+// read; pgproto3 keeps a half-read message, so the connection stays in step.
+type copyReader struct {
+	conn        *conn
+	ctx         context.Context
+	stop        func() bool
+	interrupted chan struct{}
+	// data is the unread part of the last message.
+	data []byte
+	err  error
+}
+
+func (r *copyReader) Read(p []byte) (int, error) {
+	for len(r.data) == 0 {
+		if r.err != nil {
+			return 0, r.err
+		}
+		r.data, r.err = r.receive()
+	}
+	n := copy(p, r.data)
+	r.data = r.data[n:]
+	return n, nil
+}
+
+func (r *copyReader) receive() ([]byte, error) {
+	message, err := r.conn.in.Receive()
+	switch m := message.(type) {
+	case *pgproto3.CopyData:
+		return m.Data, nil
+	case *pgproto3.CopyDone:
+		return nil, io.EOF
+	case *pgproto3.CopyFail:
+		return nil, sqltype.Errorf(pgerrcode.QueryCanceled, "COPY from stdin failed: %s", m.Message)
+	case *pgproto3.Flush, *pgproto3.Sync: // sent by clients that did not know that the statement was a COPY
+		return nil, nil
+	case nil:
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			r.conn.session.Terminate(receiveError(err))
+		}
+	default:
+		r.conn.session.Terminate(violation("unexpected message during COPY from stdin"))
+	}
+	<-r.ctx.Done()
+	return nil, context.Cause(r.ctx)
+}
+
+// Close takes back the deadline. The connection's loop sees a terminated session before it reads again.
+func (r *copyReader) Close() error {
+	if r.stop() {
+		return nil
+	}
+	<-r.interrupted
+	return r.conn.socket.SetReadDeadline(time.Time{})
+}

@@ -1,0 +1,68 @@
+// Package pgwire speaks PostgreSQL's protocol, version 3.0. It turns messages into calls on a session, and
+// the session's answers into messages.
+package pgwire
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"pgvenn/internal/session"
+)
+
+const (
+	// MaxMessageBytes bounds one message from a client. A longer one ends the connection with 08P01.
+	MaxMessageBytes = 256 << 20
+	// MaxConnections bounds the open sockets. It is above the limit on sessions so that a full server can
+	// still say so, and take cancel requests. Further clients wait in the listener's queue.
+	MaxConnections = 2 * session.MaxSessions
+	// StartupTimeout is how long a client may take to start its session.
+	StartupTimeout = time.Minute
+
+	// acceptPause follows a failed accept, which mostly means that file descriptors have run out.
+	acceptPause = 100 * time.Millisecond
+)
+
+// Serve serves a listener's connections until ctx ends. Then it closes the listener, ends every session
+// with 57P01, and returns once all have rolled back.
+func Serve(ctx context.Context, listener net.Listener, engine *session.Engine) error {
+	var connections sync.WaitGroup
+	defer connections.Wait()
+	sessions, terminate := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer terminate(session.ErrShutdown)
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+
+	slots := make(chan struct{}, MaxConnections)
+	for {
+		select {
+		case slots <- struct{}{}:
+		case <-ctx.Done():
+			return nil
+		}
+		socket, err := accept(listener)
+		if err != nil && ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		connections.Go(func() {
+			defer func() { <-slots }()
+			newConn(socket, engine).serve(sessions)
+		})
+	}
+}
+
+// accept fails only if the listener is closed.
+func accept(listener net.Listener) (net.Conn, error) {
+	for {
+		socket, err := listener.Accept()
+		if err == nil || errors.Is(err, net.ErrClosed) {
+			return socket, err
+		}
+		slog.Warn("cannot accept a connection", "error", err)
+		time.Sleep(acceptPause)
+	}
+}
