@@ -46,12 +46,3 @@ func CountEach(counts []uint64, mask Operand, blocks []Block) {
 		counts[i] += uint64(AndCount(Operand{Words: &blocks[i]}, mask, All))
 	}
 }
-
-// Between stores in dst the positions of mask whose value is in [lo, hi], and reports whether there are any.
-// slices[i] holds bit i of each value; lo <= hi < 2^len(slices), and dst may be the mask.
-func Between(dst *Block, mask Operand, slices []Block, lo, hi uint64) bool {
-	if mask == None || len(slices) == 0 {
-		return And(dst, mask, All, All)
-	}
-	return between(dst, mask, slices, lo, hi)
-}

@@ -1,5 +1,7 @@
 package kernel
 
+import "math/bits"
+
 // Code is a fixed-width dictionary code.
 type Code interface{ uint8 | uint16 }
 
@@ -20,23 +22,66 @@ func CodesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
 // Compressed has room for a block's codes, and for a last whole vector store.
 type Compressed[C Code] [BlockBits + 64]C
 
+// sparseBits is the size of a mask below which visiting its bits beats a pass over all the codes.
+const sparseBits = BlockBits / 128
+
+func isSparse(mask Operand) bool { return AndCount(mask, All, All) < sparseBits }
+
 // Compress copies the codes at the positions of mask to dst, in order, and returns how many there are.
 // It may overwrite the rest of dst.
 func Compress[C Code](dst *Compressed[C], codes *[BlockBits]C, mask Operand) int {
-	switch mask {
-	case None:
-		return 0
-	case All:
+	switch {
+	case mask == All:
 		return copy(dst[:], codes[:])
+	case isSparse(mask):
+		return gather(dst[:], codes, mask)
 	}
-	return compress(dst, codes, mask)
+	return compress(dst[:], codes[:], mask.Words[:], mask.Flip())
+}
+
+// gather is Compress for a sparse mask. It finds all the positions first, so that no mispredicted branch
+// stands between one cache miss and the next.
+func gather[C Code](dst []C, codes *[BlockBits]C, mask Operand) int {
+	var positions [sparseBits + 1]uint16
+	n := sparsePositions(positions[:], mask)
+	for i, position := range positions[:n] {
+		dst[i] = codes[position]
+	}
+	return n
 }
 
 // Positions writes the positions of mask to dst, in order, and returns how many there are.
 // It may overwrite the rest of dst.
 func Positions(dst *Compressed[uint16], mask Operand) int {
+	if isSparse(mask) {
+		return sparsePositions(dst[:], mask)
+	}
+	return compress(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
+}
+
+var everyPosition [BlockBits]uint16
+
+func init() {
+	for i := range everyPosition {
+		everyPosition[i] = uint16(i)
+	}
+}
+
+// sparsePositions needs room for one position more than the mask has.
+func sparsePositions(dst []uint16, mask Operand) int {
 	if mask == None {
 		return 0
 	}
-	return positions(dst, mask)
+	flip, n := mask.Flip(), 0
+	for i, word := range mask.Words {
+		// Whether a word has no bit or one cannot be predicted, so its first is written either way.
+		word ^= flip
+		dst[n] = uint16(i*64 + bits.TrailingZeros64(word))
+		n += int((word | -word) >> 63)
+		for word &= word - 1; word != 0; word &= word - 1 {
+			dst[n] = uint16(i*64 + bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	return n
 }

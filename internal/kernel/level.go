@@ -1,4 +1,41 @@
 package kernel
 
-// Level names the kernels in use: "avx512", "avx2" or "portable".
-func Level() string { return "portable" }
+import (
+	"fmt"
+	"os"
+	"slices"
+)
+
+// level is a set of kernels. A CPU that has one has all those below it.
+type level int
+
+const (
+	portable level = iota
+	avx2
+	avx512
+)
+
+var levelNames = []string{portable: "portable", avx2: "avx2", avx512: "avx512"}
+
+// levelVariable names the environment variable that caps the level.
+const levelVariable = "PGVENN_KERNEL"
+
+var active, errLevel = chooseLevel(cpuLevel(), os.Getenv(levelVariable))
+
+func chooseLevel(best level, limit string) (level, error) {
+	if limit == "" {
+		return best, nil
+	}
+	named := slices.Index(levelNames, limit)
+	if named < 0 {
+		return best, fmt.Errorf("%s is %q, which is none of %v", levelVariable, limit, levelNames)
+	}
+	return min(best, level(named)), nil
+}
+
+// Level names the kernels in use: "avx512", "avx2" or "portable". That is the best level that the CPU has,
+// up to the one named by the environment variable PGVENN_KERNEL.
+func Level() string { return levelNames[active] }
+
+// CheckLevel returns an error if PGVENN_KERNEL names no level, for a program to refuse to start.
+func CheckLevel() error { return errLevel }

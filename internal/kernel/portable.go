@@ -2,7 +2,7 @@ package kernel
 
 import "math/bits"
 
-func and(dst *Block, a, b, c Operand) bool {
+func andPortable(dst *Block, a, b, c Operand) bool {
 	flipA, flipB, flipC := a.Flip(), b.Flip(), c.Flip()
 	var seen uint64
 	for i := range dst {
@@ -13,7 +13,7 @@ func and(dst *Block, a, b, c Operand) bool {
 	return seen != 0
 }
 
-func andCount(a, b, c Operand) int {
+func andCountPortable(a, b, c Operand) int {
 	flipA, flipB, flipC := a.Flip(), b.Flip(), c.Flip()
 	count := 0
 	for i := range BlockWords {
@@ -22,25 +22,38 @@ func andCount(a, b, c Operand) int {
 	return count
 }
 
-func between(dst *Block, mask Operand, slices []Block, lo, hi uint64) bool {
-	flip := mask.Flip()
-	var seen uint64
-	for i := range dst {
-		alive := mask.Words[i] ^ flip
-		onLo, onHi := alive, alive
-		for s := len(slices) - 1; s >= 0 && onLo|onHi != 0; s-- {
-			word, loBit, hiBit := slices[s][i], -(lo >> s & 1), -(hi >> s & 1)
-			alive &^= onLo&loBit&^word | onHi&word&^hiBit
-			onLo &^= word ^ loBit
-			onHi &^= word ^ hiBit
+// narrowPortable compares one slice, or deepSlices of them, with the low bits of the bounds, in the listed
+// cache lines, of which there is at least one. It moves the lines that still have ties to the front of the list,
+// and returns how many they are.
+//
+// While a position is tied, its bit in verdict says with which bound: 0 for lo, 1 for hi. Once its bit differs
+// from that bound's, verdict says whether it is in range: it is if it has a 1 where lo has a 0, or a 0 where
+// hi has a 1. Either way that is the old verdict XOR its bit.
+func narrowPortable(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64) int {
+	kept := 0
+	for _, line := range lines {
+		var stillTied uint64
+		for i := int(line) * lineWords; i < int(line+1)*lineWords; i++ {
+			t, v := tied[i], verdict[i]
+			for s := len(slices) - 1; s >= 0; s-- {
+				bound := -(lo>>s&1)&^v | -(hi>>s&1)&v
+				decided := t & (slices[s][i] ^ bound)
+				v ^= decided & slices[s][i]
+				t ^= decided
+			}
+			tied[i], verdict[i] = t, v
+			stillTied |= t
 		}
-		dst[i] = alive
-		seen |= alive
+		if stillTied != 0 {
+			lines[kept] = line
+			kept++
+		}
 	}
-	return seen != 0
+	return kept
 }
 
-func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
+// codesBetweenPortable finds the codes in [lo, lo+span].
+func codesBetweenPortable[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
 	for i := range dst {
 		var word uint64
 		for bit, code := range (*[64]C)(codes[i*64:]) {
@@ -50,7 +63,7 @@ func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
 	}
 }
 
-func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
+func codesInPortable[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
 	for i := range dst {
 		var word uint64
 		for bit, code := range (*[64]C)(codes[i*64:]) {
@@ -60,22 +73,13 @@ func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
 	}
 }
 
-func compress[C Code](dst *Compressed[C], codes *[BlockBits]C, mask Operand) int {
-	flip, n := mask.Flip(), 0
-	for i, word := range mask.Words {
+// compressPortable copies the codes whose bit is set in mask XOR flip. The mask is not empty, and both codes
+// and dst have 64 elements for each of its words.
+func compressPortable[C Code](dst, codes []C, mask []uint64, flip uint64) int {
+	n := 0
+	for i, word := range mask {
 		for word ^= flip; word != 0; word &= word - 1 {
 			dst[n] = codes[i*64+bits.TrailingZeros64(word)]
-			n++
-		}
-	}
-	return n
-}
-
-func positions(dst *Compressed[uint16], mask Operand) int {
-	flip, n := mask.Flip(), 0
-	for i, word := range mask.Words {
-		for word ^= flip; word != 0; word &= word - 1 {
-			dst[n] = uint16(i*64 + bits.TrailingZeros64(word))
 			n++
 		}
 	}

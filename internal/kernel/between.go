@@ -1,0 +1,85 @@
+package kernel
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+)
+
+const (
+	lineWords  = 8
+	blockLines = BlockWords / lineWords
+
+	// While deepLines or more have ties there is little to skip, and a pass takes deepSlices at once.
+	deepLines  = blockLines * 7 / 8
+	deepSlices = 4
+)
+
+// Between stores in dst the positions of mask whose value is in [lo, hi], and reports whether there are any.
+// slices[i] holds bit i of each value; lo <= hi < 2^len(slices), and dst may be the mask.
+//
+// It reads from the most significant slice down. A position is tied while its bits so far are those of a
+// bound, and each slice decides about half of the ties, so most cache lines of the low slices are never read.
+func Between(dst *Block, mask Operand, slices []Block, lo, hi uint64) bool {
+	c := comparisons.Get().(*comparison)
+	defer comparisons.Put(c)
+	if !And(c.tied, mask, All, All) {
+		clear(dst[:])
+		return false
+	}
+	c.lines = append(c.lines[:0], everyLine[:]...)
+
+	// Above the first bit in which the bounds differ, a position must stay tied: the verdicts are dropped.
+	split := bits.Len64(lo^hi) - 1
+	c.narrow(dst, slices, split+1, len(slices), lo, hi)
+	if split < 0 || len(c.lines) == 0 {
+		return And(dst, Operand{Words: c.tied}, All, All)
+	}
+	And(dst, Operand{Words: c.tied}, Operand{Words: &slices[split]}, All)
+
+	// No value can fall outside a bound in the low bits where lo has only zeros and hi only ones.
+	c.narrow(dst, slices, bits.TrailingZeros64(lo|^hi), split, lo, hi)
+	for _, line := range c.lines {
+		verdict, tied := lineOf(dst, line), lineOf(c.tied, line)
+		for i := range verdict {
+			verdict[i] |= tied[i]
+		}
+	}
+	return !isEmpty(dst)
+}
+
+// comparison is the working state of Between.
+type comparison struct {
+	tied *Block
+	// lines lists the cache lines of tied that may have a bit set.
+	lines []uint8
+}
+
+var comparisons = sync.Pool{New: func() any { return &comparison{tied: new(Block)} }}
+
+var everyLine = func() (lines [blockLines]uint8) {
+	for i := range lines {
+		lines[i] = uint8(i)
+	}
+	return lines
+}()
+
+// narrow compares the tied positions with the bounds, in slices[low:high] from the last down.
+func (c *comparison) narrow(verdict *Block, slices []Block, low, high int, lo, hi uint64) {
+	for high > low && len(c.lines) > 0 {
+		s := high - 1
+		if len(c.lines) >= deepLines && high-low >= deepSlices {
+			s = high - deepSlices
+		}
+		c.lines = c.lines[:narrow(c.tied, verdict, slices[s:high], c.lines, lo>>s, hi>>s)]
+		high = s
+	}
+}
+
+func lineOf(b *Block, line uint8) *[lineWords]uint64 {
+	return (*[lineWords]uint64)(b[int(line)*lineWords:])
+}
+
+func isEmpty(b *Block) bool {
+	return !slices.ContainsFunc(b[:], func(word uint64) bool { return word != 0 })
+}

@@ -1,0 +1,107 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+// The level is chosen by a switch, not through function values, which would make every argument escape.
+
+func cpuLevel() level {
+	x86 := &cpu.X86
+	switch {
+	case !x86.HasAVX2 || !x86.HasPOPCNT || !x86.HasBMI2:
+		return portable
+	case x86.HasAVX512F && x86.HasAVX512BW && x86.HasAVX512VPOPCNTDQ && x86.HasAVX512VBMI2:
+		return avx512
+	}
+	return avx2
+}
+
+func and(dst *Block, a, b, c Operand) bool {
+	switch active {
+	case avx512:
+		return andAVX512(dst, a, b, c)
+	case avx2:
+		return andAVX2(dst, a, b, c)
+	}
+	return andPortable(dst, a, b, c)
+}
+
+func andCount(a, b, c Operand) int {
+	switch active {
+	case avx512:
+		return andCountAVX512(a, b, c)
+	case avx2:
+		return andCountAVX2(a, b, c)
+	}
+	return andCountPortable(a, b, c)
+}
+
+func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64) int {
+	switch deep := len(slices) == deepSlices; {
+	case active == portable:
+		return narrowPortable(tied, verdict, slices, lines, lo, hi)
+	case active == avx2 && deep:
+		return narrow4AVX2(tied, verdict, &slices[0], lines, lo, hi)
+	case active == avx2:
+		return narrow1AVX2(tied, verdict, &slices[0], lines, lo, hi)
+	case deep:
+		return narrow4AVX512(tied, verdict, &slices[0], lines, lo, hi)
+	}
+	return narrow1AVX512(tied, verdict, &slices[0], lines, lo, hi)
+}
+
+func isByte[C Code]() bool { return unsafe.Sizeof(C(0)) == 1 }
+
+func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
+	switch first := unsafe.Pointer(codes); {
+	case active == portable:
+		codesBetweenPortable(dst, codes, lo, span)
+	case active == avx2 && isByte[C]():
+		codesBetween8AVX2(dst, first, uint64(lo), uint64(span))
+	case active == avx2:
+		codesBetween16AVX2(dst, first, uint64(lo), uint64(span))
+	case isByte[C]():
+		codesBetween8AVX512(dst, first, uint64(lo), uint64(span))
+	default:
+		codesBetween16AVX512(dst, first, uint64(lo), uint64(span))
+	}
+}
+
+// maxShuffledSetBytes is the longest set that the vector form of codesIn can search. It indexes the set by
+// a byte, and the last 16 indexes are kept for the codes beyond the set.
+const maxShuffledSetBytes = 240
+
+func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
+	words := int(^C(0))/64 + 1
+	for words > 1 && set[words-1] == 0 {
+		words--
+	}
+	switch first := unsafe.Pointer(codes); {
+	case active == portable || words*8 > maxShuffledSetBytes:
+		codesInPortable(dst, codes, set)
+	case isByte[C]():
+		codesIn8AVX2(dst, first, set, words*8)
+	default:
+		codesIn16AVX2(dst, first, set, words*8)
+	}
+}
+
+func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
+	last := len(mask)*64 - 1
+	_, _ = dst[last], codes[last] // The assembly checks no bounds.
+	out, first := unsafe.Pointer(&dst[0]), unsafe.Pointer(&codes[0])
+	switch {
+	case active == portable:
+		return compressPortable(dst, codes, mask, flip)
+	case active == avx2 && isByte[C]():
+		return compress8AVX2(out, first, mask, flip)
+	case active == avx2:
+		return compress16AVX2(out, first, mask, flip)
+	case isByte[C]():
+		return compress8AVX512(out, first, mask, flip)
+	}
+	return compress16AVX512(out, first, mask, flip)
+}

@@ -1,0 +1,23 @@
+//go:build !amd64
+
+package kernel
+
+func cpuLevel() level { return portable }
+
+func and(dst *Block, a, b, c Operand) bool { return andPortable(dst, a, b, c) }
+
+func andCount(a, b, c Operand) int { return andCountPortable(a, b, c) }
+
+func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64) int {
+	return narrowPortable(tied, verdict, slices, lines, lo, hi)
+}
+
+func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
+	codesBetweenPortable(dst, codes, lo, span)
+}
+
+func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) { codesInPortable(dst, codes, set) }
+
+func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
+	return compressPortable(dst, codes, mask, flip)
+}

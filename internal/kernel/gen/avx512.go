@@ -1,0 +1,74 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// avx512 uses the subsets F, BW, VPOPCNTDQ and VBMI2: Ice Lake, Zen 4 and later.
+type avx512 struct{}
+
+func (avx512) name() string           { return "AVX512" }
+func (avx512) vectorBytes() int       { return 64 }
+func (avx512) vector() reg.VecVirtual { return ZMM() }
+func (avx512) and(a, b, dst Op)       { VPANDQ(a, b, dst) }
+func (avx512) or(a, b, dst Op)        { VPORQ(a, b, dst) }
+func (avx512) xor(a, b, dst Op)       { VPXORQ(a, b, dst) }
+func (avx512) move(from, to Op)       { VMOVDQU64(from, to) }
+
+func (avx512) test(v reg.VecVirtual) {
+	lanes := K()
+	VPTESTMD(v, v, lanes)
+	KORTESTW(lanes, lanes)
+}
+
+func (avx512) bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual) {
+	return func(line []reg.VecVirtual, sums reg.VecVirtual) {
+		VPOPCNTQ(line[0], line[0])
+		VPADDQ(line[0], sums, sums)
+	}
+}
+
+func (avx512) rangeTester(codeBytes int, lo, span reg.Register) func(codes, dst Mem) {
+	fill, subtract, compare, store := VPBROADCASTB, VPSUBB, VPCMPUB, KMOVQ
+	if codeBytes == 2 {
+		fill, subtract, compare, store = VPBROADCASTW, VPSUBW, VPCMPUW, KMOVD
+	}
+	los, spans := ZMM(), ZMM()
+	VMOVQ(lo, los.AsX())
+	fill(los.AsX(), los)
+	VMOVQ(span, spans.AsX())
+	fill(spans.AsX(), spans)
+	return func(codes, dst Mem) {
+		const lessOrEqual = 2
+		x, inside := ZMM(), K()
+		VMOVDQU64(codes, x)
+		subtract(los, x, x)
+		compare(U8(lessOrEqual), spans, x, inside)
+		store(inside, dst)
+	}
+}
+
+// compressor compresses within a register and then stores it all: the form that writes to memory is
+// microcoded on Zen 4.
+func (avx512) compressor(codeBytes int) func(codes Mem, word reg.GPVirtual, out Mem) {
+	return func(codes Mem, word reg.GPVirtual, out Mem) {
+		for line := range codeBytes {
+			x, chosen, count := ZMM(), K(), GP64()
+			VMOVDQU64(codes.Offset(line*lineBytes), x)
+			if codeBytes == 1 {
+				KMOVQ(word, chosen)
+				VPCOMPRESSB(x, chosen, x)
+				POPCNTQ(word, count)
+			} else {
+				KMOVD(word.As32(), chosen)
+				VPCOMPRESSW(x, chosen, x)
+				POPCNTL(word.As32(), count.As32())
+				SHRQ(U8(32), word)
+			}
+			VMOVDQU64(x, out)
+			ADDQ(count, out.Index)
+		}
+	}
+}

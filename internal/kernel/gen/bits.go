@@ -1,0 +1,74 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const operandType = "struct{ Words *byte; Negated bool }"
+
+// conjunction loads the operands a, b and c, and returns a function that computes one line of a ∧ b ∧ c.
+func conjunction(set instructionSet) func(offset reg.Register) []reg.VecVirtual {
+	type operand struct {
+		words reg.Register
+		flip  reg.VecVirtual
+	}
+	var operands []operand
+	for _, name := range []string{"a", "b", "c"} {
+		flip := GP64()
+		Load(Param(name).Field("Negated"), flip)
+		NEGQ(flip)
+		operands = append(operands, operand{Load(Param(name).Field("Words"), GP64()), broadcast(set, flip)})
+	}
+	return func(offset reg.Register) (line []reg.VecVirtual) {
+		for _, o := range operands {
+			PREFETCHT0(at(o.words, offset).Offset(prefetchBytes))
+		}
+		for part := 0; part < lineBytes; part += set.vectorBytes() {
+			result := set.vector()
+			set.xor(at(operands[0].words, offset).Offset(part), operands[0].flip, result)
+			for _, o := range operands[1:] {
+				bits := set.vector()
+				set.xor(at(o.words, offset).Offset(part), o.flip, bits)
+				set.and(bits, result, result)
+			}
+			line = append(line, result)
+		}
+		return line
+	}
+}
+
+func and(set instructionSet) {
+	TEXT("and"+set.name(), NOSPLIT, "func(dst *byte, a, b, c "+operandType+") bool")
+	dst, lineAt, seen := param("dst"), conjunction(set), zeroed(set)
+	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) {
+		for i, bits := range lineAt(offset) {
+			set.move(bits, at(dst, offset).Offset(i*set.vectorBytes()))
+			set.or(bits, seen, seen)
+		}
+	})
+	found := GP8()
+	set.test(seen)
+	SETNE(found)
+	Store(found, ReturnIndex(0))
+	leave()
+}
+
+func andCount(set instructionSet) {
+	TEXT("andCount"+set.name(), NOSPLIT, "func(a, b, c "+operandType+") int")
+	lineAt, count, sums := conjunction(set), set.bitCounter(), zeroed(set)
+	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) { count(lineAt(offset), sums) })
+	Store(sumLanes(set, sums), ReturnIndex(0))
+	leave()
+}
+
+func sumLanes(set instructionSet, sums reg.VecVirtual) reg.Register {
+	lanes, total := AllocLocal(set.vectorBytes()), GP64()
+	set.move(sums, lanes)
+	XORQ(total, total)
+	for lane := 0; lane < set.vectorBytes(); lane += 8 {
+		ADDQ(lanes.Offset(lane), total)
+	}
+	return total
+}

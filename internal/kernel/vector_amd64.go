@@ -1,0 +1,83 @@
+package kernel
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+//go:generate go run -C gen . -out ../vector_amd64.s
+
+// Tables that the AVX2 forms read.
+var (
+	// nibbleCounts holds the number of bits in each value below 16.
+	nibbleCounts [16]uint8
+	// byteShuffles and wordShuffles hold, for each byte of a mask, the shuffle that moves its codes to the front.
+	byteShuffles, wordShuffles [256][16]uint8
+)
+
+func init() {
+	for i := range nibbleCounts {
+		nibbleCounts[i] = uint8(bits.OnesCount(uint(i)))
+	}
+	for mask := range byteShuffles {
+		for to, rest := 0, uint(mask); rest != 0; to, rest = to+1, rest&(rest-1) {
+			from := uint8(bits.TrailingZeros(rest))
+			byteShuffles[mask][to] = from
+			wordShuffles[mask][2*to], wordShuffles[mask][2*to+1] = 2*from, 2*from+1
+		}
+	}
+}
+
+//go:noescape
+func andAVX2(dst *Block, a, b, c Operand) bool
+
+//go:noescape
+func andCountAVX2(a, b, c Operand) int
+
+//go:noescape
+func narrow1AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+
+//go:noescape
+func narrow4AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+
+//go:noescape
+func codesBetween8AVX2(dst *Block, codes unsafe.Pointer, lo, span uint64)
+
+//go:noescape
+func codesBetween16AVX2(dst *Block, codes unsafe.Pointer, lo, span uint64)
+
+//go:noescape
+func compress8AVX2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+
+//go:noescape
+func compress16AVX2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+
+//go:noescape
+func andAVX512(dst *Block, a, b, c Operand) bool
+
+//go:noescape
+func andCountAVX512(a, b, c Operand) int
+
+//go:noescape
+func narrow1AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+
+//go:noescape
+func narrow4AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+
+//go:noescape
+func codesBetween8AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
+
+//go:noescape
+func codesBetween16AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
+
+//go:noescape
+func compress8AVX512(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+
+//go:noescape
+func compress16AVX512(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+
+//go:noescape
+func codesIn8AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)
+
+//go:noescape
+func codesIn16AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)
