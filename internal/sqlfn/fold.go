@@ -12,13 +12,16 @@ type Fold[S any] struct {
 	Add    func(site Site, states []S, groups []int32, args []*sqltype.Vector) error
 	Merge  func(site Site, into, from *S) error
 	Result func(site Site, state *S) (sqltype.Value, error)
-	// KeepsRows is set if the state grows with the rows that it is given.
+	// KeepsRows is set if the state holds the rows that it is given, in order.
 	KeepsRows bool
 }
 
 // Body returns the aggregate, with its states in one flat slice.
 func (f Fold[S]) Body() *AggregateBody {
-	return &AggregateBody{New: func(site Site) Accumulator { return &folder[S]{fold: f, site: site} }}
+	return &AggregateBody{
+		OrderMatters: f.KeepsRows,
+		New:          func(site Site) Accumulator { return &folder[S]{fold: f, site: site} },
+	}
 }
 
 // Each makes a Fold's Add from a function of one value. It skips NULLs.

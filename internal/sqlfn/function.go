@@ -56,6 +56,8 @@ type Env struct {
 	// StatementStart is a timestamptz.
 	StatementStart int64
 	Session        Session
+	// Random lasts as long as the session.
+	Random *Random
 }
 
 // Session is the connection, as far as functions see it.
@@ -83,7 +85,9 @@ type AggregateBody struct {
 	// of a group. Its accumulator gets them first, and gets each group's rows in the order asked for.
 	OrderedSet bool
 	DirectArgs int
-	New        func(site Site) Accumulator
+	// OrderMatters is set if the result shows the order of the rows, as array_agg's does.
+	OrderMatters bool
+	New          func(site Site) Accumulator
 }
 
 // Accumulator holds an aggregate's state for groups numbered from 0.
@@ -92,7 +96,8 @@ type Accumulator interface {
 	Grow(groups int)
 	// Add adds row i of args to groups[i], in row order. It skips NULLs where the aggregate does.
 	Add(groups []int32, args []*sqltype.Vector) error
-	// Merge adds group i of other, which is of the same site, to groups[i].
+	// Merge adds group i of other, which is of the same site, after the rows of groups[i].
+	// Other stays as it is and shares no memory that may change.
 	Merge(groups []int32, other Accumulator) error
 	// Result returns each group's value. More rows may be added afterwards.
 	Result() (*sqltype.Vector, error)

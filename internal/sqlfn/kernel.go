@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqltype"
 )
 
@@ -298,4 +300,16 @@ func intDefault(i int64) *sqltype.Vector   { return vector(sqltype.Int4, []int64
 // unchanged is the body of a function that returns its first argument.
 var unchanged ScalarBody = func(site Site) Kernel {
 	return func(_ int, args []*sqltype.Vector) (*sqltype.Vector, error) { return args[0].As(site.Result), nil }
+}
+
+func intValue(i int) sqltype.Value { return sqltype.IntValue(int64(i)) }
+
+// arrayIn returns the array that a value holds, or nil for NULL.
+func arrayIn(v sqltype.Value) *sqltype.Array {
+	array, _ := v.Object().(*sqltype.Array)
+	return array
+}
+
+func invalidParameter(message string) *sqltype.Error {
+	return sqltype.Errorf(pgerrcode.InvalidParameterValue, "%s", message)
 }

@@ -1,0 +1,162 @@
+package sqlfn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"pgvenn/internal/sqltype"
+)
+
+func init() { Register("Aggregates", generalAggregates) }
+
+// The rows that the aggregates' examples run on.
+const (
+	fromNumbers = " FROM (VALUES (1), (2), (NULL), (6)) t(x)"
+	fromWords   = " FROM (VALUES ('b'), ('a'), (NULL)) t(x)"
+	fromPairs   = " FROM (VALUES (1, 2), (2, 5), (4, 7)) t(x, y)"
+)
+
+func generalAggregates() []*Function {
+	and, or := reduce(andInts), reduce(orInts)
+	records := []*Function{
+		Def("count() int8 nulls", counter.Body(), "Counts rows, or the values that are not NULL.", "count(*)"+fromNumbers),
+		Def("count(any) int8", counter.Body(), "", "count(x)"+fromNumbers),
+		Def("bool_and(bool) bool", and, "Reports whether all values are true.", "bool_and(x > 1)"+fromNumbers),
+		Def("every(bool) bool", and, "Reports whether all values are true.", "every(x > 0)"+fromNumbers),
+		Def("bool_or(bool) bool", or, "Reports whether any value is true.", "bool_or(x > 1)"+fromNumbers),
+	}
+	return slices.Concat(records,
+		extremeAggregates("min", -1, "Gives the least value."),
+		extremeAggregates("max", 1, "Gives the greatest value."),
+		DefEach(integerTypes, "bit_and(T) T", and, "Combines values by bitwise AND.", "bit_and(x::T)"+fromNumbers),
+		DefEach(integerTypes, "bit_or(T) T", or, "Combines values by bitwise OR.", "bit_or(x::T)"+fromNumbers),
+		DefEach(integerTypes, "bit_xor(T) T", reduce(xorInts), "Combines values by bitwise exclusive OR.", "bit_xor(x::T)"+fromNumbers),
+	)
+}
+
+var counter = Fold[int64]{
+	Add: func(_ Site, counts []int64, groups []int32, args []*sqltype.Vector) error {
+		switch {
+		case len(args) > 0 && args[0].Nulls != nil:
+			for i, null := range args[0].Nulls {
+				counts[groups[i]] += sqltype.BoolInt(!null)
+			}
+		case len(counts) == 1:
+			counts[0] += int64(len(groups))
+		default:
+			for _, group := range groups {
+				counts[group]++
+			}
+		}
+		return nil
+	},
+	Merge:  func(_ Site, into, from *int64) error { *into += *from; return nil },
+	Result: func(_ Site, count *int64) (sqltype.Value, error) { return sqltype.IntValue(*count), nil },
+}
+
+// reducer is an aggregate whose state is one value of its argument's type.
+type reducer[T Element] struct {
+	result  sqltype.Type
+	combine func(state, value T) (T, error)
+	values  []T
+	empty   []bool
+}
+
+// reduce makes an aggregate from a function that combines two values. It skips NULLs.
+func reduce[T Element](combine func(state, value T) T) *AggregateBody {
+	return tryReduce(func(Site) func(T, T) (T, error) {
+		return func(state, value T) (T, error) { return combine(state, value), nil }
+	})
+}
+
+func tryReduce[T Element](combiner func(site Site) func(state, value T) (T, error)) *AggregateBody {
+	return &AggregateBody{New: func(site Site) Accumulator { return &reducer[T]{result: site.Result, combine: combiner(site)} }}
+}
+
+func (r *reducer[T]) Grow(groups int) {
+	var zero T
+	for len(r.values) < groups {
+		r.values, r.empty = append(r.values, zero), append(r.empty, true)
+	}
+}
+
+func (r *reducer[T]) Add(groups []int32, args []*sqltype.Vector) error {
+	return r.add(groups, column[T](args[0]), args[0].Nulls)
+}
+
+func (r *reducer[T]) Merge(groups []int32, other Accumulator) error {
+	from := other.(*reducer[T])
+	return r.add(groups, from.values, from.empty)
+}
+
+func (r *reducer[T]) add(groups []int32, values []T, nulls []bool) (err error) {
+	for i, group := range groups {
+		switch {
+		case nulls != nil && nulls[i]:
+		case r.empty[group]:
+			r.values[group], r.empty[group] = values[i], false
+		default:
+			if r.values[group], err = r.combine(r.values[group], values[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reducer[T]) Result() (*sqltype.Vector, error) {
+	var nulls []bool
+	if slices.Contains(r.empty, true) {
+		nulls = slices.Clone(r.empty)
+	}
+	return vector(r.result, slices.Clone(r.values), nulls), nil
+}
+
+func (r *reducer[T]) Bytes() int {
+	var value T
+	return cap(r.values) * (int(unsafe.Sizeof(value)) + 1)
+}
+
+// extremeAggregates defines min for the sign -1 and max for 1.
+func extremeAggregates(name string, sign int, doc string) []*Function {
+	each := func(types string, body *AggregateBody, sample string) []*Function {
+		return DefEach(types, name+"(T) T", body, doc, name+sample)
+	}
+	const numbers = "(x::T)" + fromNumbers
+	const times = "(x::T) FROM (VALUES ('2024-03-01 10:00'), ('2023-01-05 23:30')) t(x)"
+	ints := extreme(sign, func(Site) func(a, b int64) int { return cmp.Compare[int64] })
+	return slices.Concat(
+		each(integerTypes+" oid", ints, numbers),
+		each("date time timestamp timestamptz", ints, times),
+		each(floatTypes, extreme(sign, func(Site) func(a, b float64) int { return sqltype.CompareFloats }), numbers),
+		each("numeric", extreme(sign, func(Site) func(a, b sqltype.Decimal) int { return sqltype.Decimal.Cmp }), numbers),
+		each("interval", extreme(sign, func(Site) func(a, b sqltype.Span) int { return sqltype.Span.Cmp }),
+			"(x * interval '1 day')"+fromNumbers),
+		each("text", extreme(sign, func(Site) func(a, b string) int { return strings.Compare }), "(x)"+fromWords),
+		each("bpchar", extreme(sign, comparerOf(sqltype.StringValue)), "(x::T)"+fromWords),
+		each("anyarray", extreme(sign, comparerOf(arrayValue)), "(ARRAY[x, y])"+fromPairs),
+	)
+}
+
+func comparerOf[T Element](value func(T) sqltype.Value) func(Site) func(a, b T) int {
+	return func(site Site) func(a, b T) int {
+		return func(a, b T) int { return sqltype.Compare(site.Result, value(a), value(b)) }
+	}
+}
+
+func arrayValue(a *sqltype.Array) sqltype.Value { return sqltype.ObjectValue(a) }
+
+// extreme keeps the later of two equal values, such as 1.0 and 1.00, as PostgreSQL does.
+func extreme[T Element](sign int, comparer func(Site) func(a, b T) int) *AggregateBody {
+	return tryReduce(func(site Site) func(T, T) (T, error) {
+		compare := comparer(site)
+		return func(state, value T) (T, error) {
+			if compare(state, value)*sign > 0 {
+				return state, nil
+			}
+			return value, nil
+		}
+	})
+}

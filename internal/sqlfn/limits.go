@@ -1,0 +1,57 @@
+package sqlfn
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// checkLength refuses a string of more than sqltype.MaxValueBytes.
+func checkLength(bytes int64) error {
+	if bytes > sqltype.MaxValueBytes {
+		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "requested length too large")
+	}
+	return nil
+}
+
+func checkElements(count int64) error {
+	if count < 0 || count > sqltype.MaxArrayElems {
+		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", sqltype.MaxArrayElems)
+	}
+	return nil
+}
+
+func checkDimensions(count int) error {
+	if count > sqltype.MaxArrayDims {
+		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", count, sqltype.MaxArrayDims)
+	}
+	return nil
+}
+
+// allowance counts the bytes that a function makes for one batch. A function whose result can be far larger
+// than its arguments asks it first, so that a batch of results is no larger than one value may be.
+type allowance struct{ spent int64 }
+
+func (a *allowance) spend(bytes int64) error {
+	if err := checkLength(bytes); err != nil {
+		return err
+	}
+	if a.spent += bytes; a.spent > sqltype.MaxValueBytes {
+		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded,
+			"the results of one function for a batch of rows exceed %d bytes", sqltype.MaxValueBytes)
+	}
+	return nil
+}
+
+// amplifying gives a body a fresh allowance for each batch.
+func amplifying(build func(*allowance) ScalarBody) ScalarBody {
+	return func(site Site) Kernel {
+		var a allowance
+		kernel := build(&a)(site)
+		return func(rows int, args []*sqltype.Vector) (*sqltype.Vector, error) {
+			a.spent = 0
+			return kernel(rows, args)
+		}
+	}
+}
