@@ -3,6 +3,8 @@ package sqltype
 import (
 	"slices"
 	"strings"
+
+	"pgvenn/internal/sqltype/timetext"
 )
 
 // ParseVector reads a vector of texts, some of them NULL, as values of t. On an error it gives the row.
@@ -54,7 +56,7 @@ func usualParser(t Type, style *Style) runParser {
 	case t.Is(KindBool):
 		return intRun(parsePlainBool)
 	case t.Is(KindDate):
-		return intRun(parseISODate)
+		return intRun(timetext.ParseISODate)
 	case t.Is(KindTimestamp), t.Is(KindTimestamptz):
 		return intRun(isoTimestampParser(t, style))
 	}

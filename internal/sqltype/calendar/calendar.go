@@ -59,7 +59,9 @@ func Join(day, clock int64) (instant int64, ok bool) {
 }
 
 // ValidInstant reports whether an instant is in the range of timestamps.
-func ValidInstant(instant int64) bool { return instant >= FirstDay*Day && instant < EndTimestampDay*Day }
+func ValidInstant(instant int64) bool {
+	return instant >= FirstDay*Day && instant < EndTimestampDay*Day
+}
 
 // ValidDay reports whether a day is in the range of dates.
 func ValidDay(day int64) bool { return day >= FirstDay && day < EndDay }

@@ -1,0 +1,181 @@
+package jsondoc
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Member is a key of an object, with its value.
+type Member struct {
+	Key   string
+	Value Doc
+}
+
+// Array returns the normal form of an array whose elements are in normal form.
+func Array(elements []Doc) Doc {
+	text := []byte{'['}
+	for i, element := range elements {
+		if i > 0 {
+			text = append(text, ", "...)
+		}
+		text = append(text, element...)
+	}
+	return Doc(append(text, ']'))
+}
+
+// Object returns the normal form of an object whose values are in normal form. Of members with the same key
+// the last counts. It reorders members.
+func Object(members []Member) Doc {
+	slices.SortStableFunc(members, func(a, b Member) int {
+		return cmp.Or(cmp.Compare(len(a.Key), len(b.Key)), strings.Compare(a.Key, b.Key))
+	})
+	text := []byte{'{'}
+	for i, member := range members {
+		if i+1 < len(members) && members[i+1].Key == member.Key {
+			continue
+		}
+		if len(text) > 1 {
+			text = append(text, ", "...)
+		}
+		text = append(append(AppendString(text, member.Key), ": "...), member.Value...)
+	}
+	return Doc(append(text, '}'))
+}
+
+// MemberList returns the members of an object, in order.
+func (d Doc) MemberList() []Member {
+	var members []Member
+	for key, value := range d.Members() {
+		members = append(members, Member{key, value})
+	}
+	return members
+}
+
+// Normalize returns the normal form of d, in which spellNumber spells the numbers.
+func (d Doc) Normalize(spellNumber func(Doc) (Doc, error)) (_ Doc, err error) {
+	switch d.Kind() {
+	case KindNumber:
+		return spellNumber(d)
+	case KindString:
+		if strings.Contains(string(d), `\`) {
+			return Doc(AppendString(nil, d.Text())), nil
+		}
+	case KindArray:
+		elements := slices.Collect(d.Items())
+		for i, element := range elements {
+			if elements[i], err = element.Normalize(spellNumber); err != nil {
+				return "", err
+			}
+		}
+		return Array(elements), nil
+	case KindObject:
+		members := d.MemberList()
+		for i, member := range members {
+			if members[i].Value, err = member.Value.Normalize(spellNumber); err != nil {
+				return "", err
+			}
+		}
+		return Object(members), nil
+	}
+	return d, nil
+}
+
+// Compare orders two normal forms as jsonb does.
+func Compare(a, b Doc) int {
+	// PostgreSQL holds a lone scalar as an array of one, which puts the empty array below it.
+	switch {
+	case a == "[]" && b.IsScalar():
+		return -1
+	case b == "[]" && a.IsScalar():
+		return 1
+	}
+	return compareNested(a, b)
+}
+
+func compareNested(a, b Doc) int {
+	if order := cmp.Compare(a.Kind(), b.Kind()); order != 0 || a == b {
+		return order
+	}
+	switch {
+	case a.Kind() == KindNumber:
+		return compareNumbers(string(a), string(b))
+	case a.IsScalar():
+		return strings.Compare(a.Text(), b.Text())
+	}
+	aItems, bItems := slices.Collect(a.Items()), slices.Collect(b.Items())
+	if order := cmp.Compare(len(aItems), len(bItems)); order != 0 {
+		return order
+	}
+	return slices.CompareFunc(aItems, bItems, compareNested)
+}
+
+// compareNumbers relies on the normal form having no exponent, no leading zero and no negative zero.
+func compareNumbers(a, b string) int {
+	switch {
+	case a[0] == '-' && b[0] == '-':
+		return compareNumbers(b[1:], a[1:])
+	case a[0] == '-' || b[0] == '-':
+		return cmp.Compare(a[0], b[0])
+	}
+	aWhole, _, _ := strings.Cut(a, ".")
+	bWhole, _, _ := strings.Cut(b, ".")
+	return cmp.Or(cmp.Compare(len(aWhole), len(bWhole)), strings.Compare(trimFraction(a), trimFraction(b)))
+}
+
+func trimFraction(number string) string {
+	if strings.Contains(number, ".") {
+		return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+	}
+	return number
+}
+
+// AppendKey appends bytes that are the same for normal forms that compare equal, such as 1 and 1.0.
+func (d Doc) AppendKey(dst []byte) []byte {
+	switch {
+	case d.Kind() == KindNumber:
+		return append(dst, trimFraction(string(d))...)
+	case d.IsScalar():
+		return append(dst, d...)
+	}
+	for item := range d.Items() {
+		dst = item.AppendKey(append(dst, d[0]))
+	}
+	return append(dst, d[len(d)-1])
+}
+
+// Contains is jsonb's @> on normal forms.
+func (d Doc) Contains(part Doc) bool {
+	if d.Kind() == KindArray && part.IsScalar() {
+		return d.hasElement(part)
+	}
+	return d.containsNested(part)
+}
+
+func (d Doc) containsNested(part Doc) bool {
+	if d.Kind() != part.Kind() || d.IsScalar() {
+		return compareNested(d, part) == 0
+	}
+	for key, wanted := range part.Members() {
+		if value, ok := d.Field(key); !ok || !value.containsNested(wanted) {
+			return false
+		}
+	}
+	if part.Kind() == KindArray {
+		for wanted := range part.Items() {
+			if !d.hasElement(wanted) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (d Doc) hasElement(wanted Doc) bool {
+	for element := range d.Items() {
+		if element.containsNested(wanted) {
+			return true
+		}
+	}
+	return false
+}
