@@ -4,6 +4,8 @@ import (
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
+	"pgvenn/planner/internal/rule"
+	"pgvenn/planner/internal/setrule"
 )
 
 // Options is what optimizing needs to know of one execution.
@@ -15,12 +17,53 @@ type Options struct {
 	BitmapRewrite bool
 }
 
+// step is a rule with its name. The bitmap rewrite is the step that has no rule.
+type step struct {
+	name  string
+	apply rule.Rule
+}
+
+// steps is every rewrite, in order. Each runs once.
+var steps = []step{
+	// Flatten the query, so that constants and correlations show.
+	{"bind parameters", rule.BindParameters},
+	{"inline CTEs", rule.InlineCTEs},
+	{"merge projections", rule.MergeProjections},
+	{"fold constants", rule.FoldConstants},
+	{"split conditions", rule.SplitConditions},
+	// Bring it to plain joins over filtered tables, which is what the bitmap rewrite looks for.
+	{"decorrelate", rule.Decorrelate},
+	{"merge projections", rule.MergeProjections},
+	{"reduce outer joins", rule.ReduceOuterJoins},
+	{"push filters", rule.PushFilters},
+	{"find anti joins", rule.FindAntiJoins},
+	{"drop trivial inputs", rule.DropTrivialInputs},
+	{"merge projections", rule.MergeProjections},
+	{"prune columns", rule.PruneColumns},
+	{"keep top rows", rule.KeepTopRows},
+	{name: "bitmap rewrite"},
+	// Tune what still runs on rows. A set plan is a leaf from here on.
+	{"order joins", rule.OrderJoins},
+	{"cheap filters first", rule.CheapFiltersFirst},
+	{"narrow rows", rule.NarrowRows},
+}
+
 // Optimize returns a faster plan for the same rows, for one execution. Its columns match query.Results.
 func Optimize(query *plan.Query, options Options) (plan.Node, error) {
-	return plan.TransformExprs(query.Root, func(e plan.Expr) plan.Expr {
-		if p, ok := e.(*plan.Param); ok {
-			return &plan.Const{Value: options.Params[p.Index], DataType: p.DataType}
+	return optimize(query, options, func(string, plan.Node) {}), nil
+}
+
+// optimize shows the plan to observe after each step.
+func optimize(query *plan.Query, options Options, observe func(step string, root plan.Node)) plan.Node {
+	c := &rule.Context{Params: options.Params, Env: options.Env, Statistics: options.Statistics, Namer: query.Namer}
+	root := query.Root
+	for _, step := range steps {
+		if step.apply != nil {
+			root = step.apply(c, root)
+		} else if options.BitmapRewrite {
+			root = setrule.Rewrite(root, &c.Namer)
 		}
-		return e
-	}), nil
+		observe(step.name, root)
+	}
+	return root
 }

@@ -291,14 +291,22 @@ func (n *ProjectSet) Columns() []*Column {
 	return slices.Concat(n.Input.Columns(), tableCallColumns(n.Calls, n.Ordinality))
 }
 
-func (n *Join) Columns() []*Column {
-	switch n.Kind {
+func (n *Join) Columns() []*Column { return appendColumns(nil, n) }
+
+// appendColumns fills one slice for a whole tree of joins, so that the time is linear in its size.
+func appendColumns(columns []*Column, n Node) []*Column {
+	join, ok := n.(*Join)
+	if !ok {
+		return append(columns, n.Columns()...)
+	}
+	columns = appendColumns(columns, join.Left)
+	switch join.Kind {
 	case SemiJoin, AntiJoin:
-		return n.Left.Columns()
+		return columns
 	case MarkJoin:
-		return slices.Concat(n.Left.Columns(), []*Column{n.Mark})
+		return append(columns, join.Mark)
 	default:
-		return slices.Concat(n.Left.Columns(), n.Right.Columns())
+		return appendColumns(columns, join.Right)
 	}
 }
 

@@ -151,9 +151,14 @@ func (n *Window) mapExprs(f func(Expr) Expr) Node {
 }
 
 func mapItems(m *mapper[Expr], items []Item) []Item {
-	items = slices.Clone(items)
-	for i := range items {
-		m.one(&items[i].Expr)
+	cloned := false
+	for i, item := range items {
+		if m.one(&item.Expr); item.Expr != items[i].Expr {
+			if !cloned {
+				items, cloned = slices.Clone(items), true
+			}
+			items[i] = item
+		}
 	}
 	return items
 }

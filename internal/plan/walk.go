@@ -113,3 +113,37 @@ func PassThrough(columns []*Column) []Item {
 	}
 	return items
 }
+
+// MapSubqueries replaces the query of each subquery in n's own expressions.
+func MapSubqueries(n Node, f func(*Subquery) Node) Node {
+	found := false
+	n.mapExprs(func(e Expr) Expr {
+		found = found || Contains(e, is[*Subquery])
+		return e
+	})
+	if !found {
+		return n
+	}
+	return n.mapExprs(func(e Expr) Expr {
+		return Transform(e, func(e Expr) Expr {
+			if q, ok := e.(*Subquery); ok {
+				return q.WithQuery(f(q))
+			}
+			return e
+		})
+	})
+}
+
+// TransformNodes applies f to every node under root, from the leaves up, in subqueries too.
+func TransformNodes(root Node, f func(Node) Node) Node {
+	var node func(Node) Node
+	var expr func(Expr) Expr
+	node = func(n Node) Node { return f(n.mapInputs(node).mapExprs(expr)) }
+	expr = func(e Expr) Expr {
+		if q, ok := e.(*Subquery); ok {
+			e = q.WithQuery(node(q.Query))
+		}
+		return e.mapOperands(expr)
+	}
+	return node(root)
+}

@@ -1,0 +1,24 @@
+package rule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// CheapFiltersFirst tests plain comparisons before conditions that call functions or run subqueries.
+//
+//	before: Filter(name ~ 'a.*z', age > 30)
+//	after:  Filter(age > 30, name ~ 'a.*z')
+//
+// What moves forward cannot fail, and the rest keep their order, so no condition loses a guard.
+func CheapFiltersFirst(_ *Context, root plan.Node) plan.Node {
+	return plan.TransformNodes(root, func(n plan.Node) plan.Node {
+		filter, ok := n.(*plan.Filter)
+		if !ok || len(filter.Conditions) < 2 {
+			return n
+		}
+		cheap, costly := partition(filter.Conditions, onlyCompares)
+		return &plan.Filter{Input: filter.Input, Conditions: slices.Concat(cheap, costly)}
+	})
+}

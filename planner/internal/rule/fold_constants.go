@@ -1,0 +1,66 @@
+package rule
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// FoldConstants computes what does not depend on a row.
+//
+//	before: Filter(day > current_date - 30 AND (1 = 1 OR vip))
+//	after:  Filter(day > '2024-05-02')
+//
+// Stable functions fold too, because a plan serves one execution, unless the statement itself changes a setting.
+// An expression that fails is left as it is: it raises its error if a row ever reaches it.
+func FoldConstants(c *Context, root plan.Node) plan.Node {
+	f := folder{env: c.Env, settled: true}
+	folded := plan.TransformExprs(root, f.fold)
+	if !f.settled {
+		return plan.TransformExprs(root, f.fold)
+	}
+	return folded
+}
+
+// folder is the scope of an expression that reads no column and holds no subquery.
+type folder struct {
+	plan.Scope
+	env *sqlfn.Env
+	// settled holds until a call is seen that changes a setting.
+	settled bool
+}
+
+func (f *folder) Env() *sqlfn.Env { return f.env }
+
+func (f *folder) fold(e plan.Expr) plan.Expr {
+	if e = plan.SimplifyOperator(e); !f.mayRunNow(e) || !hasConstantOperands(e) {
+		return e
+	}
+	value, err := plan.EvalConstant(e, f)
+	if err != nil {
+		return e
+	}
+	return &plan.Const{Value: value, DataType: e.Type()}
+}
+
+func (f *folder) mayRunNow(e plan.Expr) bool {
+	switch e := e.(type) {
+	case *plan.Call:
+		f.settled = f.settled && e.Func.Name != "set_config"
+		return e.Func.Volatility == sqlfn.Immutable || e.Func.Volatility == sqlfn.Stable && f.settled
+	case *plan.Cast:
+		return f.settled || !sqltype.CastNeedsStyle(e.Arg.Type(), e.To)
+	case *plan.Quantified, *plan.Extreme, *plan.MakeArray, *plan.MakeRow, *plan.Field, *plan.Subscript:
+		return true
+	}
+	return false
+}
+
+func hasConstantOperands(e plan.Expr) bool {
+	constant := true
+	plan.MapOperands(e, func(operand plan.Expr) plan.Expr {
+		constant = constant && is[*plan.Const](operand)
+		return operand
+	})
+	return constant
+}

@@ -1,0 +1,83 @@
+package rule
+
+import "pgvenn/internal/plan"
+
+// maxCopiedSize bounds, in nodes and expression parts, what one rewrite may add to a plan by copying.
+const maxCopiedSize = 4000
+
+// InlineCTEs puts a CTE's query in the place of its scans, so that the other rules see through it.
+//
+//	before: With(c = Scan(t), Filter(x = 1, CTEScan(c)))
+//	after:  Filter(x = 1, Scan(t))
+//
+// It leaves a CTE that is volatile, recursive or MATERIALIZED. One with several scans is copied only if it is
+// small and made of scans, filters, joins, DISTINCT and set operations, which give the same rows each time.
+func InlineCTEs(c *Context, root plan.Node) plan.Node {
+	var scans map[*plan.CTE]int
+	plan.TransformNodes(root, func(n plan.Node) plan.Node {
+		if scan, ok := n.(*plan.CTEScan); ok {
+			if scans == nil {
+				scans = map[*plan.CTE]int{}
+			}
+			scans[scan.CTE]++
+		}
+		return n
+	})
+	if scans == nil {
+		return root
+	}
+	return (&inliner{c, scans, map[*plan.CTE]plan.Node{}}).inline(root)
+}
+
+type inliner struct {
+	*Context
+	scans   map[*plan.CTE]int
+	queries map[*plan.CTE]plan.Node
+}
+
+func (in *inliner) inline(n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.With:
+		query := in.inline(n.Query)
+		if !mayInline(n.CTE, query, in.scans[n.CTE]) {
+			return &plan.With{CTE: n.CTE, Query: query, Body: in.inline(n.Body)}
+		}
+		in.queries[n.CTE] = query
+		return in.inline(n.Body)
+	case *plan.CTEScan:
+		query := in.queries[n.CTE]
+		switch {
+		case query == nil:
+			return n
+		case in.scans[n.CTE] > 1:
+			query = in.freshCopy(query)
+		}
+		return renamed(query, n.Output)
+	}
+	return mapChildren(n, in.inline)
+}
+
+func mayInline(cte *plan.CTE, query plan.Node, scans int) bool {
+	switch {
+	case scans == 0:
+		return true
+	case cte.Materialized || plan.RunsVolatile(query):
+		return false
+	case scans == 1:
+		top, _ := unprojected(query)
+		_, recursive := top.(*plan.RecursiveUnion)
+		return !recursive
+	}
+	return (scans-1)*planSize(query) <= maxCopiedSize && !anyNode(query, isWorthKeeping)
+}
+
+// isWorthKeeping reports whether a node is too costly to run twice, or might give other rows if it were.
+func isWorthKeeping(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Scan, *plan.CTEScan, *plan.Values, *plan.Filter, *plan.Project, *plan.Join, *plan.SetOp:
+		return false
+	case *plan.Aggregate:
+		return len(n.Calls) > 0
+	}
+	return true
+}

@@ -1,0 +1,113 @@
+package rule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// PushFilters moves each condition as close to the tables as it can go.
+//
+//	before: Filter(t.k = u.k, t.a = 1, InnerJoin(t, u))
+//	after:  InnerJoin(t.k = u.k, Filter(t.a = 1, t), u)
+//
+// A condition passes a node if dropping rows first leaves the node's other rows as they were: the keys of an
+// aggregate or a window's partitions, the kept side of an outer join, never a LIMIT. Conditions that end up
+// together keep their order. A volatile one stays, and so does any after it that it might be guarding.
+func PushFilters(_ *Context, root plan.Node) plan.Node { return pushNothing(root) }
+
+func pushNothing(n plan.Node) plan.Node { return push(n, nil) }
+
+// push returns n under the conditions, none of which is volatile.
+func push(n plan.Node, conditions []plan.Expr) plan.Node {
+	return pushPast(mapSubqueries(n, pushNothing), conditions)
+}
+
+func pushPast(n plan.Node, conditions []plan.Expr) plan.Node {
+	switch n := n.(type) {
+	case *plan.Filter:
+		free, held := holdVolatile(slices.Concat(n.Conditions, conditions))
+		return filtered(push(n.Input, free), held)
+	case *plan.Join:
+		return pushIntoJoin(n, conditions)
+	case *plan.SetOp:
+		return pushIntoSetOp(n, conditions)
+	case *plan.With:
+		return &plan.With{CTE: n.CTE, Query: pushNothing(n.Query), Body: push(n.Body, conditions)}
+	}
+	var passing []plan.Expr
+	if len(conditions) > 0 {
+		passing, conditions = splitAt(n, conditions)
+	}
+	return filtered(plan.MapInputs(n, func(input plan.Node) plan.Node { return push(input, passing) }), conditions)
+}
+
+func holdVolatile(conditions []plan.Expr) (free, held []plan.Expr) {
+	first := slices.IndexFunc(conditions, plan.IsVolatile)
+	if first < 0 {
+		return conditions, nil
+	}
+	held, free = partition(conditions[first:], canFail)
+	return slices.Concat(conditions[:first], free), held
+}
+
+// splitAt returns the conditions that may pass a node with one input, in that input's terms, and the others.
+func splitAt(n plan.Node, conditions []plan.Expr) (passing, staying []plan.Expr) {
+	switch n := n.(type) {
+	case *plan.Sort:
+		return conditions, nil
+	case *plan.Project:
+		return splitByItems(n, n.Items, conditions, false)
+	case *plan.ProjectSet:
+		return splitByItems(n, plan.PassThrough(n.Input.Columns()), conditions, false)
+	case *plan.Window:
+		return splitByItems(n, plan.PassThrough(n.PartitionBy), conditions, true)
+	case *plan.DistinctOn:
+		return splitByItems(n, plan.PassThrough(n.Keys), conditions, true)
+	case *plan.Aggregate:
+		// An aggregate with no keys, or a grouping set with none, has a row even when its input has none.
+		if n.Sets == nil && len(n.Keys) > 0 {
+			return splitByItems(n, n.Keys, conditions, true)
+		}
+	}
+	return nil, conditions
+}
+
+// splitByItems lets a condition pass if the items give all that it reads of n. If they are keys by which n
+// groups rows, it must keep or drop each group whole.
+func splitByItems(n plan.Node, items []plan.Item, conditions []plan.Expr, keys bool) (passing, staying []plan.Expr) {
+	produced, given := columnsOf(n), plan.ColumnSet{}
+	for _, item := range items {
+		if mayRepeat(item.Expr) {
+			given.Add(item.Column)
+		}
+	}
+	passing, staying = partition(conditions, func(condition plan.Expr) bool {
+		reads := plan.Reads(condition)
+		return all(reads, func(c *plan.Column) bool { return given.Has(c) || !produced.Has(c) }) &&
+			(!keys || treatsEqualsAlike(condition, reads)) && mayGrow(condition, items)
+	})
+	return definitionsOf(items).conditions(passing), staying
+}
+
+// mayGrow keeps a condition from doubling at each of many nested projections.
+func mayGrow(condition plan.Expr, items []plan.Item) bool {
+	return exprSize(condition) <= maxCopiedSize || all(items, func(item plan.Item) bool { return is[*plan.Column](item.Expr) })
+}
+
+// maxPushedSize bounds the copies of one condition in the inputs of a set operation, in expression parts.
+const maxPushedSize = 100_000
+
+func pushIntoSetOp(n *plan.SetOp, conditions []plan.Expr) plan.Node {
+	passing, staying := partition(conditions, func(condition plan.Expr) bool {
+		// INTERSECT and EXCEPT drop rows on which the condition would then never have run.
+		return (n.Kind == plan.Union && n.All || treatsEqualsAlike(condition, plan.Reads(condition))) &&
+			(n.Kind == plan.Union || !canFail(condition)) && exprSize(condition)*len(n.Inputs) <= maxPushedSize
+	})
+	return filtered(plan.MapInputs(n, func(input plan.Node) plan.Node {
+		if len(passing) == 0 {
+			return pushNothing(input)
+		}
+		return push(input, definitionsOf(renaming(n.Output, input.Columns())).conditions(passing))
+	}), staying)
+}

@@ -1,0 +1,57 @@
+// Package rule holds the rewrites of row plans, one a file. Each returns a plan with the same rows and the
+// same columns in the same order, and applies inside subqueries too. The planner gives their order.
+package rule
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// Rule rewrites a whole plan.
+type Rule func(c *Context, root plan.Node) plan.Node
+
+// Context is what the rules share while they optimize one statement for one execution.
+type Context struct {
+	Params     []sqltype.Value
+	Env        *sqlfn.Env
+	Statistics plan.Statistics
+	Namer      plan.Namer
+
+	estimator  *plan.Estimator
+	sortedCTEs map[*plan.CTE]bool
+}
+
+// mapChildren applies f to a node's inputs and to the queries of its subqueries.
+func mapChildren(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return mapSubqueries(plan.MapInputs(n, f), f)
+}
+
+func mapSubqueries(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return plan.MapSubqueries(n, func(q *plan.Subquery) plan.Node { return f(q.Query) })
+}
+
+// anyNode reports whether a node of the tree, or of its subqueries, passes a test.
+func anyNode(root plan.Node, test func(plan.Node) bool) bool {
+	found := false
+	plan.TransformNodes(root, func(n plan.Node) plan.Node {
+		found = found || test(n)
+		return n
+	})
+	return found
+}
+
+// anyExpr reports whether one of a node's own expressions passes a test.
+func anyExpr(n plan.Node, test func(plan.Expr) bool) bool {
+	found := false
+	plan.MapExprs(n, func(e plan.Expr) plan.Expr {
+		found = found || test(e)
+		return e
+	})
+	return found
+}
+
+func is[T plan.Expr](e plan.Expr) bool {
+	_, ok := e.(T)
+	return ok
+}
