@@ -13,6 +13,7 @@ import (
 
 type commandLine struct {
 	Serve serveCommand `cmd:"" help:"Serve a data directory."`
+	Demo  demoCommand  `cmd:"" help:"Make up millions of users and ask audience questions about them."`
 }
 
 func main() {

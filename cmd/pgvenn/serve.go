@@ -21,7 +21,7 @@ type serveCommand struct {
 
 // Run serves until a signal ends ctx.
 func (c *serveCommand) Run(ctx context.Context) error {
-	err := c.serve(ctx, func(address net.Addr) {
+	err := c.serve(ctx, func(address *net.TCPAddr) {
 		slog.Info("ready", "listen", address, "data", c.Data, "memory", c.Memory, "kernel", kernel.Level())
 	})
 	if err == nil {
@@ -31,7 +31,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 // serve calls ready once clients can connect.
-func (c *serveCommand) serve(ctx context.Context, ready func(net.Addr)) (err error) {
+func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err error) {
 	address, err := loopbackAddress(c.Listen)
 	if err != nil {
 		return err
@@ -49,7 +49,8 @@ func (c *serveCommand) serve(ctx context.Context, ready func(net.Addr)) (err err
 	if err != nil {
 		return err
 	}
-	ready(listener.Addr())
+	address.Port = listener.Addr().(*net.TCPAddr).Port
+	ready(address)
 	return pgwire.Serve(ctx, listener, session.NewEngine(store, c.Memory.queryShare()))
 }
 

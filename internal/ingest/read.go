@@ -54,7 +54,11 @@ type chunk struct {
 // Read parses a stream on all cores, and passes its rows in no order to consumers, one for each goroutine.
 // Of several errors it returns the one on the earliest line, with that line and the table in its context.
 func Read(input io.Reader, layout *Layout, table string, newConsumer func() Consumer) error {
-	r := &reader{input: input, newConsumer: newConsumer, line: 1, spare: runtime.GOMAXPROCS(0) - 1}
+	return read(input, layout, table, chunkBytes, newConsumer)
+}
+
+func read(input io.Reader, layout *Layout, table string, chunkSize int, newConsumer func() Consumer) error {
+	r := &reader{input: input, chunkSize: chunkSize, newConsumer: newConsumer, line: 1, spare: runtime.GOMAXPROCS(0) - 1}
 	if layout.Format == Binary {
 		r.codec = &binaryCodec{layout: layout}
 	} else {
@@ -72,6 +76,7 @@ func Read(input io.Reader, layout *Layout, table string, newConsumer func() Cons
 // just copied it, and no more are in memory than there are workers.
 type reader struct {
 	input       io.Reader
+	chunkSize   int
 	codec       codec
 	newConsumer func() Consumer
 	workers     sync.WaitGroup
@@ -156,13 +161,13 @@ func (r *reader) next() (c chunk, more bool, err error) {
 
 // fill returns the unfinished record and what follows it. A long record doubles the size each time.
 func (r *reader) fill() (string, error) {
-	buffer := make([]byte, max(chunkBytes, min(2*len(r.rest), MaxRecordBytes+1)))
+	buffer := make([]byte, max(r.chunkSize, min(2*len(r.rest), MaxRecordBytes+1)))
 	n := copy(buffer, r.rest)
 	var err error
 	for n < len(buffer) && err == nil {
-		var read int
-		read, err = r.input.Read(buffer[n:])
-		n += read
+		var got int
+		got, err = r.input.Read(buffer[n:])
+		n += got
 	}
 	return unsafe.String(&buffer[0], n), err // the buffer is never written again
 }

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"pgvenn/internal/kernel"
+)
+
+const (
+	// bandwidthBytes is far more than any processor's cache holds.
+	bandwidthBytes  = 2 << 30
+	bandwidthPasses = 5
+)
+
+// readBandwidth returns the most bytes a second that all cores read from memory, each from three places
+// at once with the widest loads there are.
+func readBandwidth() float64 {
+	const blockBytes = int(unsafe.Sizeof(kernel.Block{}))
+	cores := runtime.GOMAXPROCS(0)
+	stream := bandwidthBytes / blockBytes / cores / 3
+	blocks := make([]kernel.Block, 3*stream*cores)
+	for i := range blocks {
+		for j := range blocks[i] {
+			blocks[i][j] = uint64(i + j) // pages that are never written all map to one
+		}
+	}
+	var best float64
+	for range bandwidthPasses {
+		var readers sync.WaitGroup
+		started := time.Now()
+		for share := range slices.Chunk(blocks, 3*stream) {
+			readers.Go(func() {
+				for i := range stream {
+					kernel.AndCount(kernel.Operand{Words: &share[i]}, kernel.Operand{Words: &share[stream+i]},
+						kernel.Operand{Words: &share[2*stream+i]})
+				}
+			})
+		}
+		readers.Wait()
+		best = max(best, float64(len(blocks)*blockBytes)/time.Since(started).Seconds())
+	}
+	return best
+}

@@ -1,0 +1,107 @@
+// Command audience times audience queries on pgvenn, from plain joins and through a socket, against the
+// fastest hand-written ClickHouse form of each, on the same data in one run. It fails if an answer differs.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+type bench struct {
+	users, rounds int
+	dir           string
+	ours          *pgvenn
+	peer          *clickHouse
+}
+
+func main() {
+	var b bench
+	flag.IntVar(&b.users, "users", 100_000_000, "number of users")
+	flag.IntVar(&b.rounds, "rounds", 21, "timed rounds of each form of a query")
+	flag.Parse()
+	if b.users < 1 || b.rounds < 1 {
+		log.Fatal("-users and -rounds must be positive")
+	}
+	if err := b.run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if b.dir, err = os.MkdirTemp("", "pgvenn-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	if b.ours, err = startPgvenn(ctx, b.dir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.ours.stop(ctx)) }()
+	if b.peer, err = startClickHouse(ctx, filepath.Join(b.dir, "clickhouse")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.peer.stop()) }()
+
+	r := report{users: b.users}
+	if err := b.compare(ctx, &r); err != nil {
+		return err
+	}
+	r.print()
+	return nil
+}
+
+func (b *bench) compare(ctx context.Context, r *report) error {
+	// Neither side may keep what it computed from a query's conditions.
+	settings := fmt.Sprintf("SET max_threads = %d, use_query_condition_cache = 0", runtime.NumCPU())
+	for _, sql := range []string{settings, wideTableSQL(b.users)} {
+		if _, err := b.peer.ask(ctx, sql); err != nil {
+			return err
+		}
+	}
+	version, err := b.peer.ask(ctx, "SELECT version()")
+	if err != nil {
+		return err
+	}
+	r.peerVersion = version.text
+	for _, t := range tables {
+		ours, peer, err := b.load(ctx, t)
+		if err != nil {
+			return err
+		}
+		log.Printf("loaded %s: pgvenn %.1f s, ClickHouse %.1f s", t.name, ours.Seconds(), peer.Seconds())
+		r.load, r.peerLoad = r.load+ours, r.peerLoad+peer
+	}
+	for _, q := range queries {
+		measured, err := b.measure(ctx, q)
+		if err != nil {
+			return fmt.Errorf("%s: %w", q.name, err)
+		}
+		r.results = append(r.results, measured)
+	}
+	r.bandwidth, r.residentBytes = readBandwidth(), b.ours.peakResidentBytes()
+	r.diskBytes, err = b.ours.diskBytes()
+	return err
+}
+
+// load gives both sides the same CSV file, and returns their times.
+func (b *bench) load(ctx context.Context, t table) (ours, peer time.Duration, err error) {
+	csv := filepath.Join(b.dir, t.name+".csv")
+	if _, err := b.peer.ask(ctx, t.exportSQL(csv)); err != nil {
+		return 0, 0, err
+	}
+	imported, err := b.peer.ask(ctx, t.importSQL(csv))
+	if err != nil {
+		return 0, 0, err
+	}
+	ours, err = b.ours.load(ctx, t, csv)
+	return ours, imported.time, errors.Join(err, os.Remove(csv))
+}
