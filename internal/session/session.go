@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
@@ -32,6 +33,7 @@ type Session struct {
 	user     string
 	database *catalog.Database
 	settings *setting.Store
+	random   sqlfn.Random
 
 	ctx       context.Context
 	terminate context.CancelCauseFunc

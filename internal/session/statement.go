@@ -122,6 +122,7 @@ func (st *statement) env(ctx context.Context) *sqlfn.Env {
 		Style:          &st.style,
 		StatementStart: sqltype.TimestampOf(st.started),
 		Session:        functionView{st},
+		Random:         &st.session.random,
 	}
 }
 

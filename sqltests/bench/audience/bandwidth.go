@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-	"unsafe"
 
 	"pgvenn/internal/kernel"
 )
@@ -19,9 +18,8 @@ const (
 // readBandwidth returns the most bytes a second that all cores read from memory, each from three places
 // at once with the widest loads there are.
 func readBandwidth() float64 {
-	const blockBytes = int(unsafe.Sizeof(kernel.Block{}))
 	cores := runtime.GOMAXPROCS(0)
-	stream := bandwidthBytes / blockBytes / cores / 3
+	stream := bandwidthBytes / kernel.BlockBytes / cores / 3
 	blocks := make([]kernel.Block, 3*stream*cores)
 	for i := range blocks {
 		for j := range blocks[i] {
@@ -41,7 +39,7 @@ func readBandwidth() float64 {
 			})
 		}
 		readers.Wait()
-		best = max(best, float64(len(blocks)*blockBytes)/time.Since(started).Seconds())
+		best = max(best, float64(len(blocks)*kernel.BlockBytes)/time.Since(started).Seconds())
 	}
 	return best
 }
