@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"pgvenn/internal/testserver"
 	"pgvenn/sqltests/internal/client"
 	"pgvenn/sqltests/internal/server"
 )
@@ -42,20 +43,15 @@ func emptyPostgres(t *testing.T) *server.Server {
 	return sharedPostgres
 }
 
-// emptyPgvenn starts a pgvenn that lasts as long as the test.
-func emptyPgvenn(t *testing.T) *server.Server {
+// emptyPgvenn starts a pgvenn in this process, for as long as the test.
+func emptyPgvenn(t *testing.T) (url string) {
 	t.Helper()
-	binary, err := server.BuildPgvenn(t.TempDir())
-	must(t, err)
-	s, err := server.StartChild(binary, t.TempDir())
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Stop()) })
-	return s
+	return "postgres://postgres@" + testserver.Start(t) + "/postgres?sslmode=disable"
 }
 
-func connect(t *testing.T, s *server.Server) *client.Conn {
+func connect(t *testing.T, url string) *client.Conn {
 	t.Helper()
-	conn, err := client.Connect(t.Context(), s.URL("postgres"))
+	conn, err := client.Connect(t.Context(), url)
 	must(t, err)
 	t.Cleanup(conn.Close)
 	return conn

@@ -50,7 +50,7 @@ func (f scriptFile) save(t *testing.T) {
 }
 
 func (f scriptFile) runOnPostgres(t *testing.T) {
-	conn := connect(t, emptyPostgres(t))
+	conn := connect(t, emptyPostgres(t).URL("postgres"))
 	for _, c := range f.Cases {
 		switch {
 		case c.Has(script.PgvennOnly):

@@ -1,5 +1,5 @@
-// Package server starts the private servers that tests and benchmarks talk to: a real PostgreSQL, and
-// pgvenn in this process or as a child. All listen on loopback and trust the user postgres.
+// Package server starts private servers as child processes, for tests and benchmarks: a real PostgreSQL, and
+// pgvenn. Both listen on loopback and trust the user postgres.
 package server
 
 import (
@@ -27,7 +27,6 @@ const (
 // Server is a running server.
 type Server struct {
 	Port int
-	// PID is the server's process, or 0 if it runs in this one.
 	PID  int
 	stop func() error
 }

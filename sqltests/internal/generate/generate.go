@@ -1,0 +1,93 @@
+// Package generate makes schemas, data and queries from a seed. It leans on what breaks bitmap engines: NULL
+// values and ids, duplicates, missing users, empty tables, and ids at the edges of blocks, groups and types.
+// Every query has one right answer, apart from the order of rows where it asks for none.
+package generate
+
+import "math/rand/v2"
+
+// scale is the size of a scenario. Larger ones reach more of the storage encodings, and get fewer queries.
+type scale struct{ users, queries int }
+
+var (
+	small  = scale{users: 30, queries: 400}
+	medium = scale{users: 700, queries: 200}
+	large  = scale{users: 4000, queries: 80}
+	// huge gives a many-row table more than one block of positions in a group.
+	huge = scale{users: 40_000, queries: 20}
+)
+
+// scaleOf mixes the scales evenly over consecutive seeds, so that a short run has them too.
+func scaleOf(seed uint64) scale {
+	switch {
+	case seed%100 == 99:
+		return huge
+	case seed%10 == 5:
+		return large
+	case seed%3 == 1:
+		return medium
+	}
+	return small
+}
+
+// Scenario is a database and queries on it.
+type Scenario struct {
+	Tables  []Table
+	Queries []*Fragment
+}
+
+// New returns the scenario of a seed.
+func New(seed uint64) Scenario {
+	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, 0))}, scale: scaleOf(seed)}
+	s := Scenario{Tables: g.schema()}
+	for range g.scale.queries {
+		s.Queries = append(s.Queries, g.statement())
+	}
+	return s
+}
+
+type generator struct {
+	dice
+	scale   scale
+	keyType string
+	ids     []int64
+	// sources are the tables, views and CTEs with a user key.
+	sources []source
+	lookups []string
+	names   int
+}
+
+type dice struct{ *rand.Rand }
+
+func (d dice) percent(chance int) bool { return d.IntN(100) < chance }
+
+func (d dice) between(least, most int) int { return least + d.IntN(most-least+1) }
+
+func (d dice) word(choices ...string) string { return pick(d, choices) }
+
+func pick[T any](d dice, choices []T) T { return choices[d.IntN(len(choices))] }
+
+// option is a way to make a T, taken in proportion to its weight.
+type option[T any] struct {
+	weight int
+	make   func() T
+}
+
+func choose[T any](d dice, options []option[T]) T {
+	total := 0
+	for _, o := range options {
+		total += o.weight
+	}
+	for i, rest := 0, d.IntN(total); ; i++ {
+		if rest -= options[i].weight; rest < 0 {
+			return options[i].make()
+		}
+	}
+}
+
+// weightIf turns an option off.
+func weightIf(possible bool, weight int) int {
+	if possible {
+		return weight
+	}
+	return 0
+}

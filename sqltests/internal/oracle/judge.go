@@ -1,0 +1,122 @@
+package oracle
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/sqltests/internal/client"
+	"pgvenn/sqltests/internal/generate"
+)
+
+// verdict is the outcome of one query.
+type verdict struct {
+	// skipped is why PostgreSQL had no answer to compare with.
+	skipped string
+	// symptom is empty if all is well. It stays the same while a failure is shrunk.
+	symptom string
+	detail  string
+	// hasError says that the symptom holds an error from pgvenn.
+	hasError bool
+	// telling says that the answer is more than an error, no rows, or only zeros and NULLs.
+	telling bool
+}
+
+// judge runs a query on PostgreSQL, and on pgvenn with the rewrite on and off. As both must agree with
+// PostgreSQL, they agree with each other; the symptom says which did not.
+func (r *rig) judge(ctx context.Context, query *generate.Fragment) (verdict, error) {
+	want, err := ask(ctx, r.postgres, query)
+	if err != nil {
+		return verdict{}, fmt.Errorf("PostgreSQL: %w", err)
+	}
+	if want.Err != nil && !pgerrcode.IsDataException(want.Err.Code) {
+		return verdict{skipped: generalize(want.Err.Message)}, nil
+	}
+	v := verdict{telling: isTelling(want)}
+	for _, side := range []struct {
+		name string
+		conn *client.Conn
+	}{{"on", r.on}, {"off", r.off}} {
+		got, err := ask(ctx, side.conn, query)
+		if err != nil {
+			return verdict{symptom: "[" + side.name + "] lost the session", detail: fmt.Sprintln(err, r.stopPgvenn())}, nil
+		}
+		if fault := compare(query, want, got); fault != "" {
+			v.symptom = strings.TrimSpace(v.symptom + " [" + side.name + "] " + fault)
+			v.hasError = v.hasError || got.Err != nil
+			v.detail += "With the rewrite " + side.name + ":\n" + client.Diff(lines(want), lines(got)) + "\n"
+		}
+	}
+	return v, nil
+}
+
+// ask returns a query's answer, less what may rightly differ between servers.
+func ask(ctx context.Context, conn *client.Conn, query *generate.Fragment) (client.Result, error) {
+	results, err := conn.Run(ctx, query.String(), "")
+	if err != nil {
+		return client.Result{}, err
+	}
+	result := results[0]
+	if query.Has(generate.LooseScale) {
+		trimNumerics(result)
+	}
+	if !query.IsOrdered() {
+		result.SortRows()
+	}
+	return result, nil
+}
+
+func trimNumerics(result client.Result) {
+	for i, column := range result.Columns {
+		for _, row := range result.Rows {
+			if column.Type == "numeric" && strings.Contains(row[i], ".") {
+				row[i] = strings.TrimSuffix(strings.TrimRight(row[i], "0"), ".")
+			}
+		}
+	}
+}
+
+// compare names the way in which got is wrong, if it is.
+func compare(query *generate.Fragment, want, got client.Result) string {
+	switch {
+	case got.Err != nil && want.Err != nil && got.Err.Code == want.Err.Code:
+		return ""
+	case got.Err != nil && got.Err.Code == pgerrcode.DivisionByZero && query.Has(generate.Unguarded):
+		return ""
+	case got.Err != nil:
+		return "error " + got.Err.Code + ": " + generalize(got.Err.Message)
+	case query.Has(generate.Partition) && !slices.EqualFunc(got.Rows, [][]string{{"0"}}, slices.Equal):
+		return "broken partition"
+	case want.Err != nil && (query.Has(generate.Unguarded) || query.Has(generate.Guarded)):
+		return ""
+	case want.Err != nil:
+		return "missing error " + want.Err.Code
+	case !slices.Equal(want.Columns, got.Columns):
+		return "wrong columns"
+	case !slices.EqualFunc(want.Rows, got.Rows, slices.Equal):
+		return "wrong rows"
+	}
+	return ""
+}
+
+func lines(result client.Result) []string {
+	if result.Err != nil {
+		return []string{fmt.Sprintf("ERROR %s: %s", result.Err.Code, result.Err.Message)}
+	}
+	return result.Table()
+}
+
+func isTelling(result client.Result) bool {
+	return slices.ContainsFunc(result.Rows, func(row []string) bool {
+		return slices.ContainsFunc(row, func(value string) bool { return value != "0" && value != client.Null })
+	})
+}
+
+var particulars = regexp.MustCompile(`'[^']*'|"[^"]*"|-?\d+`)
+
+// generalize blanks the names and numbers in a message or a query, so that like ones become equal.
+func generalize(text string) string { return particulars.ReplaceAllString(text, "_") }

@@ -1,0 +1,72 @@
+package sqltests
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgvenn/sqltests/internal/oracle"
+	"pgvenn/sqltests/internal/server"
+)
+
+var (
+	seed        = flag.Uint64("seed", 0, "the oracle's first scenario")
+	queries     = flag.Int("queries", 4000, "how many generated queries the oracle compares")
+	maxFailures = flag.Int("failures", 1, "how many distinct failures the oracle looks for before it stops")
+	failureDir  = flag.String("out", "", "a directory in which the oracle saves each failure's script")
+)
+
+const (
+	// The generator must not drift into queries that test nothing. Shorter runs vary too much to tell.
+	minJudgedQueries  = 4000
+	minSetPlanPercent = 50
+	minTellingPercent = 40
+	maxSkippedPercent = 2
+
+	maxShownScriptLines = 80
+)
+
+func TestOracle(t *testing.T) {
+	postgres := emptyPostgres(t)
+	binary, err := server.BuildPgvenn(t.TempDir())
+	must(t, err)
+	found := 0
+	summary, err := oracle.Run(t.Context(), oracle.Config{
+		Postgres: postgres, Binary: binary, Seed: *seed, Queries: *queries, MaxFailures: *maxFailures,
+		OnFailure: func(failure oracle.Failure) {
+			found++
+			showFailure(t, failure, fmt.Sprintf("seed%d-%d.sql", failure.Seed, found))
+		},
+	})
+	must(t, err)
+
+	percent := func(n int) float64 { return 100 * float64(n) / float64(summary.Compared) }
+	skipped := 0
+	for reason, n := range summary.Skipped {
+		t.Logf("skipped %d: %s", n, reason)
+		skipped += n
+	}
+	t.Logf("compared %d queries: %d wrong, %.1f%% with a set plan, %.1f%% with more than zeros and NULLs in the answer",
+		summary.Compared, summary.Wrong, percent(summary.SetPlans), percent(summary.Telling))
+	if summary.Compared >= minJudgedQueries && (percent(summary.SetPlans) < minSetPlanPercent ||
+		percent(summary.Telling) < minTellingPercent || percent(skipped) > maxSkippedPercent) {
+		t.Errorf("want at least %d%% with a set plan and %d%% with such an answer, and at most %d%% skipped",
+			minSetPlanPercent, minTellingPercent, maxSkippedPercent)
+	}
+}
+
+func showFailure(t *testing.T, failure oracle.Failure, fileName string) {
+	script := fmt.Sprintf("-- seed %d: %s\n%s", failure.Seed, failure.Symptom, failure.Script)
+	if *failureDir != "" {
+		if err := os.WriteFile(filepath.Join(*failureDir, fileName), []byte(script), 0o644); err != nil {
+			t.Error(err)
+		}
+	}
+	if lines := strings.Split(script, "\n"); len(lines) > maxShownScriptLines {
+		script = lines[0] + "\n-- (-out saves all of the script)\n" + strings.Join(lines[len(lines)-maxShownScriptLines:], "\n")
+	}
+	t.Errorf("%s\n%s", fileName, script)
+}
