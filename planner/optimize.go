@@ -17,14 +17,14 @@ type Options struct {
 	BitmapRewrite bool
 }
 
-// step is a rule with its name. The bitmap rewrite is the step that has no rule.
+// step is a rule with its name.
 type step struct {
 	name  string
 	apply rule.Rule
 }
 
-// steps is every rewrite, in order. Each runs once.
-var steps = []step{
+// preparing is every rule that runs before the bitmap rewrite, in order.
+var preparing = []step{
 	// Flatten the query, so that constants and correlations show.
 	{"bind parameters", rule.BindParameters},
 	{"inline CTEs", rule.InlineCTEs},
@@ -41,8 +41,10 @@ var steps = []step{
 	{"merge projections", rule.MergeProjections},
 	{"prune columns", rule.PruneColumns},
 	{"keep top rows", rule.KeepTopRows},
-	{name: "bitmap rewrite"},
-	// Tune what still runs on rows. A set plan is a leaf from here on.
+}
+
+// tuning is the rules for what still runs on rows after it. To them a set plan is a leaf.
+var tuning = []step{
 	{"order joins", rule.OrderJoins},
 	{"cheap filters first", rule.CheapFiltersFirst},
 	{"narrow rows", rule.NarrowRows},
@@ -55,15 +57,18 @@ func Optimize(query *plan.Query, options Options) (plan.Node, error) {
 
 // optimize shows the plan to observe after each step.
 func optimize(query *plan.Query, options Options, observe func(step string, root plan.Node)) plan.Node {
-	c := &rule.Context{Params: options.Params, Env: options.Env, Statistics: options.Statistics, Namer: query.Namer}
-	root := query.Root
-	for _, step := range steps {
-		if step.apply != nil {
+	c := &rule.Context{Params: options.Params, Env: options.Env, Estimator: plan.NewEstimator(options.Statistics), Namer: query.Namer}
+	run := func(steps []step, root plan.Node) plan.Node {
+		for _, step := range steps {
 			root = step.apply(c, root)
-		} else if options.BitmapRewrite {
-			root = setrule.Rewrite(root, &c.Namer)
+			observe(step.name, root)
 		}
-		observe(step.name, root)
+		return root
 	}
-	return root
+	finish := func(root plan.Node) plan.Node { return run(tuning, root) }
+	root := run(preparing, query.Root)
+	if options.BitmapRewrite {
+		root = setrule.Rewrite(root, &c.Namer)
+	}
+	return finish(root)
 }

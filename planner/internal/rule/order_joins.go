@@ -18,27 +18,19 @@ const swapRatio = 4
 //
 // Lateral joins and those with a volatile condition stay where they are. An outer join only swaps its sides.
 func OrderJoins(c *Context, root plan.Node) plan.Node {
-	c.sortedCTEs = map[*plan.CTE]bool{}
 	var order func(plan.Node) plan.Node
 	order = func(n plan.Node) plan.Node {
 		if with, ok := n.(*plan.With); ok && c.isSorted(with.Query) {
-			c.sortedCTEs[with.CTE] = true
+			c.sortedCTEs = append(c.sortedCTEs, with.CTE)
 		}
 		if !isMovable(n) {
 			return c.swapOuterJoin(mapChildren(n, order))
 		}
-		g := joinGraph{estimator: c.estimates(), homes: map[plan.ColumnID]int{}}
+		g := joinGraph{estimator: c.Estimator, homes: map[plan.ColumnID]int{}}
 		g.collect(n, order)
 		return withColumns(g.build(), n.Columns())
 	}
 	return order(root)
-}
-
-func (c *Context) estimates() *plan.Estimator {
-	if c.estimator == nil {
-		c.estimator = plan.NewEstimator(c.Statistics)
-	}
-	return c.estimator
 }
 
 func isMovable(n plan.Node) bool {
@@ -49,7 +41,7 @@ func isMovable(n plan.Node) bool {
 func (c *Context) swapOuterJoin(n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
 	if !ok || join.Kind != plan.LeftJoin && join.Kind != plan.FullJoin || join.Lateral || c.isSorted(join.Left) ||
-		c.estimates().Of(join.Left).Rows*swapRatio > c.estimates().Of(join.Right).Rows {
+		c.Estimator.Of(join.Left).Rows*swapRatio > c.Estimator.Of(join.Right).Rows {
 		return n
 	}
 	swapped := *join
@@ -72,7 +64,7 @@ func (c *Context) isSorted(n plan.Node) bool {
 	case *plan.With:
 		return c.isSorted(n.Body)
 	case *plan.CTEScan:
-		return c.sortedCTEs[n.CTE]
+		return slices.Contains(c.sortedCTEs, n.CTE)
 	}
 	return false
 }

@@ -13,13 +13,13 @@ type Rule func(c *Context, root plan.Node) plan.Node
 
 // Context is what the rules share while they optimize one statement for one execution.
 type Context struct {
-	Params     []sqltype.Value
-	Env        *sqlfn.Env
-	Statistics plan.Statistics
-	Namer      plan.Namer
+	Params    []sqltype.Value
+	Env       *sqlfn.Env
+	Estimator *plan.Estimator
+	Namer     plan.Namer
 
-	estimator  *plan.Estimator
-	sortedCTEs map[*plan.CTE]bool
+	// sortedCTEs lists the CTEs met so far whose rows have an order.
+	sortedCTEs []*plan.CTE
 }
 
 // mapChildren applies f to a node's inputs and to the queries of its subqueries.
