@@ -18,6 +18,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      dot-import-whitelist: # avo's instructions are meant to read like assembly
+        - github.com/mmcloughlin/avo/build
+        - github.com/mmcloughlin/avo/operand
   exclusions:
     presets:
       - std-error-handling

@@ -20,13 +20,14 @@ lint:
 	@command -v golangci-lint >/dev/null || .ci/install lint golangci-lint=$(GOLANGCI_LINT_VERSION)
 	go vet ./...
 	golangci-lint run
+	cd internal/kernel/gen && go vet . && golangci-lint run
 
 generate:
 	go generate ./...
 
 # ARGS passes flags to a benchmark, as in `make bench ARGS=-help`.
-bench:
-	go run ./sqltests/bench/audience $(ARGS)
+bench: build
+	go run ./sqltests/bench/audience -pgvenn bin/pgvenn $(ARGS)
 
 bench-reporting: postgres
 	go run ./sqltests/bench/reporting $(ARGS)
