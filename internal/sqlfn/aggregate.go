@@ -30,6 +30,9 @@ func generalAggregates() []*Function {
 	return slices.Concat(records,
 		extremeAggregates("min", -1, "Gives the least value."),
 		extremeAggregates("max", 1, "Gives the greatest value."),
+		DefEach("bit", "bit_and(T) T", tryReduce(anywhere(andBits)), "", "bit_and(x::bit(3))"+fromNumbers),
+		DefEach("bit", "bit_or(T) T", tryReduce(anywhere(orBits)), "", "bit_or(x::bit(3))"+fromNumbers),
+		DefEach("bit", "bit_xor(T) T", tryReduce(anywhere(xorBits)), "", "bit_xor(x::bit(3))"+fromNumbers),
 		DefEach(integerTypes, "bit_and(T) T", and, "Combines values by bitwise AND.", "bit_and(x::T)"+fromNumbers),
 		DefEach(integerTypes, "bit_or(T) T", or, "Combines values by bitwise OR.", "bit_or(x::T)"+fromNumbers),
 		DefEach(integerTypes, "bit_xor(T) T", reduce(xorInts), "Combines values by bitwise exclusive OR.", "bit_xor(x::T)"+fromNumbers),
@@ -66,10 +69,11 @@ type reducer[T Element] struct {
 
 // reduce makes an aggregate from a function that combines two values. It skips NULLs.
 func reduce[T Element](combine func(state, value T) T) *AggregateBody {
-	return tryReduce(func(Site) func(T, T) (T, error) {
-		return func(state, value T) (T, error) { return combine(state, value), nil }
-	})
+	return tryReduce(anywhere(func(state, value T) (T, error) { return combine(state, value), nil }))
 }
+
+// anywhere gives the same function at every site.
+func anywhere[F any](f F) func(Site) F { return func(Site) F { return f } }
 
 func tryReduce[T Element](combiner func(site Site) func(state, value T) (T, error)) *AggregateBody {
 	return &AggregateBody{New: func(site Site) Accumulator { return &reducer[T]{result: site.Result, combine: combiner(site)} }}
@@ -126,15 +130,15 @@ func extremeAggregates(name string, sign int, doc string) []*Function {
 	}
 	const numbers = "(x::T)" + fromNumbers
 	const times = "(x::T) FROM (VALUES ('2024-03-01 10:00'), ('2023-01-05 23:30')) t(x)"
-	ints := extreme(sign, func(Site) func(a, b int64) int { return cmp.Compare[int64] })
+	ints := extreme(sign, anywhere(cmp.Compare[int64]))
 	return slices.Concat(
 		each(integerTypes+" oid", ints, numbers),
 		each("date time timestamp timestamptz", ints, times),
-		each(floatTypes, extreme(sign, func(Site) func(a, b float64) int { return sqltype.CompareFloats }), numbers),
-		each("numeric", extreme(sign, func(Site) func(a, b sqltype.Decimal) int { return sqltype.Decimal.Cmp }), numbers),
-		each("interval", extreme(sign, func(Site) func(a, b sqltype.Span) int { return sqltype.Span.Cmp }),
+		each(floatTypes, extreme(sign, anywhere(sqltype.CompareFloats)), numbers),
+		each("numeric", extreme(sign, anywhere(sqltype.Decimal.Cmp)), numbers),
+		each("interval", extreme(sign, anywhere(sqltype.Span.Cmp)),
 			"(x * interval '1 day')"+fromNumbers),
-		each("text", extreme(sign, func(Site) func(a, b string) int { return strings.Compare }), "(x)"+fromWords),
+		each("text", extreme(sign, anywhere(strings.Compare)), "(x)"+fromWords),
 		each("bpchar", extreme(sign, comparerOf(sqltype.StringValue)), "(x::T)"+fromWords),
 		each("anyarray", extreme(sign, comparerOf(arrayValue)), "(ARRAY[x, y])"+fromPairs),
 	)

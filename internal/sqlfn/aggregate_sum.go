@@ -19,9 +19,7 @@ func sumAggregates() []*Function {
 			return sqltype.DecimalValue(total), nil
 		}), "", sum),
 		DefEach(floatTypes, "sum(T) T", tryReduce(floatAdder), "", sum),
-		DefEach("interval", "sum(T) T", tryReduce(func(Site) func(a, b sqltype.Span) (sqltype.Span, error) {
-			return sqltype.Span.Add
-		}), "", "sum"+spans),
+		DefEach("interval", "sum(T) T", tryReduce(anywhere(sqltype.Span.Add)), "", "sum"+spans),
 		DefEach(integerTypes, "avg(T) numeric", intSums(func(s *intSum) (sqltype.Value, error) {
 			return average(s.decimal(0), s.count)
 		}), "Gives the mean.", avg),

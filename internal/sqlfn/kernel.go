@@ -313,3 +313,17 @@ func arrayIn(v sqltype.Value) *sqltype.Array {
 func invalidParameter(message string) *sqltype.Error {
 	return sqltype.Errorf(pgerrcode.InvalidParameterValue, "%s", message)
 }
+
+// rememberLast keeps the latest result of build. A constant argument comes again on every row.
+func rememberLast[K comparable, V any](build func(K) (V, error)) func(K) (V, error) {
+	var key K
+	var value V
+	var known bool
+	return func(wanted K) (_ V, err error) {
+		if !known || wanted != key {
+			value, err = build(wanted)
+			key, known = wanted, err == nil
+		}
+		return value, err
+	}
+}

@@ -55,3 +55,10 @@ func amplifying(build func(*allowance) ScalarBody) ScalarBody {
 		}
 	}
 }
+
+// amplifyingRows is amplifying for a function of values that takes NULLs.
+func amplifyingRows(f func(*allowance, Site, []sqltype.Value) (sqltype.Value, error)) ScalarBody {
+	return amplifying(func(a *allowance) ScalarBody {
+		return RowsWithNulls(func(site Site, args []sqltype.Value) (sqltype.Value, error) { return f(a, site, args) })
+	})
+}

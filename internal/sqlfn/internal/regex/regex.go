@@ -1,0 +1,140 @@
+// Package regex runs PostgreSQL's regular expressions, under the C collation, on Go's engine, which takes time
+// linear in the text. What that engine cannot do, back references and lookaround, is refused.
+package regex
+
+import (
+	"iter"
+	"regexp"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Pattern is a compiled regular expression. It is safe for concurrent use.
+type Pattern struct {
+	fragment
+	whole *regexp.Regexp
+	// framed holds the variants of the pattern that Find has needed, by frame.
+	framed sync.Map
+}
+
+// Match holds the byte offsets of a match's start and end, then those of each group, which are -1 if it took no part.
+type Match []int
+
+// Group returns the text of group n, or of the whole match for 0.
+func (m Match) Group(text string, n int) (group string, ok bool) {
+	if 2*n >= len(m) || m[2*n] < 0 {
+		return "", false
+	}
+	return text[m[2*n]:m[2*n+1]], true
+}
+
+// Compile reads a pattern under the options.
+func Compile(source string, options Options) (*Pattern, error) {
+	f, err := translate(source, options)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pattern{fragment: f}
+	// No frame is larger than this one, so the others compile if it does.
+	if _, err := regexp.Compile(frame{before: true, anchored: true, after: true, exact: true}.around(f)); err != nil {
+		return nil, invalid("regular expression is too complex")
+	}
+	p.whole = regexp.MustCompile(f.text)
+	return p, nil
+}
+
+func invalid(problem string) error {
+	return sqltype.Errorf(pgerrcode.InvalidRegularExpression, "invalid regular expression: %s", problem)
+}
+
+// Groups returns the number of capturing groups.
+func (p *Pattern) Groups() int { return p.whole.NumSubexp() }
+
+// Matches reports whether the pattern matches anywhere in text.
+func (p *Pattern) Matches(text string) bool { return p.whole.MatchString(text) }
+
+// Find returns the first match that starts at or after an offset, or nil.
+// Of the matches that start there it is the longest, or the shortest if the pattern's first quantifier is lazy.
+func (p *Pattern) Find(text string, from int) Match {
+	if p.preference != shortest {
+		return p.search(text, from, len(text), frame{longest: true})
+	}
+	match := p.search(text, from, len(text), frame{lazy: true})
+	if match == nil {
+		return nil
+	}
+	start, end := match[0], match[1]
+	for end > start {
+		if match = p.search(text, start, end, frame{lazy: true, anchored: true, after: true}); match == nil {
+			break
+		}
+		end = match[1]
+	}
+	_, size := utf8.DecodeRuneInString(text[end:])
+	return p.search(text, start, end+size, frame{anchored: true, after: size > 0, exact: true})
+}
+
+// All yields the matches from an offset on, each starting where the last one ended or after an empty one.
+func (p *Pattern) All(text string, from int) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for from <= len(text) {
+			match := p.Find(text, from)
+			if match == nil || !yield(match) {
+				return
+			}
+			if from = match[1]; match[0] == from {
+				_, size := utf8.DecodeRuneInString(text[from:])
+				from += max(size, 1)
+			}
+		}
+	}
+}
+
+// frame says what surrounds the pattern in one search. Go's engine cannot search part of a text, so it is given
+// the character before or after that part to step over, which keeps ^, $ and word boundaries right.
+type frame struct {
+	before, after bool
+	// anchored ties the match to the start of the part, and exact to its end.
+	anchored, exact bool
+	lazy, longest   bool
+}
+
+func (f frame) around(pattern fragment) string {
+	when := func(wanted bool, text string) string {
+		if wanted {
+			return text
+		}
+		return ""
+	}
+	return when(f.anchored, `\A`) + when(f.before, anyCharacter) +
+		"(" + when(f.lazy, pattern.lazy) + when(!f.lazy, pattern.text) + ")" +
+		when(f.after, anyCharacter) + when(f.exact, `\z`)
+}
+
+func (p *Pattern) search(text string, from, to int, f frame) Match {
+	_, size := utf8.DecodeLastRuneInString(text[:from])
+	from, f.before = from-size, size > 0
+	compiled, ok := p.framed.Load(f)
+	if !ok {
+		re := regexp.MustCompile(f.around(p.fragment))
+		if f.longest {
+			re.Longest()
+		}
+		compiled, _ = p.framed.LoadOrStore(f, re)
+	}
+	offsets := compiled.(*regexp.Regexp).FindStringSubmatchIndex(text[from:to])
+	if offsets == nil {
+		return nil
+	}
+	match := offsets[2:]
+	for i := range match {
+		if match[i] >= 0 {
+			match[i] += from
+		}
+	}
+	return match
+}

@@ -1,0 +1,206 @@
+package sqlfn
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+func init() { Register("Patterns", likeFunctions) }
+
+// matchedTypes are the types that patterns apply to directly: a char(n) keeps its padding.
+const matchedTypes = "text bpchar name"
+
+func likeFunctions() []*Function {
+	return slices.Concat(
+		DefEach(matchedTypes, "~~(T, text) bool", like(characters, false, true), "LIKE.", "'abc'::T LIKE 'a_c%'"),
+		DefEach(matchedTypes, "!~~(T, text) bool", like(characters, false, false), "NOT LIKE.", "'abc'::T NOT LIKE '%b'"),
+		DefEach(matchedTypes, "~~*(T, text) bool", like(characters, true, true), "ILIKE, which ignores the case of ASCII letters.", "'abc'::T ILIKE '%B%'"),
+		DefEach(matchedTypes, "!~~*(T, text) bool", like(characters, true, false), "NOT ILIKE.", "'abc'::T NOT ILIKE 'A%'"),
+		[]*Function{
+			Def("~~(bytea, bytea) bool", like(octets, false, true), "", "'é'::bytea LIKE '__'"),
+			Def("!~~(bytea, bytea) bool", like(octets, false, false), "", "'é'::bytea NOT LIKE '_'"),
+			Def("like_escape(text, text) text", Try2(characters.likeEscape), "The ESCAPE clause of LIKE.", "'5%' LIKE '_#%' ESCAPE '#'"),
+			Def("like_escape(bytea, bytea) bytea", Try2(octets.likeEscape), "", "'5%'::bytea LIKE '_#%'::bytea ESCAPE '#'::bytea"),
+			Def("similar_to_escape(text, text) text", Try2(similarToRegex),
+				"Turns a SIMILAR TO pattern into a regular expression.", "'a%' SIMILAR TO '(a|b)#%' ESCAPE '#'"),
+			Def("similar_to_escape(text) text", Defaults(Try2(similarToRegex), textDefault(`\`)), "", "'abc' SIMILAR TO '%(b|d)%'"),
+		},
+	)
+}
+
+func like(u unit, ignoreCase, wanted bool) ScalarBody {
+	return WithSite(func(Site) ScalarBody {
+		compile := rememberLast(func(source string) (*likePattern, error) {
+			if ignoreCase {
+				source = lowerASCII(source)
+			}
+			return compileLike(source, u)
+		})
+		return Try2(func(s, source string) (bool, error) {
+			pattern, err := compile(source)
+			if ignoreCase {
+				s = lowerASCII(s)
+			}
+			return err == nil && pattern.matches(s) == wanted, err
+		})
+	})
+}
+
+// likePattern is the runs between a pattern's % signs. Each has a fixed length, so the first must match at the
+// start, the last at the end, and each other as early as it can; nothing is ever tried twice.
+type likePattern struct {
+	unit unit
+	runs []likeRun
+}
+
+// likeRun is the literals between a run's _ signs.
+type likeRun []string
+
+func compileLike(source string, u unit) (*likePattern, error) {
+	p := &likePattern{unit: u}
+	var run likeRun
+	var literal []byte
+	for i := 0; i < len(source); i++ {
+		switch source[i] {
+		case '%':
+			p.runs, run, literal = append(p.runs, append(run, string(literal))), nil, nil
+		case '_':
+			run, literal = append(run, string(literal)), nil
+		case '\\':
+			if i++; i == len(source) {
+				return nil, sqltype.Errorf(pgerrcode.InvalidEscapeSequence, "LIKE pattern must not end with escape character")
+			}
+			fallthrough
+		default:
+			literal = append(literal, source[i])
+		}
+	}
+	p.runs = append(p.runs, append(run, string(literal)))
+	return p, nil
+}
+
+func (p *likePattern) matches(s string) bool {
+	s, ok := p.cutPrefix(s, p.runs[0])
+	if !ok || len(p.runs) == 1 {
+		return ok && s == ""
+	}
+	last := len(p.runs) - 1
+	s, ok = p.cutSuffix(s, p.runs[last])
+	for i := 1; ok && i < last; i++ {
+		s, ok = p.cutThrough(s, p.runs[i])
+	}
+	return ok
+}
+
+func (p *likePattern) cutPrefix(s string, run likeRun) (rest string, ok bool) {
+	for i, literal := range run {
+		if i > 0 {
+			if s == "" {
+				return "", false
+			}
+			s = s[p.unit.offset(s, 1):]
+		}
+		if s, ok = strings.CutPrefix(s, literal); !ok {
+			return "", false
+		}
+	}
+	return s, true
+}
+
+func (p *likePattern) cutSuffix(s string, run likeRun) (rest string, ok bool) {
+	for i, literal := range slices.Backward(run) {
+		if s, ok = strings.CutSuffix(s, literal); !ok || i > 0 && s == "" {
+			return "", false
+		}
+		if i > 0 {
+			size := 1
+			if p.unit == characters {
+				_, size = utf8.DecodeLastRuneInString(s)
+			}
+			s = s[:len(s)-size]
+		}
+	}
+	return s, true
+}
+
+func (p *likePattern) cutThrough(s string, run likeRun) (rest string, ok bool) {
+	for {
+		start := strings.Index(s, run[0])
+		if start < 0 {
+			return "", false
+		}
+		s = s[start:]
+		if rest, ok = p.cutPrefix(s, run); ok || s == "" {
+			return rest, ok
+		}
+		s = s[p.unit.offset(s, 1):]
+	}
+}
+
+var errLongEscape = sqltype.Errorf(pgerrcode.InvalidEscapeSequence, "invalid escape string").
+	WithHint("Escape string must be empty or one character.")
+
+// likeEscape rewrites a pattern to use the backslash as its escape.
+func (u unit) likeEscape(pattern, escape string) (string, error) {
+	if u.length(escape) > 1 {
+		return "", errLongEscape
+	}
+	var out strings.Builder
+	for escaped := false; pattern != ""; {
+		c := pattern[:u.offset(pattern, 1)]
+		pattern = pattern[len(c):]
+		switch {
+		case escaped:
+			escaped = false
+		case c == escape:
+			c, escaped = `\`, true
+		case c == `\`:
+			c = `\\`
+		}
+		out.WriteString(c)
+	}
+	return out.String(), nil
+}
+
+var (
+	similarSymbols = map[rune]string{'%': ".*", '_': ".", '(': "(?:", '\\': `\\`, '.': `\.`, '^': `\^`, '$': `\$`}
+	// similarMarkers stand for the escaped quotes around the part that substring returns.
+	// The part before it is as short as it can be, and the part itself as long.
+	similarMarkers = []string{"){1,1}?(", "){1,1}(?:"}
+)
+
+func similarToRegex(pattern, escape string) (string, error) {
+	if characters.length(escape) > 1 {
+		return "", errLongEscape
+	}
+	var out strings.Builder
+	markers, escaped, brackets := similarMarkers, false, 0
+	for i, r := range pattern {
+		text := string(r)
+		switch {
+		case escaped && r == '"' && brackets == 0:
+			if len(markers) == 0 {
+				return "", sqltype.Errorf(pgerrcode.InvalidUseOfEscapeCharacter,
+					"SQL regular expression may not contain more than two escape-double-quote separators")
+			}
+			text, markers, escaped = markers[0], markers[1:], false
+		case escaped:
+			text, escaped = `\`+text, false
+		case text == escape:
+			text, escaped = "", true
+		case r == '[':
+			brackets++
+		case r == ']' && brackets > 0 && !strings.HasSuffix(strings.TrimSuffix(pattern[:i], "^"), "["):
+			brackets--
+		case similarSymbols[r] != "" && (brackets == 0 || r == '\\'):
+			text = similarSymbols[r]
+		}
+		out.WriteString(text)
+	}
+	return "^(?:" + out.String() + ")$", nil
+}
