@@ -168,7 +168,7 @@ COPY t FROM STDIN CSV;
 SELECT * FROM t ORDER BY uid;
 \set FETCH_COUNT 0
 \copy (SELECT * FROM t WHERE uid = 2) TO STDOUT CSV
-SELECT nothing FROM t;
+SELECT missing FROM t;
 SELECT version() LIKE 'PostgreSQL 15%pgvenn%';
 `)
 	const want = `CREATE TABLE
@@ -176,8 +176,8 @@ COPY 2
 1|golf
 2|a, b
 2,"a, b"
-ERROR:  column "nothing" does not exist
-LINE 1: SELECT nothing FROM t;
+ERROR:  column "missing" does not exist
+LINE 1: SELECT missing FROM t;
                ^
 t
 `
