@@ -36,6 +36,9 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 	if err != nil {
 		return err
 	}
+	if err := kernel.CheckLevel(); err != nil {
+		return err
+	}
 	if c.Memory == 0 {
 		c.Memory = defaultMemory()
 	}

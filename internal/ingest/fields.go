@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -13,8 +14,8 @@ type field struct {
 	null bool
 }
 
-// split appends a record's fields to dst. It stops at one more than the layout has columns.
-func (c *textCodec) split(dst []field, record string) ([]field, error) {
+// split appends a record's fields to dst. It stops once there are more than most.
+func (c *textCodec) split(dst []field, record string, most int) ([]field, error) {
 	if record == "" && len(c.Columns) == 0 {
 		return dst, nil
 	}
@@ -24,7 +25,7 @@ func (c *textCodec) split(dst []field, record string) ([]field, error) {
 			return dst, inRecord(record, err)
 		}
 		dst = append(dst, field{text: text, null: rest[:size] == c.Null})
-		if rest = rest[size:]; rest == "" || len(dst) > len(c.Columns) {
+		if rest = rest[size:]; rest == "" || len(dst) > most {
 			return dst, nil
 		}
 	}
@@ -124,7 +125,7 @@ func (c *textCodec) checkHeader(line string) error {
 	if err := sqltype.CheckEncoding(line); err != nil || !c.MatchHeader {
 		return err
 	}
-	names, err := c.split(nil, line)
+	names, err := c.split(nil, line, math.MaxInt16)
 	if err != nil {
 		return err
 	}

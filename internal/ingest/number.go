@@ -1,29 +1,41 @@
 package ingest
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
-// maxDigits is the longest number that cannot overflow.
-const maxDigits = 18
+// These functions read digits eight at a time, as the byte lanes of a word. Each is small enough to inline.
+const (
+	wordBytes = 8
+	lanes     = 0x0101010101010101
+	// maxDigits is the longest number that cannot overflow.
+	maxDigits = 18
+)
 
-// leadingNumber reads the decimal digits at the start of data, eight at once, and returns their value and
-// count. At least one byte follows them. The count is 0 if there are none, or too few bytes to look at.
+// digitLanes returns the first eight bytes with each digit turned into its value, and how many digits lead.
+func digitLanes(data string) (word uint64, digits int) {
+	word = binary.LittleEndian.Uint64([]byte(data[:wordBytes])) ^ '0'*lanes
+	// A lane above 9 gets its top bit set. A carry spoils only lanes after the first such.
+	return word, bits.TrailingZeros64((word+(0x7f-9)*lanes|word)&(0x80*lanes)) >> 3
+}
+
+// joinLanes returns the number that the first lanes spell, of which there is at least one.
+func joinLanes(word uint64, digits int) uint64 {
+	// Shifting pads with leading zeros. Each step then joins neighbours: to two digits, four and eight.
+	word <<= (64 - 8*digits) & 63
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
+}
+
+// leadingNumber returns the value and count of the digits that start data, which has more than maxDigits bytes.
 func leadingNumber(data string) (n uint64, size int) {
-	if len(data) <= maxDigits {
+	word, size := digitLanes(data)
+	if size == 0 {
 		return 0, 0
 	}
-	const lanes = 0x0101010101010101
-	word := uint64(data[0]) | uint64(data[1])<<8 | uint64(data[2])<<16 | uint64(data[3])<<24 |
-		uint64(data[4])<<32 | uint64(data[5])<<40 | uint64(data[6])<<48 | uint64(data[7])<<56
-	word ^= '0' * lanes
-	// A lane above 9 gets its top bit set. A carry spoils only lanes after the first such.
-	size = bits.TrailingZeros64((word+(0x7f-9)*lanes|word)&(0x80*lanes)) / 8
-
-	// Shifting pads with leading zeros. Each step then joins neighbours: to two digits, four and eight.
-	word <<= 8 * (8 - size)
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	n = (word*10000 + word>>32) & 0xffffffff
-
+	n = joinLanes(word, size)
 	for ; size < maxDigits && data[size]-'0' <= 9; size++ {
 		n = n*10 + uint64(data[size]-'0')
 	}

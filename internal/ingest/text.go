@@ -97,32 +97,30 @@ func (p *textParser) fill(data string, start, limit int) (batch *sqltype.Batch, 
 }
 
 // addPlain adds records from a position until one has a quote, an escape or a fault. Loads spend their
-// time here.
+// time here, so the usual fields are read without a call.
 func (p *textParser) addPlain(data string, at, row, limit int) (rows, end int) {
 	columns, twoByteNewline := p.columns, len(p.newline) == 2
 	for ; row < limit && len(columns) > 0; row++ {
 		next := at
 		for i := range columns {
-			column, start := &columns[i], next
-			if column.largest > 0 {
-				n, size := leadingNumber(data[start:])
-				if size > 0 && data[start+size] == column.terminator && n <= column.largest {
-					column.values.Ints[row], next = int64(n), start+size+1
+			column, rest := &columns[i], data[next:]
+			if column.largest == 0 {
+				if size := p.plainSize(rest); size < len(rest) && rest[size] == column.terminator && size != len(p.Null) {
+					column.values.Strings[row], next = rest[:size], next+size+1
+					continue
+				}
+			} else if len(rest) > wordBytes {
+				word, size := digitLanes(rest)
+				if n := joinLanes(word, size); size > 0 && rest[size] == column.terminator && n <= column.largest {
+					column.values.Ints[row], next = int64(n), next+size+1
 					continue
 				}
 			}
-			for next < len(data) && !p.stops[data[next]] {
-				next++
-			}
-			if next == len(data) || data[next] != column.terminator {
+			size, ok := p.addField(column, row, rest)
+			if !ok {
 				return row, at
 			}
-			text := data[start:next]
-			if next++; column.largest == 0 && text != p.Null {
-				column.values.Strings[row] = text
-			} else if p.set(column, row, field{text: text, null: text == p.Null}) != nil {
-				return row, at
-			}
+			next += size + 1
 		}
 		if twoByteNewline {
 			if next == len(data) || data[next] != '\n' {
@@ -135,6 +133,28 @@ func (p *textParser) addPlain(data string, at, row, limit int) (rows, end int) {
 	return row, at
 }
 
+func (p *textParser) plainSize(data string) (size int) {
+	for size < len(data) && !p.stops[data[size]] {
+		size++
+	}
+	return size
+}
+
+// addField adds the field at the start of data if it is plain and good, and returns its size.
+func (p *textParser) addField(column *textColumn, row int, data string) (size int, ok bool) {
+	if column.largest > 0 && len(data) > maxDigits {
+		if n, size := leadingNumber(data); size > 0 && data[size] == column.terminator && n <= column.largest {
+			column.values.Ints[row] = int64(n)
+			return size, true
+		}
+	}
+	size = p.plainSize(data)
+	if size == len(data) || data[size] != column.terminator {
+		return 0, false
+	}
+	return size, p.set(column, row, field{text: data[:size], null: data[:size] == p.Null}) == nil
+}
+
 // add adds any record.
 func (p *textParser) add(record string, row int) error {
 	return p.eachField(record, func(column *textColumn, f field) error { return p.set(column, row, f) })
@@ -142,7 +162,7 @@ func (p *textParser) add(record string, row int) error {
 
 // eachField visits a record's fields, and finds faults in the order in which PostgreSQL does.
 func (p *textParser) eachField(record string, visit func(*textColumn, field) error) (err error) {
-	if p.fields, err = p.split(p.fields[:0], record); err != nil {
+	if p.fields, err = p.split(p.fields[:0], record, len(p.columns)); err != nil {
 		return err
 	}
 	if len(p.fields) > len(p.columns) {

@@ -45,6 +45,9 @@ func (s *Session) fetch(ctx context.Context, node *plan.Fetch) (outcome, error) 
 	if err != nil {
 		return outcome{}, err
 	}
+	if _, nested := p.statement.Statement.(*plan.Fetch); nested {
+		return outcome{}, sqltype.Unsupported("FETCH from a portal that is itself a FETCH")
+	}
 	if err := s.start(ctx, p); err != nil {
 		return outcome{}, err
 	}

@@ -86,10 +86,14 @@ func (s *Session) rebindIfStale(p *portal) error {
 		return nil
 	}
 	st, err := s.rebind(p.prepared)
-	if err == nil {
-		st.args, p.statement = p.statement.args, st
+	if err != nil {
+		return err
 	}
-	return err
+	if !sameResults(st.results(), p.results) {
+		return errStaleResult
+	}
+	st.args, p.statement = p.statement.args, st
+	return nil
 }
 
 // send sends at most limit rows of a started portal. It returns the tag, or "" if the limit was reached.

@@ -83,13 +83,16 @@ func (s *Session) rebind(p *prepared) (*statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	same := func(a, b plan.Result) bool {
-		return a.Name == b.Name && a.Type.Base() == b.Type.Base() && a.Type.Typmod() == b.Type.Typmod()
-	}
-	if query, ok := st.Statement.(*plan.Query); ok && !slices.EqualFunc(query.Results, p.results, same) {
+	if query, ok := st.Statement.(*plan.Query); ok && !sameResults(query.Results, p.results) {
 		return nil, errStaleResult
 	}
 	return st, nil
+}
+
+func sameResults(a, b []plan.Result) bool {
+	return slices.EqualFunc(a, b, func(a, b plan.Result) bool {
+		return a.Name == b.Name && a.Type.Base() == b.Type.Base() && a.Type.Typmod() == b.Type.Typmod()
+	})
 }
 
 // resolve returns the statement that an EXECUTE names, with its arguments.
@@ -106,7 +109,7 @@ func (st *statement) resolve(ctx context.Context, node *plan.Execute) (*statemen
 		return nil, err
 	}
 	switch inner.Statement.(type) {
-	case *plan.Execute, *plan.ExplainStatement: // Parse can name these, and they could name themselves
+	case *plan.Execute, *plan.ExplainStatement, *plan.Fetch: // Parse can name these, and they could nest without end
 		return nil, sqltype.Unsupported("EXECUTE of a prepared " + inner.Tag)
 	}
 	scope := exec.NewScope(st.env(ctx))

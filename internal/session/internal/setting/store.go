@@ -60,6 +60,8 @@ type Store struct {
 	queried bool
 	// reported is what the client last heard of.
 	reported *Values
+	// known holds the names that have been set. As in PostgreSQL, a custom one outlives its value.
+	known map[string]bool
 }
 
 // Pair is a setting's name and value.
@@ -67,7 +69,7 @@ type Pair struct{ Name, Value string }
 
 // NewStore returns the default settings, changed by those that a client sent at start-up.
 func NewStore(startup []Pair) (*Store, error) {
-	s := &Store{initial: defaults(), state: State{current: defaults(), committed: defaults()}}
+	s := &Store{initial: defaults(), state: State{current: defaults(), committed: defaults()}, known: map[string]bool{}}
 	for _, pair := range startup {
 		if err := s.Set(pair.Name, pair.Value, false); err != nil {
 			return nil, err
@@ -82,12 +84,13 @@ func (s *Store) Values() *Values { return s.Save().current }
 
 // Get returns a setting as SHOW prints it.
 func (s *Store) Get(name string) (string, error) {
-	state := s.Save()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	key := strings.ToLower(name)
-	if mode, ok := state.modes.show(key); ok {
+	if mode, ok := s.state.modes.show(key); ok {
 		return mode, nil
 	}
-	if text, ok := state.current.texts[key]; ok {
+	if text, ok := s.state.current.texts[key]; ok || s.known[key] {
 		return text, nil
 	}
 	return "", unrecognized(name)
@@ -104,6 +107,7 @@ func (s *Store) Set(name, text string, local bool) error {
 	if r.mode != nil {
 		return s.setMode(r, text)
 	}
+	s.known[strings.ToLower(name)] = true
 	return s.change(local, func(v *Values) (*Values, error) { return v.with(r, text) })
 }
 
@@ -141,16 +145,11 @@ func (s *Store) Reset(name string, local bool) error {
 	})
 }
 
-// ResetAll resets every setting. As in PostgreSQL, a custom one stays known, with an empty value.
+// ResetAll resets every setting.
 func (s *Store) ResetAll() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	reset := *s.initial
-	reset.texts = maps.Clone(s.state.current.texts)
-	for key := range reset.texts {
-		reset.texts[key] = s.initial.texts[key]
-	}
-	s.state.current, s.state.committed = &reset, &reset
+	s.state.current, s.state.committed = s.initial, s.initial
 }
 
 func (s *Store) change(local bool, apply func(*Values) (*Values, error)) error {
