@@ -6,12 +6,12 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
 
 var (
 	customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
-	bareName   = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 	listItem   = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"][^\s,]*))\s*(,|$)`)
 )
 
@@ -22,8 +22,8 @@ func (r *record) join(values []string) (string, error) {
 	}
 	items := make([]string, len(values))
 	for i, value := range values {
-		if r.list == nameList && !bareName.MatchString(value) {
-			value = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
+		if r.list == nameList {
+			value = sqlfn.QuoteIdentifier(value)
 		}
 		items[i] = value
 	}
