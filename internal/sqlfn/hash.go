@@ -1,7 +1,7 @@
 package sqlfn
 
 import (
-	"crypto/md5" //nolint:gosec // SQL's md5() is a fingerprint, and guards nothing here.
+	"crypto/md5"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/binary"
@@ -16,7 +16,7 @@ func init() { Register("Hashes", hashFunctions) }
 
 func hashFunctions() []*Function {
 	md5Hex := Pure1(func(s string) string {
-		sum := md5.Sum([]byte(s)) //nolint:gosec // As above.
+		sum := md5.Sum([]byte(s))
 		return hex.EncodeToString(sum[:])
 	})
 	return slices.Concat(
