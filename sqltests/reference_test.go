@@ -113,7 +113,12 @@ func signature(f *sqlfn.Function, generic bool) string {
 }
 
 func signatureType(t sqltype.Type) string {
-	if t.Array {
+	switch {
+	case t == sqltype.AnyArray:
+		return "anyarray"
+	case t == sqltype.AnyCompatibleArray:
+		return "anycompatiblearray"
+	case t.Array:
 		return t.Elem().CatalogName() + "[]"
 	}
 	return t.CatalogName()

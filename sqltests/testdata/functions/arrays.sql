@@ -33,8 +33,9 @@ SELECT array_remove(ARRAY[1.0, 1.00, NULL, 2], 1), array_replace(ARRAY['a', NULL
 --> {NULL,2} | {a,b} | {3,5}
 SELECT ARRAY['{}'::json] @> ARRAY['{}'::json];
 --> ERROR 42883: could not identify an equality operator for type json
-SELECT string_to_array('', ','), string_to_array('aé', NULL), string_to_array('a,b', ''), string_to_array(',a,', ',', 'a'), array_to_string(ARRAY[[true], [NULL]], '|', '?');
---> ERROR 42846: ARRAY could not convert type text[] to boolean[]
+SELECT string_to_array('', ','), string_to_array('aé', NULL), string_to_array('a,b', ''), string_to_array(',a,', ',', 'a'), array_to_string(ARRAY[[true], [NULL::bool]], '|', '?');
+--> string_to_array text[] | string_to_array text[] | string_to_array text[] | string_to_array text[] | array_to_string text
+--> {} | {a,é} | {"a,b"} | {"",NULL,""} | "t|?"
 SELECT count(*), sum(x) FROM unnest((SELECT array_agg(i) FROM generate_series(1, 5000) i)) x;
 --> count int8 | sum int8
 --> 5000 | 12502500
