@@ -9,9 +9,6 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-// maxArrayDimensions is PostgreSQL's limit.
-const maxArrayDimensions = 6
-
 type makeArrayStep struct {
 	*MakeArray
 	elems []step
@@ -58,9 +55,9 @@ func stackArrays(elem sqltype.Type, parts []sqltype.Value) (*sqltype.Array, erro
 		}
 		inner = dims
 	}
-	if len(inner) >= maxArrayDimensions {
+	if len(inner) >= sqltype.MaxArrayDims {
 		return nil, sqltype.Errorf(pgerrcode.ProgramLimitExceeded,
-			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(inner)+1, maxArrayDimensions)
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(inner)+1, sqltype.MaxArrayDims)
 	}
 	if len(inner) > 0 {
 		stacked.Dims = append([]sqltype.Dim{{Length: int32(len(parts)), Lower: 1}}, inner...)

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"fmt"
+
+	"pgvenn/internal/sqlfn"
 )
 
 // entryOf gives a node's title, details and children. Inputs are described first, as they define its columns.
@@ -39,7 +41,7 @@ func (x *explainer) entryOf(n Node) *entry {
 	case *SetOp:
 		return x.over(setOpTitle(n), n.Inputs...)
 	case *With:
-		cte := subplan{"CTE " + quoteName(n.CTE.Name), x.describe(n.Query)}
+		cte := subplan{"CTE " + sqlfn.QuoteIdentifier(n.CTE.Name), x.describe(n.Query)}
 		e := x.describe(n.Body)
 		e.before = append([]subplan{cte}, e.before...)
 		return e
@@ -64,9 +66,9 @@ func (x *explainer) over(title string, inputs ...Node) *entry {
 // aliased prints a relation's name, and its alias if that differs.
 func aliased(name, alias string) string {
 	if alias == "" || alias == name {
-		return quoteName(name)
+		return sqlfn.QuoteIdentifier(name)
 	}
-	return quoteName(name) + " " + quoteName(alias)
+	return sqlfn.QuoteIdentifier(name) + " " + sqlfn.QuoteIdentifier(alias)
 }
 
 func (x *explainer) columnText(c *Column) string { return x.format(c) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
 
@@ -119,19 +120,9 @@ func (f *formatter) column(c *Column) {
 		}
 	}
 	if f.qualified && c.Qualifier != "" && !f.own.Has(c) {
-		f.WriteString(quoteName(c.Qualifier) + ".")
+		f.WriteString(sqlfn.QuoteIdentifier(c.Qualifier) + ".")
 	}
-	f.WriteString(quoteName(either(c.Name == "", "?column?", c.Name)))
-}
-
-// quoteName quotes a name that would not read back as itself.
-func quoteName(name string) string {
-	for i, r := range name {
-		if r != '_' && (r < 'a' || r > 'z') && (i == 0 || r < '0' || r > '9') {
-			return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-		}
-	}
-	return name
+	f.WriteString(sqlfn.QuoteIdentifier(either(c.Name == "", "?column?", c.Name)))
 }
 
 func formatConst(c *Const) string {
@@ -147,7 +138,7 @@ func formatConst(c *Const) string {
 	if literal && text[0] != '-' {
 		return text
 	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'::" + t.String()
+	return sqlfn.QuoteLiteral(text) + "::" + t.String()
 }
 
 func (f *formatter) call(e *Call) {
@@ -182,7 +173,7 @@ func (f *formatter) not(e *Not) {
 
 func fieldName(e *Field) string {
 	if shape := e.Row.Type().Shape; shape != nil {
-		return quoteName(shape.Names[e.Index])
+		return sqlfn.QuoteIdentifier(shape.Names[e.Index])
 	}
 	return fmt.Sprintf("f%d", e.Index+1)
 }
