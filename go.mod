@@ -24,6 +24,11 @@ require (
 )
 
 require (
+	github.com/benbjohnson/immutable v0.4.3 // indirect
+	golang.org/x/exp v0.0.0-20220518171630-0b5c67f07fdf // indirect
+)
+
+require (
 	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
 	github.com/bits-and-blooms/bitset v1.24.4 // indirect
 	github.com/jackc/pgpassfile v1.0.0 // indirect

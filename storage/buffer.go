@@ -1,0 +1,152 @@
+package storage
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/internal/segment"
+)
+
+// groupBuffer holds an Inserter's rows of one group.
+type groupBuffer struct {
+	in       *Inserter
+	group    GroupID
+	lastUsed atomic.Int64
+
+	mu      sync.Mutex
+	waiting backlog
+	// built has a slot for each segment, in the order of their rows. Whoever builds the segment fills it.
+	built []*Part
+}
+
+// backlog is the rows that wait to become a segment: the earlier ones in the scratch file, then those in memory.
+type backlog struct {
+	spilled                   []spillPiece
+	spilledRows, spilledBytes int
+	rows                      *segment.Rows
+}
+
+func (b *backlog) memory() int {
+	if b.rows == nil {
+		return 0
+	}
+	return b.rows.Bytes()
+}
+
+func (b *backlog) len() int {
+	if b.rows == nil {
+		return b.spilledRows
+	}
+	return b.spilledRows + b.rows.Len()
+}
+
+func (b *backlog) weight() int { return b.spilledBytes + b.memory() }
+
+// maxRows is lower for rows with no user, which lose nothing by being split, and can then be scanned in parallel.
+func (g *groupBuffer) maxRows() int {
+	if g.group == NoGroup {
+		return min(g.in.txn.store.options.segmentRows, GroupUsers)
+	}
+	return g.in.txn.store.options.segmentRows
+}
+
+// add takes rows [from, to) of a batch, and builds a segment whenever one is ready.
+func (g *groupBuffer) add(rows *sqltype.Batch, offsets []uint32, from, to int) error {
+	g.lastUsed.Store(g.in.clock.Add(1))
+	for from < to {
+		taken, ready, slot := g.append(rows, offsets, from, to)
+		if slot != nil {
+			var err error
+			if *slot, err = g.build(nil, ready); err != nil {
+				return err
+			}
+		}
+		from += taken
+	}
+	return nil
+}
+
+// append takes as many rows as fit. If that completes a segment, it hands over the backlog and a slot for it.
+func (g *groupBuffer) append(rows *sqltype.Batch, offsets []uint32, from, to int) (taken int, ready backlog, slot *Part) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	before := g.waiting.memory()
+	if g.waiting.rows == nil {
+		g.waiting.rows = g.newRows()
+	}
+	taken = min(to-from, g.maxRows()-g.waiting.len())
+	g.waiting.rows.Append(rows.Columns, offsets, from, from+taken)
+	if g.waiting.len() == g.maxRows() || g.waiting.weight() >= MaxSegmentBytes || g.complete() {
+		ready, slot, g.waiting = g.waiting, new(Part), backlog{}
+		g.built = append(g.built, slot)
+	}
+	g.in.buffered.Add(int64(g.waiting.memory() - before))
+	return taken, ready, slot
+}
+
+// complete reports whether every user of the group has one row, so that no more are likely to come.
+func (g *groupBuffer) complete() bool {
+	rows := g.waiting.rows
+	return g.built == nil && g.waiting.spilled == nil && rows.Len() == GroupUsers && rows.HoldsEveryUser()
+}
+
+func (g *groupBuffer) newRows() *segment.Rows {
+	if g.group != NoGroup {
+		if rows, ok := g.in.spare.Get().(*segment.Rows); ok {
+			return rows
+		}
+	}
+	return g.in.writer.newRows(g.group)
+}
+
+// build makes a segment of a backlog, after the rows of an earlier segment if one is given.
+func (g *groupBuffer) build(earlier *Part, b backlog) (Part, error) {
+	rows, err := g.collect(earlier, b)
+	if err != nil {
+		return Part{}, err
+	}
+	part, err := g.in.writer.build(g.group, rows)
+	if g.group != NoGroup {
+		rows.Reset()
+		g.in.spare.Put(rows)
+	}
+	return part, err
+}
+
+func (g *groupBuffer) collect(earlier *Part, b backlog) (*segment.Rows, error) {
+	if earlier == nil && b.spilled == nil {
+		return b.rows, nil
+	}
+	rows := g.newRows()
+	if earlier != nil {
+		if err := rows.AppendPart(*earlier); err != nil {
+			return nil, err
+		}
+	}
+	if err := g.in.spill.read(b.spilled, rows.AppendEncoded); err != nil {
+		return nil, err
+	}
+	if b.rows == nil {
+		return rows, nil
+	}
+	return rows, b.rows.Encode(rows.AppendEncoded)
+}
+
+// finish builds what is left, and returns all the group's segments.
+func (g *groupBuffer) finish() (parts []Part, err error) {
+	for _, part := range g.built {
+		parts = append(parts, *part)
+	}
+	rest := g.waiting
+	if g.waiting = (backlog{}); rest.len() == 0 {
+		return parts, nil
+	}
+	// A group that looked complete and got more rows still ends as one segment.
+	var early *Part
+	if len(parts) == 1 && parts[0].Rows()+rest.len() <= g.maxRows() && parts[0].Segment.Weight()+rest.weight() < MaxSegmentBytes {
+		early, parts = g.built[0], nil
+	}
+	last, err := g.build(early, rest)
+	return append(parts, last), err
+}

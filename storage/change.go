@@ -1,0 +1,254 @@
+package storage
+
+import (
+	"maps"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/dictionary"
+)
+
+// change is one step from a state to the next. A log entry is a list of changes, and so is a checkpoint,
+// which starts from nothing. A transaction applies its changes again to each newer state that it moves to,
+// and that is how conflicts are found.
+type change interface {
+	apply(e *edit) error
+	encode(w *codec.Writer)
+}
+
+// edit is a state in the making.
+type edit struct {
+	store     *Store
+	databases sortedMap[catalog.ID, *database]
+	// db is a private copy of the database that changes apply to.
+	db *database
+	// added and dropped are the blobs that the state gains and loses.
+	added, dropped []*chunk.Blob
+}
+
+func (s *Store) newEdit(base *state) *edit { return &edit{store: s, databases: base.databases} }
+
+func (e *edit) applyAll(changes ...change) error {
+	for _, c := range changes {
+		if err := c.apply(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *edit) dropParts(parts []Part) {
+	for _, part := range parts {
+		e.dropped = append(e.dropped, part.Segment.Blob())
+	}
+}
+
+// useDatabase chooses the database that the next changes apply to.
+type useDatabase struct{ id catalog.ID }
+
+func (c useDatabase) apply(e *edit) error {
+	current := e.databases.get(c.id)
+	if current == nil {
+		return sqltype.Errorf(pgerrcode.InvalidCatalogName, "database with OID %d does not exist", c.id)
+	}
+	e.db = new(*current)
+	e.databases = e.databases.with(c.id, e.db)
+	return nil
+}
+
+// createDatabase adds a database and chooses it.
+type createDatabase struct{ info *catalog.Database }
+
+func (c createDatabase) apply(e *edit) error {
+	if (&state{databases: e.databases}).databaseNamed(c.info.Name) != nil {
+		return sqltype.Errorf(pgerrcode.DuplicateDatabase, `database "%s" already exists`, c.info.Name)
+	}
+	e.db = &database{info: c.info, dictionaries: e.store.newDictionaries(c.info.ID)}
+	e.databases = e.databases.with(c.info.ID, e.db)
+	return nil
+}
+
+// dropDatabase removes the chosen database.
+type dropDatabase struct{}
+
+func (dropDatabase) apply(e *edit) error {
+	for _, table := range e.db.tables.all() {
+		e.dropParts(table.allParts())
+	}
+	for _, stored := range e.db.stored {
+		e.dropped = append(e.dropped, stored.Blobs()...)
+	}
+	e.databases = e.databases.without(e.db.info.ID)
+	return nil
+}
+
+type createSchema struct{ schema *catalog.Schema }
+
+func (c createSchema) apply(e *edit) error {
+	if e.db.Schema(c.schema.Name) != nil {
+		return sqltype.Errorf(pgerrcode.DuplicateSchema, `schema "%s" already exists`, c.schema.Name)
+	}
+	e.db.schemas = e.db.schemas.with(c.schema.ID, c.schema)
+	return nil
+}
+
+type dropSchema struct{ id catalog.ID }
+
+func (c dropSchema) apply(e *edit) error {
+	schema := e.db.SchemaByID(c.id)
+	if schema == nil {
+		return missingSchema(c.id)
+	}
+	for _, relation := range e.db.relations.all() {
+		if relation.Schema == c.id {
+			return sqltype.Errorf(pgerrcode.DependentObjectsStillExist,
+				"cannot drop schema %s because other objects depend on it", schema.Name)
+		}
+	}
+	e.db.schemas = e.db.schemas.without(c.id)
+	return nil
+}
+
+// putRelation adds a relation, or replaces the description of one.
+type putRelation struct {
+	relation *catalog.Relation
+	// Where they are set, these are what a transaction saw and relied on. They are not stored.
+	replaces *catalog.Relation
+	checked  *Table
+}
+
+func (c putRelation) apply(e *edit) error {
+	old := e.db.RelationByID(c.relation.ID)
+	if c.replaces != nil {
+		if err := checkUnchanged(c.replaces, old); err != nil {
+			return err
+		}
+	}
+	if c.checked != nil && c.checked != e.db.table(c.relation.ID) {
+		return concurrentChange(c.relation, "added rows to")
+	}
+	if e.db.SchemaByID(c.relation.Schema) == nil {
+		return missingSchema(c.relation.Schema)
+	}
+	if old != nil {
+		e.releaseNames(old)
+	}
+	for _, name := range namesOf(c.relation) {
+		key := nameKey(c.relation.Schema, name)
+		if e.db.names.get(key) != nil {
+			return sqltype.Errorf(pgerrcode.DuplicateTable, `relation "%s" already exists`, name)
+		}
+		e.db.names = e.db.names.with(key, c.relation)
+	}
+	e.db.relations = e.db.relations.with(c.relation.ID, c.relation)
+	return nil
+}
+
+func (e *edit) releaseNames(relation *catalog.Relation) {
+	for _, name := range namesOf(relation) {
+		e.db.names = e.db.names.without(nameKey(relation.Schema, name))
+	}
+}
+
+type dropRelation struct{ id catalog.ID }
+
+func (c dropRelation) apply(e *edit) error {
+	relation := e.db.RelationByID(c.id)
+	if relation == nil {
+		return missingRelation(c.id)
+	}
+	e.releaseNames(relation)
+	e.db.relations = e.db.relations.without(c.id)
+	return clearTable(c).apply(e)
+}
+
+// clearTable removes all rows of a table.
+type clearTable struct{ id catalog.ID }
+
+func (c clearTable) apply(e *edit) error {
+	e.dropParts(e.db.table(c.id).allParts())
+	e.db.tables = e.db.tables.without(c.id)
+	return nil
+}
+
+// setParts replaces all but the first parts of one group of a table.
+type setParts struct {
+	table catalog.ID
+	group GroupID
+	kept  int
+	added []Part
+}
+
+func (c setParts) apply(e *edit) error {
+	table := e.db.table(c.table)
+	e.dropParts(table.Parts(c.group)[c.kept:])
+	for _, part := range c.added {
+		e.added = append(e.added, part.Segment.Blob())
+	}
+	e.db.tables = e.db.tables.with(c.table, table.withParts(c.group, c.kept, c.added))
+	return nil
+}
+
+type updateDictionary struct {
+	space  catalog.IDSpace
+	update dictionary.Update
+}
+
+func (c updateDictionary) apply(e *edit) error {
+	next, dropped := e.db.stored[c.space].Apply(c.update)
+	e.added, e.dropped = append(e.added, c.update.Blobs()...), append(e.dropped, dropped...)
+	stored := map[catalog.IDSpace]dictionary.Stored{}
+	maps.Copy(stored, e.db.stored)
+	stored[c.space], e.db.stored = next, stored
+	return nil
+}
+
+// asChanges returns the changes that make a state from nothing.
+func (s *state) asChanges() (changes []change) {
+	for _, db := range s.databases.all() {
+		changes = append(changes, createDatabase{db.info})
+		for _, schema := range db.schemas.all() {
+			changes = append(changes, createSchema{schema})
+		}
+		for id, relation := range db.relations.all() {
+			changes = append(changes, putRelation{relation: relation})
+			for group, parts := range db.table(id).groups.all() {
+				changes = append(changes, setParts{table: id, group: group, added: parts})
+			}
+		}
+		for space, stored := range db.stored {
+			changes = append(changes, updateDictionary{space, stored.AsUpdate()})
+		}
+	}
+	return changes
+}
+
+// checkUnchanged fails unless the description that a transaction relied on is still the current one.
+func checkUnchanged(seen, current *catalog.Relation) error {
+	if current == nil {
+		return sqltype.Errorf(pgerrcode.UndefinedTable, `relation "%s" does not exist`, seen.Name).
+			WithDetail("Another transaction dropped it.")
+	}
+	if current != seen {
+		return concurrentChange(seen, "altered")
+	}
+	return nil
+}
+
+func concurrentChange(relation *catalog.Relation, what string) error {
+	return sqltype.Errorf(pgerrcode.SerializationFailure, "could not serialize access due to concurrent update").
+		WithDetail(`Another transaction %s relation "%s".`, what, relation.Name).
+		WithHint("The transaction might succeed if retried.")
+}
+
+func missingSchema(id catalog.ID) error {
+	return sqltype.Errorf(pgerrcode.InvalidSchemaName, "schema with OID %d does not exist", id)
+}
+
+func missingRelation(id catalog.ID) error {
+	return sqltype.Errorf(pgerrcode.UndefinedTable, "relation with OID %d does not exist", id)
+}

@@ -1,0 +1,196 @@
+// Package chunk stores and caches immutable bytes. A chunk is what is read and cached at once; a blob is
+// the chunks of one structure, such as a segment; a data file is some blobs.
+package chunk
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/object"
+)
+
+const (
+	// pageBytes is how much of a chunk one checksum covers.
+	pageBytes     = 8 << 10
+	checksumBytes = 4
+)
+
+// Blob is a body of chunks, and a descriptor that says what they are. The descriptor is always in memory.
+// The body starts there too, and stays if it is small enough to travel in the log.
+type Blob struct {
+	cache      *Cache
+	descriptor []byte
+	size       int
+	location   atomic.Pointer[location]
+	// headerChecked is set once the header of the blob's file has been found good.
+	headerChecked atomic.Bool
+
+	mu   sync.Mutex
+	keys []uint64 // of the chunks that have been offered to the cache
+}
+
+// location is a place in a file, or if there is no file the body itself.
+type location struct {
+	file   string
+	offset int64
+	body   []byte
+}
+
+// Size returns the bytes in the body.
+func (b *Blob) Size() int { return b.size }
+
+// File returns the name of the file that holds the body, or "" while it is in memory.
+func (b *Blob) File() string { return b.location.Load().file }
+
+// Encode appends the descriptor, and the body or its place.
+func (b *Blob) Encode(w *codec.Writer) {
+	at := b.location.Load()
+	w.Bytes(b.descriptor)
+	w.Text(at.file)
+	w.Count(b.size)
+	if at.file == "" {
+		w.Data = append(w.Data, at.body...)
+	} else {
+		w.Count(int(at.offset))
+	}
+}
+
+// DecodeBlob reads what Encode wrote.
+func (c *Cache) DecodeBlob(r *codec.Reader) *Blob {
+	b := &Blob{cache: c, descriptor: bytes.Clone(r.Bytes())}
+	at := &location{file: r.Text()}
+	b.size = r.Count()
+	if at.file == "" {
+		at.body = bytes.Clone(r.Take(b.size))
+	} else {
+		at.offset = int64(r.Count())
+	}
+	b.location.Store(at)
+	return b
+}
+
+// Evict frees the cache of a blob that nobody will read again.
+func (b *Blob) Evict() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, key := range b.keys {
+		b.cache.chunks.Del(key)
+	}
+}
+
+func (b *Blob) newKey() uint64 {
+	key := b.cache.lastKey.Add(1)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.keys = append(b.keys, key)
+	return key
+}
+
+// read returns a chunk's bytes, checked, in aligned memory of their own.
+func (b *Blob) read(offset, length int) ([]byte, error) {
+	stored := Aligned(storedBytes(length))
+	if at := b.location.Load(); at.file == "" {
+		copy(stored, at.body[offset:])
+	} else if err := b.readFile(at.file, stored, at.offset+int64(offset)); err != nil {
+		return nil, err
+	}
+	data, sums := stored[:length:length], stored[length:]
+	for from := 0; from < length; from += pageBytes {
+		if pageChecksum(data, from) != binary.LittleEndian.Uint32(sums[from/pageBytes*checksumBytes:]) {
+			return nil, b.damaged(offset+from, "checksum mismatch")
+		}
+	}
+	return data, nil
+}
+
+func (b *Blob) readFile(file string, p []byte, offset int64) error {
+	if !b.headerChecked.Load() {
+		header := make([]byte, codec.HeaderBytes)
+		if err := b.cache.objects.ReadAt(file, header, 0); err != nil {
+			return err
+		}
+		if err := codec.CheckHeader(file, codec.MagicData, header); err != nil {
+			return err
+		}
+		b.headerChecked.Store(true)
+	}
+	return b.cache.objects.ReadAt(file, p, offset)
+}
+
+func (b *Blob) damaged(offset int, how string) error {
+	at := b.location.Load()
+	return object.Damaged(at.file, fmt.Sprintf("%s at byte %d", how, at.offset+int64(offset)))
+}
+
+func pageChecksum(data []byte, from int) uint32 {
+	return codec.Checksum(0, data[from:min(from+pageBytes, len(data))])
+}
+
+func storedBytes(length int) int { return length + (length+pageBytes-1)/pageBytes*checksumBytes }
+
+// Writer makes a blob. Chunks lie end to end in the order of their lengths in the descriptor.
+type Writer struct {
+	// Writer takes the descriptor.
+	codec.Writer
+	// Body takes the bytes of the chunk that EndChunk will end.
+	Body  codec.Writer
+	start int
+}
+
+// EndChunk ends a chunk, which may be empty, and notes its length in the descriptor.
+func (w *Writer) EndChunk() {
+	data := w.Body.Data[w.start:]
+	w.Count(len(data))
+	for from := 0; from < len(data); from += pageBytes {
+		w.Body.Data = binary.LittleEndian.AppendUint32(w.Body.Data, pageChecksum(data, from))
+	}
+	w.start = len(w.Body.Data)
+}
+
+// Raw appends bytes to the chunk.
+func (w *Writer) Raw(data []byte) { w.Body.Data = append(w.Body.Data, data...) }
+
+// Finish returns the blob, which takes over the writer's memory.
+func (w *Writer) Finish(cache *Cache) *Blob {
+	b := &Blob{cache: cache, descriptor: w.Data, size: len(w.Body.Data)}
+	b.location.Store(&location{body: w.Body.Data})
+	return b
+}
+
+// Reader reads a blob's descriptor, keeping track of where its chunks lie.
+type Reader struct {
+	*codec.Reader
+	blob   *Blob
+	offset int
+}
+
+// NewReader returns a reader at the start of a blob.
+func NewReader(blob *Blob) *Reader {
+	return &Reader{Reader: codec.NewReader(blob.descriptor), blob: blob}
+}
+
+// Next returns the place of the next chunk.
+func (r *Reader) Next() Place {
+	place := Place{blob: r.blob, offset: r.offset, length: r.Count()}
+	r.offset += storedBytes(place.length)
+	if r.offset > r.blob.size {
+		r.Fail(codec.ErrMalformed)
+	}
+	return place
+}
+
+// Place is where a chunk's bytes are.
+type Place struct {
+	blob           *Blob
+	offset, length int
+}
+
+// Empty reports whether the chunk has no bytes.
+func (p Place) Empty() bool { return p.length == 0 }
+
+// Read returns the chunk's bytes, 64-byte aligned, bypassing the cache.
+func (p Place) Read() ([]byte, error) { return p.blob.read(p.offset, p.length) }

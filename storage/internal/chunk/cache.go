@@ -1,0 +1,117 @@
+package chunk
+
+import (
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"github.com/dgraph-io/ristretto/v2"
+
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/object"
+)
+
+// bytesPerCounter sizes ristretto's frequency sketch: ten counters for a chunk of 10 KiB.
+const bytesPerCounter = 1 << 10
+
+// Cache keeps decoded chunks in memory, up to a size.
+type Cache struct {
+	objects object.Store
+	// chunks holds pointers of many types, only to keep what they point to alive.
+	chunks  *ristretto.Cache[uint64, any]
+	lastKey atomic.Uint64
+}
+
+// NewCache returns a cache of the chunks in a store.
+func NewCache(objects object.Store, bytes int64) (*Cache, error) {
+	chunks, err := ristretto.NewCache(&ristretto.Config[uint64, any]{
+		NumCounters: max(bytes/bytesPerCounter, 1<<10),
+		MaxCost:     bytes,
+		BufferItems: 64,
+	})
+	return &Cache{objects: objects, chunks: chunks}, err
+}
+
+// Close stops the cache's goroutines.
+func (c *Cache) Close() { c.chunks.Close() }
+
+// Decoder turns a chunk's bytes, which it may keep, into a value, and says how much memory that holds.
+type Decoder[T any] func(data []byte) (value *T, bytes int, err error)
+
+// Chunk is the handle of a chunk that decodes to a T. It must not be copied once it is in use.
+//
+// A handle finds its value through a weak pointer, and ristretto only decides what stays alive. So a value
+// is found while ristretto's Set is still on its way, or was dropped, or while any query still holds it.
+type Chunk[T any] struct {
+	Place
+	loaded  atomic.Pointer[loaded[T]]
+	loading sync.Mutex
+}
+
+type loaded[T any] struct {
+	value weak.Pointer[T]
+	// key is 0 for a chunk of a blob in memory. Those are small and short-lived, and skip ristretto.
+	key   uint64
+	bytes int64
+}
+
+// ReadChunks reads a count and that many chunks.
+func ReadChunks[T any](r *Reader) []Chunk[T] {
+	places := codec.ReadList(r.Reader, r.Next)
+	chunks := make([]Chunk[T], len(places))
+	for i, place := range places {
+		chunks[i].Place = place
+	}
+	return chunks
+}
+
+// Get returns the chunk's value, loading it once if many miss it together.
+func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
+	if value := c.find(); value != nil {
+		return value, nil
+	}
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	if value := c.find(); value != nil {
+		return value, nil
+	}
+	data, err := c.Read()
+	if err != nil {
+		return nil, err
+	}
+	value, bytes, err := decode(data)
+	if err != nil {
+		return nil, c.blob.damaged(c.offset, err.Error())
+	}
+	c.keep(value, bytes)
+	return value, nil
+}
+
+func (c *Chunk[T]) find() *T {
+	last := c.loaded.Load()
+	if last == nil {
+		return nil
+	}
+	value := last.value.Value()
+	if value != nil && last.key != 0 {
+		// The look-up counts a use. A value that ristretto lost or refused gets another chance.
+		if _, held := c.blob.cache.chunks.Get(last.key); !held {
+			c.blob.cache.chunks.Set(last.key, value, last.bytes)
+		}
+	}
+	return value
+}
+
+func (c *Chunk[T]) keep(value *T, bytes int) {
+	next := &loaded[T]{value: weak.Make(value), bytes: int64(bytes)}
+	if last := c.loaded.Load(); last != nil {
+		next.key = last.key
+	}
+	if c.blob.File() != "" {
+		if next.key == 0 {
+			next.key = c.blob.newKey()
+		}
+		c.blob.cache.chunks.Set(next.key, value, next.bytes)
+	}
+	c.loaded.Store(next)
+}

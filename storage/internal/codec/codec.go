@@ -1,0 +1,168 @@
+// Package codec holds the primitives that all stored structures are made of.
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"unsafe"
+
+	"pgvenn/internal/sqltype"
+)
+
+// ErrMalformed reports bytes that no Writer made.
+var ErrMalformed = errors.New("its contents are malformed")
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Checksum continues a CRC-32C, which starts from 0.
+func Checksum(sum uint32, data []byte) uint32 { return crc32.Update(sum, castagnoli, data) }
+
+// Writer appends values to Data.
+type Writer struct{ Data []byte }
+
+// Uint appends an unsigned varint.
+func (w *Writer) Uint(v uint64) { w.Data = binary.AppendUvarint(w.Data, v) }
+
+// Int appends a zigzag varint.
+func (w *Writer) Int(v int64) { w.Data = binary.AppendVarint(w.Data, v) }
+
+// Count appends a number that is not negative.
+func (w *Writer) Count(n int) { w.Uint(uint64(n)) }
+
+// Bool appends one byte.
+func (w *Writer) Bool(b bool) { w.Int(-sqltype.BoolInt(b)) }
+
+// Bytes appends a length and the bytes.
+func (w *Writer) Bytes(b []byte) {
+	w.Count(len(b))
+	w.Data = append(w.Data, b...)
+}
+
+// Text appends a string as Bytes does.
+func (w *Writer) Text(s string) {
+	w.Count(len(s))
+	w.Data = append(w.Data, s...)
+}
+
+// Type appends a type's OID and modifier.
+func (w *Writer) Type(t sqltype.Type) {
+	w.Uint(uint64(t.OID()))
+	w.Int(int64(t.Typmod()))
+}
+
+// WriteList appends the number of items, then each.
+func WriteList[T any](w *Writer, items []T, write func(T)) {
+	w.Count(len(items))
+	for _, item := range items {
+		write(item)
+	}
+}
+
+// Reader reads what a Writer wrote. After an error it returns zero values, so callers check Err once.
+type Reader struct {
+	data []byte
+	err  error
+}
+
+// NewReader returns a reader of data.
+func NewReader(data []byte) *Reader { return &Reader{data: data} }
+
+// Err returns the first error.
+func (r *Reader) Err() error { return r.err }
+
+// Fail records an error, if there is one.
+func (r *Reader) Fail(err error) {
+	if r.err == nil && err != nil {
+		r.data, r.err = nil, err
+	}
+}
+
+// Uint reads an unsigned varint.
+func (r *Reader) Uint() uint64 {
+	v, n := binary.Uvarint(r.data)
+	if n <= 0 {
+		r.Fail(ErrMalformed)
+		return 0
+	}
+	r.data = r.data[n:]
+	return v
+}
+
+// Int reads a zigzag varint.
+func (r *Reader) Int() int64 {
+	v := r.Uint()
+	return int64(v>>1) ^ -int64(v&1)
+}
+
+// Count reads a number that is not negative.
+func (r *Reader) Count() int { return int(r.Uint() & (1<<63 - 1)) }
+
+// Bool reads one byte.
+func (r *Reader) Bool() bool { return r.Uint() != 0 }
+
+// Take returns the next n bytes, without copying them.
+func (r *Reader) Take(n int) []byte {
+	if n > len(r.data) {
+		r.Fail(ErrMalformed)
+		return nil
+	}
+	taken := r.data[:n:n]
+	r.data = r.data[n:]
+	return taken
+}
+
+// Bytes reads a length and the bytes, without copying them.
+func (r *Reader) Bytes() []byte { return r.Take(r.Count()) }
+
+// Text reads a string.
+func (r *Reader) Text() string { return string(r.Bytes()) }
+
+// Type reads a type.
+func (r *Reader) Type() sqltype.Type {
+	t, known := sqltype.ByOID(uint32(r.Uint()))
+	if !known {
+		r.Fail(ErrMalformed)
+	}
+	return t.WithTypmod(int32(r.Int()))
+}
+
+// ReadList reads what WriteList wrote. An empty list is nil.
+func ReadList[T any](r *Reader, read func() T) []T {
+	n := r.Count()
+	if n > len(r.data) {
+		r.Fail(ErrMalformed)
+	}
+	if n == 0 || r.err != nil {
+		return nil
+	}
+	items := make([]T, n)
+	for i := range items {
+		items[i] = read()
+	}
+	return items
+}
+
+// Word is a fixed-width number. Arrays of words are stored little-endian, as every supported CPU holds them.
+type Word interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// BytesOf returns the memory of some words.
+func BytesOf[W Word](words []W) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*SizeOf[W]())
+}
+
+// WordsOf is the inverse of BytesOf. The bytes must be aligned for W.
+func WordsOf[W Word](data []byte) []W {
+	if len(data) < SizeOf[W]() {
+		return nil
+	}
+	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/SizeOf[W]())
+}
+
+// SizeOf returns the bytes in a W.
+func SizeOf[W Word]() int { return int(unsafe.Sizeof(W(0))) }
+
+// StringOf returns bytes that nobody will change as a string, without copying them.
+func StringOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }

@@ -1,0 +1,53 @@
+package codec
+
+import (
+	"encoding/binary"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/internal/object"
+)
+
+// FormatVersion is the version of docs/format.md that this build writes, and the newest that it reads.
+const FormatVersion = 1
+
+// Magic is the eight bytes that start a file and say what kind it is.
+type Magic string
+
+// The kinds of file.
+const (
+	MagicDirectory  Magic = "PGVENDIR"
+	MagicData       Magic = "PGVENDAT"
+	MagicEntry      Magic = "PGVENLOG"
+	MagicCheckpoint Magic = "PGVENCKP"
+)
+
+// HeaderBytes is the size of a file's header: magic, version and their checksum.
+const HeaderBytes = 16
+
+// Header returns the header of a new file.
+func Header(magic Magic) []byte { return VersionedHeader(magic, FormatVersion) }
+
+// VersionedHeader returns the header that a version of the format writes.
+func VersionedHeader(magic Magic, version uint32) []byte {
+	header := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	return binary.LittleEndian.AppendUint32(header, Checksum(0, header))
+}
+
+// CheckHeader checks that a file's data starts with a header that this build can read.
+func CheckHeader(name string, magic Magic, data []byte) error {
+	if len(data) < HeaderBytes {
+		return object.Damaged(name, "it is truncated")
+	}
+	version := binary.LittleEndian.Uint32(data[len(magic):])
+	if string(data[:HeaderBytes]) != string(VersionedHeader(magic, version)) {
+		return object.Damaged(name, "its header is wrong")
+	}
+	if version > FormatVersion {
+		return sqltype.Errorf(pgerrcode.FeatureNotSupported,
+			"file %q has format version %d, but this pgvenn reads versions up to %d", name, version, FormatVersion).
+			WithHint("Use a newer pgvenn.")
+	}
+	return nil
+}

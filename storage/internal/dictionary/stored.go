@@ -1,0 +1,134 @@
+package dictionary
+
+import (
+	"slices"
+	"sort"
+
+	"pgvenn/storage/internal/cells"
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/hashrun"
+)
+
+// pageIDs is the number of ids in a page of a column.
+const pageIDs = 1024
+
+// Stored is the durable part of a dictionary. It never changes. An id's number is its ordinal less FirstOrdinal.
+type Stored struct {
+	// columns hold the ids by number. None crosses the end of a group, and a full group has one.
+	columns []*column
+	// runs hold each id's hash and number, the oldest and largest first.
+	runs []*run
+}
+
+type column struct {
+	blob         *chunk.Blob
+	first, count int
+	pages        []chunk.Chunk[cells.List]
+}
+
+type run struct {
+	*hashrun.Run
+	blob *chunk.Blob
+}
+
+// Update replaces the last columns and runs of a Stored.
+type Update struct {
+	keptColumns, keptRuns int
+	added                 Stored
+}
+
+// Apply returns s after an update, and the blobs that it no longer needs.
+func (s Stored) Apply(u Update) (next Stored, dropped []*chunk.Blob) {
+	next.columns = slices.Concat(s.columns[:u.keptColumns], u.added.columns)
+	next.runs = slices.Concat(s.runs[:u.keptRuns], u.added.runs)
+	return next, Stored{s.columns[u.keptColumns:], s.runs[u.keptRuns:]}.Blobs()
+}
+
+// AsUpdate returns the update that makes s from nothing.
+func (s Stored) AsUpdate() Update { return Update{added: s} }
+
+// Blobs returns the blobs of s.
+func (s Stored) Blobs() (blobs []*chunk.Blob) {
+	for _, c := range s.columns {
+		blobs = append(blobs, c.blob)
+	}
+	for _, r := range s.runs {
+		blobs = append(blobs, r.blob)
+	}
+	return blobs
+}
+
+// Blobs returns the blobs that the update adds.
+func (u Update) Blobs() []*chunk.Blob { return u.added.Blobs() }
+
+// Encode appends the update.
+func (u Update) Encode(w *codec.Writer) {
+	w.Count(u.keptColumns)
+	w.Count(u.keptRuns)
+	codec.WriteList(w, u.added.columns, func(c *column) { c.blob.Encode(w) })
+	codec.WriteList(w, u.added.runs, func(r *run) { r.blob.Encode(w) })
+}
+
+// DecodeUpdate reads what Encode wrote.
+func DecodeUpdate(r *codec.Reader, cache *chunk.Cache) Update {
+	u := Update{keptColumns: r.Count(), keptRuns: r.Count()}
+	u.added.columns = codec.ReadList(r, func() *column {
+		c, err := openColumn(cache.DecodeBlob(r))
+		r.Fail(err)
+		return c
+	})
+	u.added.runs = codec.ReadList(r, func() *run {
+		opened, err := openRun(cache.DecodeBlob(r))
+		r.Fail(err)
+		return opened
+	})
+	return u
+}
+
+func openColumn(blob *chunk.Blob) (*column, error) {
+	r := chunk.NewReader(blob)
+	c := &column{blob: blob, first: r.Count(), count: r.Count(), pages: chunk.ReadChunks[cells.List](r)}
+	return c, r.Err()
+}
+
+func openRun(blob *chunk.Blob) (*run, error) {
+	r := chunk.NewReader(blob)
+	opened := &run{Run: hashrun.Read(r), blob: blob}
+	return opened, r.Err()
+}
+
+func (s Stored) count() int {
+	if len(s.columns) == 0 {
+		return 0
+	}
+	last := s.columns[len(s.columns)-1]
+	return last.first + last.count
+}
+
+// idReader reads stored ids, and is quickest when their numbers are close.
+type idReader struct {
+	stored Stored
+	page   *cells.List
+	first  int // the number of the page's first id
+}
+
+func (r *idReader) id(number int) (string, error) {
+	if r.page == nil || number < r.first || number >= r.first+r.page.Len() {
+		columns := r.stored.columns
+		c := columns[sort.Search(len(columns), func(i int) bool { return columns[i].first > number })-1]
+		index := (number - c.first) / pageIDs
+		page, err := c.pages[index].Get(decodeIDs)
+		if err != nil {
+			return "", err
+		}
+		r.page, r.first = page, c.first+index*pageIDs
+	}
+	return r.page.At(number - r.first), nil
+}
+
+func decodeIDs(data []byte) (*cells.List, int, error) {
+	r := cells.Decompress(data)
+	ids := cells.DecodeList(r)
+	return &ids, ids.Bytes(), r.Err()
+}

@@ -1,0 +1,138 @@
+// Package hashrun stores immutable runs of entries sorted by a 64-bit hash, each with a filter.
+// They index the id dictionary and unique keys.
+package hashrun
+
+import (
+	"math/bits"
+	"slices"
+
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/codec"
+)
+
+const (
+	// pageEntries is the mean size of a page. Pages split the hashes evenly, so they need no index.
+	pageEntries = 4096
+	// entriesPerFilterWord gives the filter 16 bits for an entry, and about 0.5% false positives.
+	entriesPerFilterWord = 4
+	entryBytes           = 12
+)
+
+// Entry is a hash, and the number of the thing that has it.
+type Entry struct {
+	Hash   uint64
+	Number uint32
+}
+
+// Run is a stored list of entries.
+type Run struct {
+	entries int
+	pages   []chunk.Chunk[page]
+	filter  chunk.Chunk[filter]
+}
+
+type page struct {
+	hashes  []uint64
+	numbers []uint32
+}
+
+// filter is a Bloom filter with all the bits of a hash in one word.
+type filter []uint64
+
+// share returns which of n equal shares of all hashes holds one, and where in it, as a fraction of 2^64.
+func share(hash uint64, n int) (index int, within uint64) {
+	high, low := bits.Mul64(hash, uint64(n))
+	return int(high), low
+}
+
+func (f filter) slot(hash uint64) (word *uint64, mask uint64) {
+	index, _ := share(hash, len(f))
+	return &f[index], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63)
+}
+
+// Read reads a run's part of a descriptor.
+func Read(r *chunk.Reader) *Run {
+	run := &Run{entries: r.Count(), pages: chunk.ReadChunks[page](r)}
+	run.filter.Place = r.Next()
+	return run
+}
+
+// Len returns the number of entries.
+func (r *Run) Len() int { return r.entries }
+
+func decodePage(data []byte) (*page, int, error) {
+	split := len(data) / entryBytes * 8
+	return &page{codec.WordsOf[uint64](data[:split]), codec.WordsOf[uint32](data[split:])}, len(data), nil
+}
+
+func decodeFilter(data []byte) (*filter, int, error) {
+	words := filter(codec.WordsOf[uint64](data))
+	return &words, len(data), nil
+}
+
+// Find calls found with the index of a hash and the number of each entry that has that hash.
+func (r *Run) Find(hashes []uint64, found func(i int, number uint32) error) error {
+	candidates, err := r.sift(hashes)
+	if err != nil {
+		return err
+	}
+	for _, i := range candidates {
+		index, within := share(hashes[i], len(r.pages))
+		p, err := r.pages[index].Get(decodePage)
+		if err != nil {
+			return err
+		}
+		for at := p.seek(hashes[i], within); at < len(p.hashes) && p.hashes[at] == hashes[i]; at++ {
+			if err := found(int(i), p.numbers[at]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sift returns the indexes of the hashes that pass the filter. A loop of its own lets the misses overlap.
+func (r *Run) sift(hashes []uint64) ([]int32, error) {
+	f, err := r.filter.Get(decodeFilter)
+	if err != nil {
+		return nil, err
+	}
+	var passed []int32
+	for i, hash := range hashes {
+		if word, mask := f.slot(hash); *word&mask == mask {
+			passed = append(passed, int32(i))
+		}
+	}
+	return passed, nil
+}
+
+// seek returns the index of the first hash that is at least the given one. Hashes are evenly spread,
+// so it is a few steps from where the hash lies in the page's share.
+func (p *page) seek(hash, within uint64) int {
+	at, _ := share(within, len(p.hashes))
+	for at > 0 && p.hashes[at-1] >= hash {
+		at--
+	}
+	for at < len(p.hashes) && p.hashes[at] < hash {
+		at++
+	}
+	return at
+}
+
+// AppendRange appends the entries with hashes in [first, last], in order, without filling the cache.
+func (r *Run) AppendRange(entries []Entry, first, last uint64) ([]Entry, error) {
+	from, _ := share(first, len(r.pages))
+	to, _ := share(last, len(r.pages))
+	for i := from; i <= to; i++ {
+		data, err := r.pages[i].Read()
+		if err != nil {
+			return nil, err
+		}
+		p, _, _ := decodePage(data)
+		at, _ := slices.BinarySearch(p.hashes, first)
+		for ; at < len(p.hashes) && p.hashes[at] <= last; at++ {
+			entries = append(entries, Entry{p.hashes[at], p.numbers[at]})
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,178 @@
+package object
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// TempFolder holds files that are not objects yet, or never will be.
+const TempFolder = "tmp"
+
+// ErrLocked reports that another process holds a directory.
+var ErrLocked = errors.New("another server is using it")
+
+// Disk is a Store in a local directory.
+type Disk struct {
+	dir  string
+	lock *os.File
+
+	mu      sync.Mutex
+	folders map[string]bool // known to exist durably
+}
+
+// OpenDisk creates a directory if need be and locks it. It changes nothing inside.
+func OpenDisk(dir string) (*Disk, error) {
+	if err := makeDurableDir(filepath.Clean(dir)); err != nil {
+		return nil, err
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		if errors.Is(err, unix.EWOULDBLOCK) {
+			err = ErrLocked
+		}
+		return nil, errors.Join(err, lock.Close())
+	}
+	return &Disk{dir: dir, lock: lock, folders: map[string]bool{".": true}}, nil
+}
+
+// Close releases the lock.
+func (d *Disk) Close() error { return d.lock.Close() }
+
+// ResetTemp leaves TempFolder empty, and returns its path. It must precede Create.
+func (d *Disk) ResetTemp() (string, error) {
+	temp := d.path(TempFolder)
+	if err := os.RemoveAll(temp); err != nil {
+		return "", err
+	}
+	return temp, os.Mkdir(temp, 0o700)
+}
+
+// ReadAt implements Store.
+func (d *Disk) ReadAt(name string, p []byte, offset int64) error {
+	file, err := os.Open(d.path(name))
+	if err != nil {
+		return err
+	}
+	if _, err = file.ReadAt(p, offset); errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Create implements Store. Unlike a rename, a link fails if the name is taken.
+func (d *Disk) Create(name string, pieces ...[]byte) error {
+	if err := d.ensureFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(d.path(TempFolder), "")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name()) //nolint:errcheck // ResetTemp removes what is left.
+	if err := errors.Join(writeDurably(temp, pieces), temp.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(temp.Name(), d.path(name)); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(d.path(name)))
+}
+
+// List implements Store.
+func (d *Disk) List(folder string) ([]Info, error) {
+	entries, err := os.ReadDir(d.path(folder))
+	if err != nil {
+		return nil, ignoreMissing(err)
+	}
+	var infos []Info
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if ignoreMissing(err) != nil {
+			return nil, err
+		}
+		if err == nil && !entry.IsDir() {
+			infos = append(infos, Info{Name: path.Join(folder, entry.Name()), Size: info.Size()})
+		}
+	}
+	return infos, nil
+}
+
+// Delete implements Store.
+func (d *Disk) Delete(name string) error { return ignoreMissing(os.Remove(d.path(name))) }
+
+func (d *Disk) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
+
+func (d *Disk) ensureFolder(folder string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.folders[folder] {
+		return nil
+	}
+	if err := os.MkdirAll(d.path(folder), 0o700); err != nil {
+		return err
+	}
+	err := syncDir(d.dir)
+	d.folders[folder] = err == nil
+	return err
+}
+
+func makeDurableDir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	parent := filepath.Dir(dir)
+	if err := makeDurableDir(parent); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncDir(parent)
+}
+
+func writeDurably(file *os.File, pieces [][]byte) error {
+	buffered := bufio.NewWriter(file)
+	for _, piece := range pieces {
+		if _, err := buffered.Write(piece); err != nil {
+			return err
+		}
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return uncertain(file.Sync())
+}
+
+func syncDir(dir string) error {
+	file, err := os.Open(dir)
+	if err != nil {
+		return uncertain(err)
+	}
+	return uncertain(errors.Join(file.Sync(), file.Close()))
+}
+
+func uncertain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", err, ErrUncertain)
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

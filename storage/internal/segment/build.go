@@ -1,0 +1,173 @@
+package segment
+
+import (
+	"slices"
+
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/hashrun"
+)
+
+const (
+	// maxDirectSpread is the most positions that a Direct segment spends on a row, within its extents.
+	maxDirectSpread = 16
+	// minDirectBlockRows is the fewest rows that a Direct segment has in a block that it touches, on average.
+	minDirectBlockRows = 256
+)
+
+// builder writes one segment, in the order in which Open reads it.
+type builder struct {
+	*scratch
+	out    chunk.Writer
+	rows   *Rows
+	layout Layout
+	users  int
+	// at holds each row's position.
+	at      []uint32
+	extents []extent
+}
+
+// Build encodes rows, of which there must be some, as a blob in memory. It reorders them.
+func Build(cache *chunk.Cache, rows *Rows) (*chunk.Blob, error) {
+	b := &builder{scratch: scratches.Get().(*scratch), rows: rows}
+	defer scratches.Put(b.scratch)
+	b.out.Body.Data = b.body[:0]
+	rows.sortByUser(b.scratch)
+	profiles := make([]profile, len(rows.columns))
+	for i, column := range rows.columns {
+		if column != nil {
+			profiles[i] = b.profileOf(column)
+		}
+	}
+	b.place(profiles)
+	b.writeLayout()
+	b.out.Count(len(profiles))
+	for i, column := range rows.table.Columns {
+		if err := b.writeColumn(column, &profiles[i]); err != nil {
+			return nil, err
+		}
+	}
+	b.writePairIndexes()
+	if err := b.writeKeyIndexes(); err != nil {
+		return nil, err
+	}
+	b.body, b.out.Body.Data = b.out.Body.Data, slices.Clone(b.out.Body.Data)
+	return b.out.Finish(cache), nil
+}
+
+// place chooses the layout, and with it the positions.
+func (b *builder) place(profiles []profile) {
+	b.layout = Unkeyed
+	if offsets := b.rows.offsets; b.rows.keyed {
+		b.layout, b.users = Sorted, 1
+		for i := 1; i < len(offsets); i++ {
+			if offsets[i] != offsets[i-1] {
+				b.users++
+			}
+		}
+		// Bitmaps spend nothing on positions with no row, so with only those any density will do.
+		spendsOnGaps := func(p profile) bool { return p.column != nil && (p.encoding() != Bitmaps || p.column.Type.Array) }
+		b.at, b.extents = offsets, extentsOf(offsets)
+		if b.users == len(offsets) && (dense(b.extents, b.users) || !slices.ContainsFunc(profiles, spendsOnGaps)) {
+			b.layout = Direct
+			return
+		}
+	}
+	b.at = sized(&b.positions, b.rows.count)
+	for i := range b.at {
+		b.at[i] = uint32(i)
+	}
+	b.extents = extentsOf(b.at)
+}
+
+func dense(extents []extent, rows int) bool {
+	blocks, positions := 0, 0
+	for _, e := range extents {
+		blocks += min(e.words, 1)
+		positions += 64 * e.words
+	}
+	return rows*maxDirectSpread >= positions && rows >= blocks*minDirectBlockRows
+}
+
+func (b *builder) manyRowsPerUser() bool { return b.layout == Sorted && b.users < b.rows.count }
+
+func (b *builder) writeLayout() {
+	w := &b.out
+	w.Uint(uint64(b.layout))
+	w.Count(b.rows.count)
+	w.Count(b.users)
+	w.Count(b.rows.Bytes())
+	codec.WriteList(&w.Writer, b.extents, func(e extent) {
+		w.Count(e.first)
+		w.Count(e.words)
+	})
+	b.writeBitmap(b.at)
+	var offsets []uint32
+	if b.layout == Sorted {
+		offsets = b.rows.offsets
+	}
+	b.writeBitmap(slices.Compact(append(b.members[:0], offsets...)))
+	last := uint32(0)
+	for _, offset := range offsets {
+		w.Body.Uint(uint64(offset - last))
+		last = offset
+	}
+	w.EndChunk()
+}
+
+func (b *builder) writeBitmap(members []uint32) {
+	b.out.Body.Data = AppendBitmap(b.out.Body.Data, members)
+	b.out.EndChunk()
+}
+
+// NeedsKeyIndex reports whether an index is kept as a run of hashes in each segment. A unique key that
+// includes the user key needs none: it is checked among the rows of each user.
+func NeedsKeyIndex(table *catalog.Relation, index catalog.Index) bool {
+	return index.Unique && !includesUserKey(table, index)
+}
+
+func includesUserKey(table *catalog.Relation, index catalog.Index) bool {
+	return table.UserKey != nil && slices.Contains(index.Columns, table.UserKey.Column)
+}
+
+func (b *builder) indexesThat(need func(*catalog.Relation, catalog.Index) bool) []catalog.Index {
+	table := b.rows.table
+	return slices.DeleteFunc(slices.Clone(table.Indexes), func(index catalog.Index) bool { return !need(table, index) })
+}
+
+func (b *builder) writeKeyIndexes() error {
+	indexes := b.indexesThat(NeedsKeyIndex)
+	b.out.Count(len(indexes))
+	for _, index := range indexes {
+		entries, err := b.keyEntries(index.Columns)
+		if err != nil {
+			return err
+		}
+		codec.WriteList(&b.out.Writer, index.Columns, func(id catalog.ColumnID) { b.out.Int(int64(id)) })
+		hashrun.Write(&b.out, entries)
+	}
+	return nil
+}
+
+func (b *builder) keyEntries(key []catalog.ColumnID) ([]hashrun.Entry, error) {
+	hashes, hasNull := make([]uint64, b.rows.count), make([]bool, b.rows.count)
+	for _, id := range key {
+		column := b.rows.column(id)
+		values, err := column.Vector(column.Words, column.Nulls)
+		if err != nil {
+			return nil, err
+		}
+		hashrun.Hash(hashes, values)
+		for row, null := range column.Nulls {
+			hasNull[row] = hasNull[row] || null
+		}
+	}
+	entries := make([]hashrun.Entry, 0, len(hashes))
+	for row, hash := range hashes {
+		if !hasNull[row] {
+			entries = append(entries, hashrun.Entry{Hash: hash, Number: b.at[row]})
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,133 @@
+package segment
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/cells"
+	"pgvenn/storage/internal/chunk"
+)
+
+// Encoding says how a segment stores a column.
+type Encoding uint8
+
+// The encodings. Their numbers are stored.
+const (
+	// Plain is a compressed column. It offers only NotNull and Gather, as every encoding does.
+	Plain Encoding = iota
+	// Bitmaps is the sorted distinct Values, and a Bitmap of positions for each.
+	Bitmaps
+	// Codes is the sorted distinct Values, and Codes that index them.
+	Codes
+	// Sliced is Slices of each value's distance from the least.
+	Sliced
+	// Elements is an array column stored as Plain, with the sorted distinct elements in Values and a Bitmap
+	// of the positions that hold each.
+	Elements
+	// UserKey is the key column of a Direct or Sorted segment, which is worked out from the positions.
+	UserKey
+)
+
+// Column is one column of a segment.
+type Column struct {
+	segment  *Segment
+	id       catalog.ColumnID
+	typ      sqltype.Type
+	encoding Encoding
+	distinct int
+	hasNulls bool
+
+	notNull, nullElements chunk.Chunk[Bitmap]
+	values                chunk.Chunk[sqltype.Vector]
+	bitmaps, users        []chunk.Chunk[Bitmap]
+	pages                 []chunk.Chunk[sqltype.Vector]
+	codes                 chunk.Chunk[CodeColumn]
+	slices                chunk.Chunk[Slices]
+	// bounds is the slices less their blocks.
+	bounds Slices
+}
+
+func readColumn(r *chunk.Reader, s *Segment) *Column {
+	c := &Column{segment: s, id: catalog.ColumnID(r.Int()), typ: r.Type(), encoding: Encoding(r.Uint()), distinct: r.Count()}
+	if c.hasNulls = r.Bool(); c.hasNulls {
+		c.notNull.Place = r.Next()
+	}
+	switch c.encoding {
+	case Plain:
+		c.pages = chunk.ReadChunks[sqltype.Vector](r)
+	case Elements:
+		c.pages = chunk.ReadChunks[sqltype.Vector](r)
+		c.nullElements.Place = r.Next()
+		fallthrough
+	case Bitmaps:
+		c.values.Place = r.Next()
+		c.bitmaps = chunk.ReadChunks[Bitmap](r)
+		c.users = chunk.ReadChunks[Bitmap](r)
+	case Codes:
+		c.values.Place, c.codes.Place = r.Next(), r.Next()
+		c.users = chunk.ReadChunks[Bitmap](r)
+	case Sliced:
+		c.bounds = Slices{Min: r.Int(), Max: r.Int(), Scale: int32(r.Int())}
+		c.slices.Place = r.Next()
+	case UserKey:
+	}
+	return c
+}
+
+// ID returns the column's id.
+func (c *Column) ID() catalog.ColumnID { return c.id }
+
+// Encoding returns how the column is stored.
+func (c *Column) Encoding() Encoding { return c.encoding }
+
+// Distinct estimates the number of distinct values, with no I/O. It is exact for Bitmaps, Codes and UserKey.
+func (c *Column) Distinct() int { return c.distinct }
+
+// HasNulls reports whether a row is NULL.
+func (c *Column) HasNulls() bool { return c.hasNulls }
+
+// NotNull returns the positions of the rows that are not NULL.
+func (c *Column) NotNull() (*Bitmap, error) {
+	if !c.hasNulls {
+		return c.segment.Present()
+	}
+	return c.notNull.Get(DecodeBitmap)
+}
+
+// Values returns the sorted distinct values, without NULL. Values that are equal but print differently are apart.
+func (c *Column) Values() (*sqltype.Vector, error) {
+	if c.encoding == Elements {
+		return getPage(&c.values, c.typ.Elem())
+	}
+	return getPage(&c.values, c.typ)
+}
+
+// Bitmap returns the positions that hold value i.
+func (c *Column) Bitmap(i int) (*Bitmap, error) { return c.bitmaps[i].Get(DecodeBitmap) }
+
+// NullElements returns the positions of an Elements column whose array holds a NULL.
+func (c *Column) NullElements() (*Bitmap, error) { return c.nullElements.Get(DecodeBitmap) }
+
+// Users returns the offsets of the users with a row that holds value i, in a Sorted segment that is not
+// Unique. It returns nil where the value is too rare for that to be kept.
+func (c *Column) Users(i int) (*Bitmap, error) {
+	if i >= len(c.users) || c.users[i].Empty() {
+		return nil, nil
+	}
+	return c.users[i].Get(DecodeBitmap)
+}
+
+// Codes returns the codes.
+func (c *Column) Codes() (*CodeColumn, error) { return c.codes.Get(c.decodeCodes) }
+
+// Slices returns the bit slices.
+func (c *Column) Slices() (*Slices, error) { return c.slices.Get(c.decodeSlices) }
+
+func getPage(page *chunk.Chunk[sqltype.Vector], t sqltype.Type) (*sqltype.Vector, error) {
+	return page.Get(func(data []byte) (*sqltype.Vector, int, error) {
+		values, err := cells.ReadPage(cells.Decompress(data), t)
+		if err != nil {
+			return nil, 0, err
+		}
+		return values, values.Bytes(), nil
+	})
+}

@@ -1,0 +1,180 @@
+package segment
+
+import (
+	"slices"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/cells"
+	"pgvenn/storage/internal/codec"
+)
+
+// Rows collects the rows of one group, in any order, for Build.
+type Rows struct {
+	table *catalog.Relation
+	keyed bool
+	count int
+	// offsets holds each row's user, if the rows are keyed. The key's own column is then nil.
+	offsets []uint32
+	columns []*cells.Column
+}
+
+// NewRows returns an empty collection of a table's rows, which have users if keyed is set.
+func NewRows(table *catalog.Relation, keyed bool) *Rows {
+	r := &Rows{table: table, keyed: keyed, columns: make([]*cells.Column, len(table.Columns))}
+	for i, column := range table.Columns {
+		if !keyed || column.ID != table.UserKey.Column {
+			r.columns[i] = cells.NewColumn(column.Type)
+		}
+	}
+	return r
+}
+
+// Reset empties the collection, keeping much of its memory.
+func (r *Rows) Reset() {
+	r.count, r.offsets = 0, r.offsets[:0]
+	for _, column := range r.columns {
+		if column != nil {
+			column.Reset()
+		}
+	}
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return r.count }
+
+// Bytes returns the memory that the rows need.
+func (r *Rows) Bytes() int {
+	bytes := 4 * len(r.offsets)
+	for _, column := range r.columns {
+		if column != nil {
+			bytes += column.Bytes()
+		}
+	}
+	return bytes
+}
+
+// Append adds rows [from, to) of the table's columns. Keyed rows take their users from the same rows of offsets.
+func (r *Rows) Append(columns []*sqltype.Vector, offsets []uint32, from, to int) {
+	r.count += to - from
+	if r.keyed {
+		r.offsets = append(cells.Grow(r.offsets, to-from), offsets[from:to]...)
+	}
+	for i, column := range r.columns {
+		if column != nil {
+			column.Append(columns[i], from, to)
+		}
+	}
+}
+
+// AppendPart adds the live rows of a segment of the same table and group.
+func (r *Rows) AppendPart(part Part) error {
+	present, err := part.Segment.Present()
+	if err != nil {
+		return err
+	}
+	vectors := make([]*sqltype.Vector, len(r.columns))
+	for positions := range slices.Chunk(part.Live(present.Members()), sqltype.BatchRows) {
+		var offsets []uint32
+		if r.keyed {
+			if offsets, err = part.Segment.OffsetsAt(positions); err != nil {
+				return err
+			}
+		}
+		for i, column := range r.columns {
+			if column == nil {
+				continue
+			}
+			if vectors[i], err = part.Segment.Column(r.table.Columns[i].ID).Gather(positions); err != nil {
+				return err
+			}
+		}
+		r.Append(vectors, offsets, 0, len(positions))
+	}
+	return nil
+}
+
+// HoldsEveryUser reports whether each user of the group has a row.
+func (r *Rows) HoldsEveryUser() bool {
+	seen := make([]bool, 1<<GroupShift)
+	for _, offset := range r.offsets {
+		seen[offset] = true
+	}
+	return !slices.Contains(seen, false)
+}
+
+// Encode passes the rows, a piece at a time, to visit, which must not keep the bytes. The form is for
+// scratch files.
+func (r *Rows) Encode(visit func(piece []byte) error) error {
+	const pieceRows = 1 << 13
+	var w codec.Writer
+	for from := 0; from < r.count; from += pieceRows {
+		w.Data = w.Data[:0]
+		r.encodePiece(&w, from, min(from+pieceRows, r.count))
+		if err := visit(w.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Rows) encodePiece(w *codec.Writer, from, to int) {
+	w.Count(to - from)
+	if r.keyed {
+		w.Data = append(w.Data, codec.BytesOf(r.offsets[from:to])...)
+	}
+	rows := make([]int32, to-from)
+	for i := range rows {
+		rows[i] = int32(from + i)
+	}
+	for _, column := range r.columns {
+		if column != nil {
+			column.AppendPage(w, rows)
+		}
+	}
+}
+
+// AppendEncoded adds a piece that Encode made.
+func (r *Rows) AppendEncoded(data []byte) (err error) {
+	reader := codec.NewReader(data)
+	count := reader.Count()
+	var offsets []uint32
+	if r.keyed {
+		offsets = make([]uint32, count)
+		copy(codec.BytesOf(offsets), reader.Take(4*count))
+	}
+	vectors := make([]*sqltype.Vector, len(r.columns))
+	for i, column := range r.columns {
+		if column == nil {
+			continue
+		}
+		if vectors[i], err = cells.ReadPage(reader, column.Type); err != nil {
+			return err
+		}
+	}
+	r.Append(vectors, offsets, 0, count)
+	return reader.Err()
+}
+
+// column returns the column with an id, or nil for the key of keyed rows.
+func (r *Rows) column(id catalog.ColumnID) *cells.Column {
+	return r.columns[slices.IndexFunc(r.table.Columns, func(c catalog.Column) bool { return c.ID == id })]
+}
+
+// sortByUser puts the rows in order of user, and keeps the order of each user's rows.
+func (r *Rows) sortByUser(s *scratch) {
+	if slices.IsSorted(r.offsets) {
+		return
+	}
+	order := s.orderOf(r.offsets)
+	permute(r.offsets, order, &s.positions)
+	for _, column := range r.columns {
+		if column == nil {
+			continue
+		}
+		permute(column.Words, order, &s.words)
+		if column.Nulls != nil {
+			permute(column.Nulls, order, new([]bool))
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package segment
+
+import (
+	"slices"
+	"sync"
+)
+
+// scratch is the arrays that a build needs for a while. Reusing them spares a load the page faults and
+// collections of some 30 MB for each group.
+type scratch struct {
+	order      []int32
+	counts     []int32
+	positions  []uint32
+	members    []uint32
+	words      []int64
+	codes      []uint16
+	page, body []byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// sized returns n items of a reusable array, with whatever they held before.
+func sized[T any](array *[]T, n int) []T {
+	if cap(*array) < n {
+		*array = make([]T, n, n+n/8)
+	}
+	return (*array)[:n]
+}
+
+func zeroed[T any](array *[]T, n int) []T {
+	items := sized(array, n)
+	clear(items)
+	return items
+}
+
+// permute rearranges items so that item i is the one that was at order[i].
+func permute[T any](items []T, order []int32, spare *[]T) {
+	old := sized(spare, len(items))
+	copy(old, items)
+	for i, from := range order {
+		items[i] = old[from]
+	}
+}
+
+// minCountingSort is the number of rows from which a pass over all a group's users is cheaper than comparing.
+const minCountingSort = 1 << 14
+
+// orderOf returns the indexes of some offsets in stable ascending order.
+func (s *scratch) orderOf(offsets []uint32) []int32 {
+	order := sized(&s.order, len(offsets))
+	if len(offsets) < minCountingSort {
+		keys := sized(&s.words, len(offsets))
+		for i, offset := range offsets {
+			keys[i] = int64(offset)<<32 | int64(i)
+		}
+		slices.Sort(keys)
+		for i, key := range keys {
+			order[i] = int32(key)
+		}
+		return order
+	}
+	next := zeroed(&s.counts, 1<<GroupShift)
+	for _, offset := range offsets {
+		next[offset]++
+	}
+	startsFromCounts(next)
+	for i, offset := range offsets {
+		order[next[offset]] = int32(i)
+		next[offset]++
+	}
+	return order
+}
+
+func startsFromCounts(counts []int32) {
+	var sum int32
+	for i, count := range counts {
+		counts[i] = sum
+		sum += count
+	}
+}
+
+// byCode returns, for each of n codes, the members in its rows, leaving out rows that are NULL.
+// The lists are valid until the next call.
+func (s *scratch) byCode(members []uint32, codes []uint16, nulls []bool, n int) [][]uint32 {
+	next := zeroed(&s.counts, n)
+	for row, code := range codes {
+		if nulls == nil || !nulls[row] {
+			next[code]++
+		}
+	}
+	startsFromCounts(next)
+	all := sized(&s.members, len(members))
+	for row, code := range codes {
+		if nulls == nil || !nulls[row] {
+			all[next[code]] = members[row]
+			next[code]++
+		}
+	}
+	lists, start := make([][]uint32, n), int32(0)
+	for code, end := range next {
+		lists[code], start = all[start:end], end
+	}
+	return lists
+}

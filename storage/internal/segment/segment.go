@@ -1,0 +1,224 @@
+// Package segment builds and reads segments: some rows of one table in one group, column by column.
+package segment
+
+import (
+	"slices"
+
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/hashrun"
+)
+
+// GroupShift is the base-2 logarithm of the number of users in a group.
+const GroupShift = 20
+
+// GroupID is an ordinal shifted right by GroupShift.
+type GroupID uint64
+
+// Layout says how a segment's positions map to users.
+type Layout uint8
+
+// The layouts. Their numbers are stored.
+const (
+	// Direct segments hold a user at most once, at the position that is the user's offset in the group.
+	Direct Layout = iota
+	// Sorted segments hold rows in user order at positions [0, Rows), with the offsets beside them.
+	Sorted
+	// Unkeyed segments hold rows at positions [0, Rows) that belong to no user.
+	Unkeyed
+)
+
+// IDFunc returns the ids, as values of t, of the users at some offsets in a segment's group.
+type IDFunc func(t sqltype.Type, offsets []uint32) (*sqltype.Vector, error)
+
+// Segment is some rows of one table in one group. It never changes, and is safe for concurrent use.
+// What it returns is shared with the cache: it must not be changed, and stays valid while it is referenced.
+type Segment struct {
+	blob        *chunk.Blob
+	ids         IDFunc
+	layout      Layout
+	rows, users int
+	// weight is the memory that the rows took before they were encoded.
+	weight  int
+	extents []extent
+
+	present, userSet chunk.Chunk[Bitmap]
+	offsets          chunk.Chunk[[]uint32]
+	columns          []*Column
+	pairs            []*pairIndex
+	keys             []keyIndex
+}
+
+// extent is the words of a block from the first to the last that holds a row. Codes and slices are stored
+// only for those.
+type extent struct{ first, words int }
+
+// keyIndex holds the hash and position of each row with no NULL in some columns.
+type keyIndex struct {
+	columns []catalog.ColumnID
+	run     *hashrun.Run
+}
+
+// Open returns the segment that Build made a blob of. It does no I/O.
+func Open(blob *chunk.Blob, ids IDFunc) (*Segment, error) {
+	r := chunk.NewReader(blob)
+	s := &Segment{blob: blob, ids: ids, layout: Layout(r.Uint()), rows: r.Count(), users: r.Count(), weight: r.Count()}
+	s.extents = codec.ReadList(r.Reader, func() extent { return extent{first: r.Count(), words: r.Count()} })
+	s.present.Place, s.userSet.Place, s.offsets.Place = r.Next(), r.Next(), r.Next()
+	s.columns = codec.ReadList(r.Reader, func() *Column { return readColumn(r, s) })
+	s.pairs = codec.ReadList(r.Reader, func() *pairIndex { return readPairIndex(r, s) })
+	s.keys = codec.ReadList(r.Reader, func() keyIndex {
+		columns := codec.ReadList(r.Reader, func() catalog.ColumnID { return catalog.ColumnID(r.Int()) })
+		return keyIndex{columns: columns, run: hashrun.Read(r)}
+	})
+	return s, r.Err()
+}
+
+// Blob returns the segment's stored form.
+func (s *Segment) Blob() *chunk.Blob { return s.blob }
+
+// Layout returns how positions map to users.
+func (s *Segment) Layout() Layout { return s.layout }
+
+// Rows returns the number of rows.
+func (s *Segment) Rows() int { return s.rows }
+
+// Weight returns about how much memory it takes to build the segment again.
+func (s *Segment) Weight() int { return s.weight }
+
+// Blocks returns the number of blocks that positions run through.
+func (s *Segment) Blocks() int { return len(s.extents) }
+
+// Unique reports whether no user has two rows here.
+func (s *Segment) Unique() bool { return s.layout == Unkeyed || s.users == s.rows }
+
+// Present returns the positions that hold rows.
+func (s *Segment) Present() (*Bitmap, error) { return s.present.Get(DecodeBitmap) }
+
+// Users returns the offsets of the users that have rows. For a Direct segment that is Present.
+func (s *Segment) Users() (*Bitmap, error) {
+	if s.layout == Direct {
+		return s.Present()
+	}
+	return s.userSet.Get(DecodeBitmap)
+}
+
+// Offsets returns the user's offset for each position of a Sorted segment.
+func (s *Segment) Offsets() ([]uint32, error) {
+	offsets, err := s.offsets.Get(func(data []byte) (*[]uint32, int, error) {
+		r, offsets, last := codec.NewReader(data), make([]uint32, s.rows), uint32(0)
+		for i := range offsets {
+			last += uint32(r.Uint())
+			offsets[i] = last
+		}
+		return &offsets, 4 * s.rows, r.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return *offsets, nil
+}
+
+// OffsetsAt returns the users' offsets for some positions of a Direct or Sorted segment.
+func (s *Segment) OffsetsAt(positions []uint32) ([]uint32, error) {
+	if s.layout == Direct {
+		return positions, nil
+	}
+	all, err := s.Offsets()
+	if err != nil {
+		return nil, err
+	}
+	offsets := make([]uint32, len(positions))
+	for i, position := range positions {
+		offsets[i] = all[position]
+	}
+	return offsets, nil
+}
+
+// PositionsOf returns the positions of the rows of some users, given by ascending offsets, in a Direct or
+// Sorted segment.
+func (s *Segment) PositionsOf(users []uint32) ([]uint32, error) {
+	here, err := s.Users()
+	if err != nil {
+		return nil, err
+	}
+	users = slices.DeleteFunc(slices.Clone(users), func(user uint32) bool { return !here.Has(user) })
+	if s.layout == Direct || len(users) == 0 {
+		return users, nil
+	}
+	offsets, err := s.Offsets()
+	if err != nil {
+		return nil, err
+	}
+	var positions []uint32
+	for _, user := range users {
+		for at, _ := slices.BinarySearch(offsets, user); at < len(offsets) && offsets[at] == user; at++ {
+			positions = append(positions, uint32(at))
+		}
+	}
+	return positions, nil
+}
+
+// Column returns a column, with no I/O.
+func (s *Segment) Column(id catalog.ColumnID) *Column {
+	if guess := int(id) - 1; uint(guess) < uint(len(s.columns)) && s.columns[guess].id == id {
+		return s.columns[guess]
+	}
+	for _, column := range s.columns {
+		if column.id == id {
+			return column
+		}
+	}
+	return nil
+}
+
+// Columns returns all the columns. The slice is shared.
+func (s *Segment) Columns() []*Column { return s.columns }
+
+// KeyIndex returns the hash and position of each row with no NULL in a unique key that leaves out the
+// user key, or nil.
+func (s *Segment) KeyIndex(columns []catalog.ColumnID) *hashrun.Run {
+	for _, key := range s.keys {
+		if slices.Equal(key.columns, columns) {
+			return key.run
+		}
+	}
+	return nil
+}
+
+// Part is a segment as one snapshot sees it.
+type Part struct {
+	Segment *Segment
+	// Deleted holds the positions of deleted rows. It is nil if there are none.
+	Deleted *Bitmap
+}
+
+// Rows returns the number of live rows.
+func (p Part) Rows() int {
+	if p.Deleted == nil {
+		return p.Segment.rows
+	}
+	return p.Segment.rows - p.Deleted.count
+}
+
+// Live removes the deleted rows from some positions, in place.
+func (p Part) Live(positions []uint32) []uint32 {
+	if p.Deleted == nil {
+		return positions
+	}
+	return slices.DeleteFunc(positions, p.Deleted.Has)
+}
+
+func extentsOf(positions []uint32) []extent {
+	extents := make([]extent, positions[len(positions)-1]>>kernel.BlockShift+1)
+	for len(positions) > 0 {
+		n := leading(positions, kernel.BlockShift)
+		first, last := int(uint16(positions[0])/64), int(uint16(positions[n-1])/64)
+		extents[positions[0]>>kernel.BlockShift] = extent{first: first, words: last - first + 1}
+		positions = positions[n:]
+	}
+	return extents
+}

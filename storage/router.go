@@ -1,0 +1,76 @@
+package storage
+
+import (
+	"slices"
+	"sync"
+
+	"pgvenn/internal/sqltype"
+)
+
+const (
+	// maxRoutedRows bounds how far one call can take an Inserter past its limits.
+	maxRoutedRows = 1 << 16
+	// maxRuns is the number of runs in a batch past which it pays to rearrange the rows.
+	maxRuns = 16
+)
+
+// router splits a batch into runs of rows that belong to one group.
+type router struct {
+	// ordinals holds the user of each row that comes in, and offsets that of each row that goes out.
+	ordinals []uint64
+	offsets  []uint32
+	runs     []run
+}
+
+type run struct {
+	group GroupID
+	end   int
+}
+
+var routers = sync.Pool{New: func() any { return new(router) }}
+
+func groupOf(ordinal uint64) GroupID { return GroupID(ordinal >> GroupShift) }
+
+// split sets the runs and offsets, and returns the rows that they describe.
+func (r *router) split(rows *sqltype.Batch) *sqltype.Batch {
+	offsets := slices.Grow(r.offsets[:0], rows.Rows)[:rows.Rows]
+	r.offsets, r.runs = offsets, r.runs[:0]
+	group := groupOf(r.ordinals[0])
+	for row, ordinal := range r.ordinals {
+		if groupOf(ordinal) != group {
+			if len(r.runs) == maxRuns {
+				return rows.Take(r.rearrange())
+			}
+			r.runs, group = append(r.runs, run{group, row}), groupOf(ordinal)
+		}
+		offsets[row] = uint32(ordinal % GroupUsers)
+	}
+	r.runs = append(r.runs, run{group, rows.Rows})
+	return rows
+}
+
+// rearrange makes one run for each group, and returns the order that the rows must take.
+func (r *router) rearrange() []int32 {
+	r.runs = r.runs[:0]
+	runOfGroup, runOfRow := map[GroupID]int32{}, make([]int32, len(r.ordinals))
+	for row, ordinal := range r.ordinals {
+		index, known := runOfGroup[groupOf(ordinal)]
+		if !known {
+			index = int32(len(r.runs))
+			runOfGroup[groupOf(ordinal)], r.runs = index, append(r.runs, run{group: groupOf(ordinal)})
+		}
+		runOfRow[row] = index
+		r.runs[index].end++
+	}
+	start := 0
+	for i := range r.runs {
+		r.runs[i].end, start = start, start+r.runs[i].end
+	}
+	order := make([]int32, len(r.ordinals))
+	for row, index := range runOfRow {
+		end := &r.runs[index].end
+		order[*end], r.offsets[*end] = int32(row), uint32(r.ordinals[row]%GroupUsers)
+		*end++
+	}
+	return order
+}

@@ -1,0 +1,136 @@
+package storage
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/segment"
+)
+
+const (
+	// A part is folded with the smaller ones after it unless it has foldRatio times their rows.
+	// So a group has a logarithmic number of parts, and a row is rewritten a logarithmic number of times.
+	foldRatio = 4
+	// tinyWeight is the weight under which a part costs more to keep apart than to rewrite with each write.
+	tinyWeight = 1 << 10
+	// maxFoldRows and maxFoldWeight bound the pause that a fold adds to a write.
+	maxFoldRows, maxFoldWeight = GroupUsers, 64 << 20
+	// maxBuilders bounds the groups that are built at once, and so their memory.
+	maxBuilders = 8
+)
+
+// segmentWriter builds segments of one table. It is safe for concurrent use.
+type segmentWriter struct {
+	ctx          context.Context
+	table        *catalog.Relation
+	cache        *chunk.Cache
+	dictionaries *dictionaries
+	packer       *chunk.Packer
+}
+
+func (t *Txn) newSegmentWriter(ctx context.Context, table *catalog.Relation) segmentWriter {
+	return segmentWriter{
+		ctx: ctx, table: table, cache: t.store.cache, dictionaries: t.view.db.dictionaries, packer: t.store.files.newPacker(),
+	}
+}
+
+// adoptFiles leaves a writer's files to the end of the transaction, which keeps or removes them.
+func (t *Txn) adoptFiles(w segmentWriter) { t.files = append(t.files, w.packer.Files()...) }
+
+func (w segmentWriter) newRows(group GroupID) *segment.Rows {
+	return segment.NewRows(w.table, group != NoGroup)
+}
+
+func (w segmentWriter) build(group GroupID, rows *segment.Rows) (Part, error) {
+	if w.ctx.Err() != nil {
+		return Part{}, context.Cause(w.ctx)
+	}
+	blob, err := segment.Build(w.cache, rows)
+	if err != nil {
+		return Part{}, err
+	}
+	if err := w.packer.Add(blob); err != nil {
+		return Part{}, err
+	}
+	return w.dictionaries.openPart(w.table, group, blob)
+}
+
+// merge builds one segment of the live rows of some parts.
+func (w segmentWriter) merge(group GroupID, parts []Part) (Part, error) {
+	rows := w.newRows(group)
+	for _, part := range parts {
+		if err := rows.AppendPart(part); err != nil {
+			return Part{}, err
+		}
+	}
+	return w.build(group, rows)
+}
+
+// eachGroup makes a table of the parts that build returns for each group, on several cores.
+func (w segmentWriter) eachGroup(groups []GroupID, build func(GroupID) ([]Part, error)) (*Table, error) {
+	parts := make([][]Part, len(groups))
+	builders, ctx := errgroup.WithContext(w.ctx)
+	builders.SetLimit(min(runtime.GOMAXPROCS(0), maxBuilders))
+	for i, group := range groups {
+		builders.Go(func() (err error) {
+			defer sqltype.Recover(&err)
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			parts[i], err = build(group)
+			return err
+		})
+	}
+	if err := builders.Wait(); err != nil {
+		return nil, err
+	}
+	table := emptyTable
+	for i, group := range groups {
+		table = table.withParts(group, 0, parts[i])
+	}
+	return table, nil
+}
+
+// fold returns the changes that add rows to a table, merging small parts as they pile up.
+func (w segmentWriter) fold(table, added *Table) (changes []setParts, err error) {
+	for group, fresh := range added.groups.all() {
+		old := table.Parts(group)
+		parts := slices.Concat(old, fresh)
+		start := foldStart(parts)
+		if start < len(parts)-1 {
+			if parts[start], err = w.merge(group, parts[start:]); err != nil {
+				return nil, err
+			}
+		}
+		kept := min(start, len(old))
+		changes = append(changes, setParts{table: w.table.ID, group: group, kept: kept, added: parts[kept : start+1]})
+		for _, part := range parts[kept : start+1] {
+			if err := w.packer.Add(part.Segment.Blob()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return changes, nil
+}
+
+// foldStart returns the first of the last parts that should become one.
+func foldStart(parts []Part) int {
+	start, rows, weight := len(parts)-1, 0, 0
+	for i, part := range slices.Backward(parts) {
+		later := rows
+		rows, weight = rows+part.Rows(), weight+part.Segment.Weight()
+		if rows > maxFoldRows || weight > maxFoldWeight {
+			break
+		}
+		if part.Rows() < foldRatio*later || part.Segment.Weight() < tinyWeight {
+			start = i
+		}
+	}
+	return start
+}
