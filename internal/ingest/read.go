@@ -138,12 +138,12 @@ func (r *reader) next() (c chunk, more bool, err error) {
 	}
 	r.done = true
 	data, readErr := r.fill()
-	found, err := r.codec.cut(data, readErr == io.EOF)
+	found, err := r.codec.cut(data, errors.Is(readErr, io.EOF))
 	c = chunk{data: data[found.start:found.end], line: r.line + found.headerLines}
 	r.rest, r.line = data[found.end:], c.line+found.lines
 	switch {
 	case err != nil:
-	case readErr != nil && readErr != io.EOF:
+	case readErr != nil && !errors.Is(readErr, io.EOF):
 		err = readErr
 	case found.final:
 		_, err = io.Copy(io.Discard, r.input)
