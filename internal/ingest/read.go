@@ -25,7 +25,8 @@ const (
 	NoRow = -1
 )
 
-// Consumer takes rows from one goroutine. With an error it gives the row at fault, or NoRow.
+// Consumer takes rows from one goroutine, and must not keep their vectors. With an error it gives the row
+// at fault, or NoRow.
 type Consumer func(rows *sqltype.Batch) (badRow int, err error)
 
 // codec is what differs between the formats.

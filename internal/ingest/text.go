@@ -202,10 +202,14 @@ func (p *textParser) set(column *textColumn, row int, f field) error {
 	return nil
 }
 
+// reset makes room for rows, in the last batch's memory if that is enough.
 func (c *textColumn) reset(rows int) {
-	if c.largest > 0 {
+	switch {
+	case c.values != nil && c.values.Len() >= rows:
+		c.values.Nulls = nil
+	case c.largest > 0:
 		c.values = sqltype.NewVector(c.Type, rows)
-	} else {
+	default:
 		c.values = sqltype.NewVector(sqltype.Text, rows)
 	}
 }
