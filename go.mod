@@ -25,6 +25,7 @@ require (
 
 require (
 	github.com/benbjohnson/immutable v0.4.3 // indirect
+	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
 	golang.org/x/exp v0.0.0-20220518171630-0b5c67f07fdf // indirect
 )
 

@@ -32,6 +32,7 @@ const (
 type Engine struct {
 	store  *storage.Store
 	memory *exec.Budget
+	parser parser
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -40,7 +41,7 @@ type Engine struct {
 
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
 func NewEngine(store *storage.Store, queryBytes int64) *Engine {
-	return &Engine{store: store, memory: exec.NewBudget(queryBytes), sessions: map[int32]*Session{}}
+	return &Engine{store: store, memory: exec.NewBudget(queryBytes), parser: newParser(), sessions: map[int32]*Session{}}
 }
 
 // Setting is a setting's name and value.

@@ -30,7 +30,7 @@ func (s *Session) prepare(name, text string, params []sqltype.Type) error {
 	if name == "" {
 		delete(s.prepared, name)
 	}
-	statements, err := s.parse(text)
+	statements, err := s.engine.parser.parse(text)
 	if err != nil {
 		return err
 	}
@@ -50,13 +50,6 @@ func (s *Session) prepare(name, text string, params []sqltype.Type) error {
 	}
 	s.prepared[name] = p
 	return nil
-}
-
-func (s *Session) parse(text string) ([]*planner.Parsed, error) {
-	if err := sqltype.CheckEncoding(text); err != nil {
-		return nil, err
-	}
-	return planner.Parse(text)
 }
 
 func (s *Session) findPrepared(name string) (*prepared, error) {
