@@ -36,3 +36,16 @@ func (s ColumnSet) HasAny(columns []*Column) bool {
 	}
 	return false
 }
+
+// ReadBy reports whether e, or a subquery in it, reads one of the columns.
+func (s ColumnSet) ReadBy(e Expr) bool {
+	return Contains(e, func(e Expr) bool {
+		switch e := e.(type) {
+		case *Column:
+			return s.Has(e)
+		case *Subquery:
+			return s.HasAny(OuterColumns(e.Query))
+		}
+		return false
+	})
+}

@@ -23,10 +23,8 @@ func EqualityBetween(condition Expr, left, right ColumnSet) *Compare {
 	if !ok || c.Op != Eq || IsVolatile(c) {
 		return nil
 	}
-	a, b := Reads(c.Left), Reads(c.Right)
-	only := func(columns []*Column, side, other ColumnSet) bool {
-		return side.HasAny(columns) && !other.HasAny(columns)
-	}
+	a, b := c.Left, c.Right
+	only := func(e Expr, side, other ColumnSet) bool { return side.ReadBy(e) && !other.ReadBy(e) }
 	switch {
 	case only(a, left, right) && only(b, right, left):
 		return c

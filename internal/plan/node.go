@@ -291,7 +291,7 @@ func (n *ProjectSet) Columns() []*Column {
 	return slices.Concat(n.Input.Columns(), tableCallColumns(n.Calls, n.Ordinality))
 }
 
-func (n *Join) Columns() []*Column { return appendColumns(nil, n) }
+func (n *Join) Columns() []*Column { return slices.Clip(appendColumns(make([]*Column, 0, 16), n)) }
 
 // appendColumns fills one slice for a whole tree of joins, so that the time is linear in its size.
 func appendColumns(columns []*Column, n Node) []*Column {

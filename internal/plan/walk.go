@@ -31,14 +31,29 @@ func Transform(e Expr, f func(Expr) Expr) Expr {
 
 // Inspect calls visit for e and, while it returns true, for its operands.
 func Inspect(e Expr, visit func(Expr) bool) {
-	var down func(Expr) Expr
-	down = func(e Expr) Expr {
-		if visit(e) {
-			e.mapOperands(down)
-		}
-		return e
+	if !visit(e) {
+		return
 	}
-	down(e)
+	// Planning mostly inspects. The common kinds are spelt out because mapOperands would allocate a closure.
+	var operands []Expr
+	switch e := e.(type) {
+	case *Column, *Const:
+	case *Compare:
+		operands = []Expr{e.Left, e.Right}
+	case *Quantified:
+		operands = []Expr{e.Left, e.Array}
+	case *Call:
+		operands = e.Args
+	case *And:
+		operands = e.Args
+	case *Or:
+		operands = e.Args
+	default:
+		operands = Operands(e)
+	}
+	for _, operand := range operands {
+		Inspect(operand, visit)
+	}
 }
 
 // Contains reports whether any part of e passes a test.

@@ -137,12 +137,15 @@ func all[T any](list []T, test func(T) bool) bool {
 
 // partition splits a list by a test, which it calls in order.
 func partition[T any](list []T, test func(T) bool) (passed, failed []T) {
-	for _, element := range list {
+	for i, element := range list {
+		side := &failed
 		if test(element) {
-			passed = append(passed, element)
-		} else {
-			failed = append(failed, element)
+			side = &passed
 		}
+		if *side == nil {
+			*side = make([]T, 0, len(list)-i)
+		}
+		*side = append(*side, element)
 	}
-	return passed, failed
+	return slices.Clip(passed), slices.Clip(failed)
 }

@@ -74,7 +74,7 @@ func (c *Context) newJoiner(rows plan.Node) *joiner {
 }
 
 func (j *joiner) mayJoin(q *plan.Subquery) bool {
-	return j.outer.HasAny(plan.OuterColumns(q.Query)) && !j.hidden.HasAny(plan.Reads(q)) && !plan.IsVolatile(q)
+	return j.outer.HasAny(plan.OuterColumns(q.Query)) && !j.hidden.ReadBy(q) && !plan.IsVolatile(q)
 }
 
 // joinConjunct makes a semi or anti join of a condition, if it is [NOT] EXISTS or [NOT] IN.
@@ -168,7 +168,7 @@ func (j *joiner) lift(e plan.Expr, guarded bool) plan.Expr {
 
 // failsForSomeRows reports whether a subquery does something with the outer row that can fail.
 func (j *joiner) failsForSomeRows(q *plan.Subquery) bool {
-	fails := func(e plan.Expr) bool { return j.outer.HasAny(plan.Reads(e)) && canFail(e) }
+	fails := func(e plan.Expr) bool { return j.outer.ReadBy(e) && canFail(e) }
 	return slices.ContainsFunc(q.Args, canFail) || anyNode(q.Query, func(n plan.Node) bool { return anyExpr(n, fails) })
 }
 

@@ -31,8 +31,6 @@ func (l *lifter) finish(join *plan.Join) plan.Node {
 	return &plan.With{CTE: l.shared, Query: rows, Body: join}
 }
 
-func (l *lifter) readsOuter(e plan.Expr) bool { return l.outer.HasAny(plan.Reads(e)) }
-
 func (l *lifter) dependsOnOuter(n plan.Node) bool { return l.outer.HasAny(plan.OuterColumns(n)) }
 
 // liftConditions returns a node that does not read the outer row, and conditions under which it has n's rows.
@@ -44,12 +42,12 @@ func (l *lifter) liftConditions(n plan.Node) (plan.Node, []plan.Expr, bool) {
 	switch n := n.(type) {
 	case *plan.Filter:
 		input, lifted, ok := l.liftConditions(n.Input)
-		correlated, plain := partition(n.Conditions, l.readsOuter)
+		correlated, plain := partition(n.Conditions, l.outer.ReadBy)
 		return filtered(input, plain), append(lifted, correlated...), ok
 	case *plan.Join:
 		return l.liftFromJoin(n)
 	}
-	if anyExpr(n, l.readsOuter) {
+	if anyExpr(n, l.outer.ReadBy) {
 		return nil, nil, false
 	}
 	switch n := n.(type) {
@@ -82,11 +80,11 @@ func (l *lifter) liftFromJoin(n *plan.Join) (plan.Node, []plan.Expr, bool) {
 	join := *n
 	join.Left = left
 	if n.Kind != plan.InnerJoin || n.Lateral {
-		return &join, lifted, !l.dependsOnOuter(n.Right) && !slices.ContainsFunc(n.On, l.readsOuter)
+		return &join, lifted, !l.dependsOnOuter(n.Right) && !slices.ContainsFunc(n.On, l.outer.ReadBy)
 	}
 	var fromRight, own []plan.Expr
 	join.Right, fromRight, ok = l.liftConditions(n.Right)
-	own, join.On = partition(n.On, l.readsOuter)
+	own, join.On = partition(n.On, l.outer.ReadBy)
 	return &join, slices.Concat(lifted, fromRight, own), ok
 }
 
@@ -145,7 +143,7 @@ func (l *lifter) liftKeys(n plan.Node) (input plan.Node, keys []*plan.Column, li
 	}
 	inner, items := columnsOf(input), plan.PassThrough(input.Columns())
 	for _, condition := range conditions {
-		if !inner.HasAny(plan.Reads(condition)) {
+		if !inner.ReadBy(condition) {
 			lifted = append(lifted, condition)
 			continue
 		}

@@ -66,7 +66,7 @@ func computesUnsafely(query plan.Node) bool {
 
 // joinSummary joins an aggregate with no keys to the outer rows. It returns the value of each call for any of them.
 func (l *lifter) joinSummary(n *plan.Aggregate) ([]plan.Item, bool) {
-	if anyExpr(n, l.readsOuter) {
+	if anyExpr(n, l.outer.ReadBy) {
 		return nil, false
 	}
 	grouped := edited(n, func(n *plan.Aggregate) { n.Calls = slices.Clone(n.Calls) })

@@ -58,21 +58,19 @@ func (p *pruner) copied(n plan.Node) plan.Node {
 }
 
 // reading notes the columns that a node's expressions read, and prunes their subqueries.
-func reading[N plan.Node](p *pruner, n N) N {
-	var visit func(plan.Expr) plan.Expr
-	visit = func(e plan.Expr) plan.Expr {
-		switch e := e.(type) {
-		case *plan.Column:
-			p.needed.Add(e)
-		case *plan.Subquery:
-			if e.Kind == plan.ExistsSubquery {
-				return e.WithQuery(p.prune(e.Query))
-			}
-			return plan.MapOperands(e.WithQuery(p.whole(e.Query)), visit)
+func reading[N plan.Node](p *pruner, n N) N { return plan.MapExprs(n, p.read).(N) }
+
+func (p *pruner) read(e plan.Expr) plan.Expr {
+	if q, ok := e.(*plan.Subquery); ok {
+		if q.Kind == plan.ExistsSubquery {
+			return q.WithQuery(p.prune(q.Query))
 		}
-		return plan.MapOperands(e, visit)
+		e = q.WithQuery(p.whole(q.Query))
+	} else if column, ok := e.(*plan.Column); ok {
+		p.needed.Add(column)
+		return e
 	}
-	return plan.MapExprs(n, visit).(N)
+	return plan.MapOperands(e, p.read)
 }
 
 func (p *pruner) prune(n plan.Node) plan.Node {

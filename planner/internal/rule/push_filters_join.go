@@ -16,8 +16,8 @@ func pushIntoJoin(n *plan.Join, above []plan.Expr) plan.Node {
 	rightColumns := columnsOf(n.Right)
 	rightColumns.Add(plan.Defines(n)...)
 	leftColumns := columnsOf(n.Left)
-	avoidsRight := func(e plan.Expr) bool { return !rightColumns.HasAny(plan.Reads(e)) }
-	avoidsLeft := func(e plan.Expr) bool { return !leftColumns.HasAny(plan.Reads(e)) }
+	avoidsRight := func(e plan.Expr) bool { return !rightColumns.ReadBy(e) }
+	avoidsLeft := func(e plan.Expr) bool { return !leftColumns.ReadBy(e) }
 
 	var left, right []plan.Expr
 	on, held := holdVolatile(n.On)
