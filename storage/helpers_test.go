@@ -1,0 +1,192 @@
+package storage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/object"
+)
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func wantCode(t *testing.T, err error, code string) *sqltype.Error {
+	t.Helper()
+	if err == nil || sqltype.AsError(err).Code != code {
+		t.Fatalf("got error %v, want SQLSTATE %s", err, code)
+	}
+	return sqltype.AsError(err)
+}
+
+func wantEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func tryOpen(objects object.Store, options Options) (*Store, error) {
+	if options.CacheBytes == 0 {
+		options.CacheBytes = 64 << 20
+	}
+	return open(objects, options, func() error { return nil })
+}
+
+func openOn(t testing.TB, objects object.Store, options Options) *Store {
+	options.scratchDir = t.TempDir()
+	s := must(tryOpen(objects, options))
+	t.Cleanup(func() { check(s.Close()) })
+	return s
+}
+
+func begin(s *Store) *Txn { return s.Begin(s.Database("postgres").ID) }
+
+// update runs and commits a transaction.
+func update(t testing.TB, s *Store, work func(*Txn) error) error {
+	txn := begin(s)
+	defer txn.Rollback()
+	if err := work(txn); err != nil {
+		return err
+	}
+	return txn.Commit(t.Context())
+}
+
+// tableOf describes a table with columns c1, c2..., of which the first is the user key if its type allows.
+func tableOf(name string, types ...sqltype.Type) catalog.Relation {
+	table := catalog.Relation{Name: name}
+	for i, t := range types {
+		table.Columns = append(table.Columns, catalog.Column{ID: catalog.ColumnID(i + 1), Name: fmt.Sprint("c", i+1), Type: t})
+	}
+	if class, ok := catalog.ClassOf(types[0]); ok {
+		table.UserKey = &catalog.UserKey{Column: 1, Space: catalog.IDSpace{Class: class}}
+	}
+	return table
+}
+
+func withIndex(table catalog.Relation, unique bool, columns ...catalog.ColumnID) catalog.Relation {
+	index := catalog.Index{Name: fmt.Sprint(table.Name, "_key", len(table.Indexes)), Columns: columns, Unique: unique}
+	table.Indexes = append(slices.Clone(table.Indexes), index)
+	return table
+}
+
+func createIn(txn *Txn, table catalog.Relation) (*catalog.Relation, error) {
+	table.Schema = txn.Snapshot().Schema("public").ID
+	return txn.CreateRelation(table)
+}
+
+func create(t testing.TB, s *Store, table catalog.Relation) (created *catalog.Relation) {
+	check(update(t, s, func(txn *Txn) (err error) {
+		created, err = createIn(txn, table)
+		return err
+	}))
+	return created
+}
+
+func find(txn *Txn, name string) *catalog.Relation {
+	return txn.Snapshot().Relation(txn.Snapshot().Schema("public").ID, name)
+}
+
+// batchOf reads rows such as "1|x|null".
+func batchOf(table *catalog.Relation, rows ...string) *sqltype.Batch {
+	batch := &sqltype.Batch{Rows: len(rows)}
+	for _, column := range table.Columns {
+		batch.Columns = append(batch.Columns, sqltype.NewVector(column.Type, len(rows)))
+	}
+	for row, text := range rows {
+		for i, field := range strings.Split(text, "|") {
+			if field == "null" {
+				batch.Columns[i].SetNull(row)
+			} else {
+				batch.Columns[i].Set(row, must(sqltype.ParseText(table.Columns[i].Type, field, sqltype.DefaultStyle)))
+			}
+		}
+	}
+	return batch
+}
+
+func rowsOf(n int, row func(i int) string) []string {
+	rows := make([]string, n)
+	for i := range rows {
+		rows[i] = row(i)
+	}
+	return rows
+}
+
+func insertBatch(t testing.TB, txn *Txn, table *catalog.Relation, batch *sqltype.Batch) error {
+	in := txn.Insert(t.Context(), table)
+	defer in.Abort()
+	for from := 0; from < batch.Rows; from += sqltype.BatchRows {
+		if err := in.Add(batch.Slice(from, min(from+sqltype.BatchRows, batch.Rows))); err != nil {
+			return err
+		}
+	}
+	return in.Finish()
+}
+
+func insert(t testing.TB, txn *Txn, name string, rows ...string) error {
+	table := find(txn, name)
+	return insertBatch(t, txn, table, batchOf(table, rows...))
+}
+
+func commitRows(t testing.TB, s *Store, name string, rows ...string) error {
+	return update(t, s, func(txn *Txn) error { return insert(t, txn, name, rows...) })
+}
+
+func showRows(columns []*sqltype.Vector) []string {
+	return rowsOf(columns[0].Len(), func(row int) string { return strings.Join(showRow(columns, row), "|") })
+}
+
+// scan returns a table's rows in the order in which they are stored.
+func scan(snapshot *Snapshot, table *catalog.Relation) (rows []string, err error) {
+	for _, part := range snapshot.Table(table.ID).allParts() {
+		present, err := part.Segment.Present()
+		if err != nil {
+			return nil, err
+		}
+		columns := make([]*sqltype.Vector, len(table.Columns))
+		for i, column := range table.Columns {
+			if columns[i], err = part.Segment.Column(column.ID).Gather(part.Live(present.Members())); err != nil {
+				return nil, err
+			}
+		}
+		rows = append(rows, showRows(columns)...)
+	}
+	return rows, nil
+}
+
+func wantRowsIn(t *testing.T, txn *Txn, name string, want ...string) {
+	t.Helper()
+	got, want := must(scan(txn.Snapshot(), find(txn, name))), slices.Sorted(slices.Values(want))
+	slices.Sort(got)
+	wantEqual(t, "rows scanned", len(got), len(want))
+	wantEqual(t, "Rows", txn.Snapshot().Table(find(txn, name).ID).Rows(), int64(len(want)))
+	for i := range got {
+		wantEqual(t, "row", got[i], want[i])
+	}
+}
+
+func wantRows(t *testing.T, s *Store, name string, want ...string) {
+	t.Helper()
+	txn := begin(s)
+	defer txn.Rollback()
+	wantRowsIn(t, txn, name, want...)
+}
+
+// latestRows returns a table as of the last commit.
+func latestRows(s *Store, table *catalog.Relation) *Table {
+	txn := begin(s)
+	defer txn.Rollback()
+	return txn.Snapshot().Table(table.ID)
+}

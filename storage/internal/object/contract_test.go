@@ -1,0 +1,89 @@
+package object_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+	"testing"
+
+	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/object/objecttest"
+)
+
+func eachStore(t *testing.T, test func(*testing.T, object.Store)) {
+	t.Run("memory", func(t *testing.T) { test(t, objecttest.NewMemory()) })
+	t.Run("disk", func(t *testing.T) {
+		disk, err := object.OpenDisk(t.TempDir())
+		want(t, err, nil)
+		_, err = disk.ResetTemp()
+		want(t, err, nil)
+		test(t, disk)
+		want(t, disk.Close(), nil)
+	})
+}
+
+func want(t *testing.T, got, expected error) {
+	t.Helper()
+	if !errors.Is(got, expected) {
+		t.Fatalf("got error %v, want %v", got, expected)
+	}
+}
+
+func TestContract(t *testing.T) {
+	eachStore(t, func(t *testing.T, store object.Store) {
+		want(t, store.Create("a/2", []byte("hel"), nil, []byte("lo")), nil)
+		want(t, store.Create("a/1"), nil)
+		want(t, store.Create("top", []byte("x")), nil)
+		want(t, store.Create("a/2", []byte("other")), fs.ErrExist)
+
+		got := make([]byte, 3)
+		if want(t, store.ReadAt("a/2", got, 2), nil); string(got) != "llo" {
+			t.Errorf("read %q", got)
+		}
+		want(t, store.ReadAt("a/2", got, 3), io.ErrUnexpectedEOF)
+		want(t, store.ReadAt("a/3", got, 0), fs.ErrNotExist)
+
+		for folder, expected := range map[string][]object.Info{
+			"a": {{Name: "a/1"}, {Name: "a/2", Size: 5}}, "": {{Name: "top", Size: 1}}, "none": nil,
+		} {
+			if infos, err := store.List(folder); err != nil || !slices.Equal(infos, expected) {
+				t.Errorf("List(%q) = %v, %v", folder, infos, err)
+			}
+		}
+		want(t, store.Delete("a/2"), nil)
+		want(t, store.Delete("a/2"), nil)
+		want(t, store.ReadAt("a/2", got, 0), fs.ErrNotExist)
+	})
+}
+
+func TestRacingCreatorsGetOneWinner(t *testing.T) {
+	const racers, size = 6, 50_000
+	eachStore(t, func(t *testing.T, store object.Store) {
+		for round := range 5 {
+			name, errs, seen := fmt.Sprint("log/", round), make([]error, racers), make([][size]byte, racers)
+			var wg sync.WaitGroup
+			for i := range racers {
+				wg.Go(func() {
+					errs[i] = store.Create(name, bytes.Repeat([]byte{byte(i + 1)}, size))
+					if err := store.ReadAt(name, seen[i][:], 0); err != nil {
+						t.Error(err)
+					}
+				})
+			}
+			wg.Wait()
+			winner := slices.Index(errs, nil)
+			for i, err := range errs {
+				if i != winner {
+					want(t, err, fs.ErrExist)
+				}
+				if bytes.Count(seen[i][:], []byte{byte(winner + 1)}) != size {
+					t.Errorf("racer %d did not see the whole object of %d", i, winner)
+				}
+			}
+		}
+	})
+}
