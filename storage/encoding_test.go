@@ -39,7 +39,9 @@ var domains = []struct {
 	{sqltype.Bpchar, func(n int) string { return fmt.Sprint(n/2) + strings.Repeat(" ", n%2) }},
 	{sqltype.Bytea, func(n int) string { return fmt.Sprintf(`\x%s%06x`, strings.Repeat("00", n%3), n/3) }},
 	{sqltype.UUID, func(n int) string { return fmt.Sprintf("%032x", n) }},
-	{sqltype.Date, func(n int) string { return pickOr(n, []string{"infinity"}, fmt.Sprintf("%04d-01-%02d", 1+n%5000, 1+n%28)) }},
+	{sqltype.Date, func(n int) string {
+		return pickOr(n, []string{"infinity"}, fmt.Sprintf("%04d-01-%02d", 1+n%5000, 1+n%28))
+	}},
 	{sqltype.Timestamp, func(n int) string { return fmt.Sprintf("2020-01-01 10:00:00.%06d", n) }},
 	{sqltype.Interval, func(n int) string { return pickOr(n, []string{"1 mon", "30 days"}, fmt.Sprint(n, " seconds")) }},
 	{sqltype.JSON, func(n int) string { return fmt.Sprintf(`{"a":  %d}`, n) }},
@@ -57,7 +59,9 @@ var idShapes = []func(random *rand.Rand, i int) string{
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(1<<32 - 700 + i) },
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(i * 211) },
 	func(r *rand.Rand, _ int) string { return fmt.Sprint(65000 + r.IntN(1000)) },
-	func(r *rand.Rand, _ int) string { return pickOr(r.IntN(5), []string{"null"}, fmt.Sprint(-r.IntN(3000))) },
+	func(r *rand.Rand, _ int) string {
+		return pickOr(r.IntN(5), []string{"null"}, fmt.Sprint(-r.IntN(3000)))
+	},
 }
 
 func TestEveryShapeRoundTripsThroughEveryEncoding(t *testing.T) {
@@ -138,7 +142,9 @@ func (c segmentCheck) wantSet(what string, got *Bitmap, want []uint32) {
 	}
 }
 
-func (c segmentCheck) usersAt(positions []uint32) []uint32 { return must(c.segment.OffsetsAt(positions)) }
+func (c segmentCheck) usersAt(positions []uint32) []uint32 {
+	return must(c.segment.OffsetsAt(positions))
+}
 
 func (c segmentCheck) layout() {
 	wantEqual(c.T, "rows", c.segment.Rows(), len(c.positions))

@@ -22,6 +22,7 @@ func writeRelation(w *codec.Writer, relation *catalog.Relation) {
 		writeColumnIDs(w, index.Columns)
 		w.Bool(index.Unique)
 		w.Bool(index.Primary)
+		w.Bool(index.Constraint)
 	})
 	writeDefinition(w, relation.View)
 	w.Bool(relation.UserKey != nil)
@@ -40,7 +41,9 @@ func readRelation(r *codec.Reader) *catalog.Relation {
 		}
 	})
 	relation.Indexes = codec.ReadList(r, func() catalog.Index {
-		return catalog.Index{ID: readID(r), Name: r.Text(), Columns: readColumnIDs(r), Unique: r.Bool(), Primary: r.Bool()}
+		return catalog.Index{
+			ID: readID(r), Name: r.Text(), Columns: readColumnIDs(r), Unique: r.Bool(), Primary: r.Bool(), Constraint: r.Bool(),
+		}
 	})
 	relation.View = readDefinition(r)
 	if r.Bool() {

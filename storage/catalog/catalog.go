@@ -87,6 +87,8 @@ type Index struct {
 	Columns []ColumnID
 	Unique  bool
 	Primary bool
+	// Constraint is set where PRIMARY KEY or UNIQUE made the index, which then cannot be dropped alone.
+	Constraint bool
 }
 
 // Definition is a view's query or a default's expression, bound to ids so that it survives renames and
