@@ -2,6 +2,8 @@
 package exec
 
 import (
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/rowexec"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -13,37 +15,88 @@ type Options struct {
 	// Env.Context cancels the execution.
 	Env      *sqlfn.Env
 	Snapshot *storage.Snapshot
-	Memory   *Budget
+	// Memory may be nil, for no bound.
+	Memory *Budget
 	// Analyze collects Actuals.
 	Analyze bool
 }
 
 // Budget bounds the memory that all running queries hold together. Past it they fail with 53200.
-type Budget struct{}
+type Budget = rowexec.Budget
 
 // NewBudget returns a budget of some bytes.
-func NewBudget(bytes int64) *Budget { panic("pending") }
+func NewBudget(bytes int64) *Budget { return rowexec.NewBudget(bytes) }
 
-// Rows is a running plan.
-type Rows struct{}
+// Rows is a running plan. One goroutine uses it at a time.
+type Rows struct {
+	root      plan.Node
+	statement *rowexec.Statement
+	stream    *pipeline.Stream
+	// failure is kept because operators cannot go on after one.
+	failure error
+}
 
 // Run starts a plan. Work is done as rows are asked for, with a bounded number made ahead.
-func Run(root plan.Node, options Options) *Rows { panic("pending") }
+func Run(root plan.Node, options Options) *Rows {
+	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Memory, options.Analyze)
+	return &Rows{root: root, statement: statement}
+}
 
 // Next returns the next rows, never none, and nil after the last.
-func (r *Rows) Next() (*sqltype.Batch, error) { panic("pending") }
+func (r *Rows) Next() (rows *sqltype.Batch, err error) {
+	if r.failure == nil {
+		rows, r.failure = r.next()
+	}
+	return rows, r.failure
+}
+
+func (r *Rows) next() (rows *sqltype.Batch, err error) {
+	defer sqltype.Recover(&err)
+	if r.stream == nil {
+		rt := r.statement.Runtime()
+		source, err := rt.Open(r.root)
+		if err != nil {
+			return nil, err
+		}
+		r.stream = pipeline.NewStream(rt, source)
+	}
+	return r.stream.Next()
+}
 
 // Each passes all the rows to consume, from several goroutines at once and in no order. It takes Next's place.
-func (r *Rows) Each(consume func(*sqltype.Batch) error) error { panic("pending") }
+func (r *Rows) Each(consume func(*sqltype.Batch) error) (err error) {
+	defer sqltype.Recover(&err)
+	rt := r.statement.Runtime()
+	source, err := rt.Open(r.root)
+	if err != nil {
+		return err
+	}
+	return pipeline.Drain(rt, source, func(_ int, rows *sqltype.Batch) error { return consume(rows) })
+}
 
-// Close stops the workers, waits for them and frees the plan's memory.
-func (r *Rows) Close() { panic("pending") }
+// Close stops the workers, waits for them and frees the plan's memory. It may be called again.
+func (r *Rows) Close() {
+	defer r.statement.End()
+	r.statement.Stop()
+	if r.stream != nil {
+		r.stream.Close()
+	}
+}
 
 // Actuals returns what each node took, after Close.
-func (r *Rows) Actuals() map[plan.Node]*plan.Actual { panic("pending") }
+func (r *Rows) Actuals() map[plan.Node]*plan.Actual { return r.statement.Actuals() }
 
 // NewScope returns a scope for expressions outside any plan, such as defaults. They hold no subquery.
-func NewScope(env *sqlfn.Env) plan.Scope { panic("pending") }
+func NewScope(env *sqlfn.Env) plan.Scope { return constantScope{env} }
 
-// Statistics returns the sizes of a snapshot's tables.
-func Statistics(snapshot *storage.Snapshot) plan.Statistics { panic("pending") }
+type constantScope struct{ env *sqlfn.Env }
+
+func (s constantScope) Env() *sqlfn.Env { return s.env }
+
+func (constantScope) Outer(plan.ColumnID) sqltype.Value {
+	panic("exec: an expression outside any plan reads a column")
+}
+
+func (constantScope) Subquery(*plan.Subquery, int, []*sqltype.Vector, []*sqltype.Vector) (*sqltype.Vector, error) {
+	return nil, sqltype.Unsupported("a subquery in this place")
+}

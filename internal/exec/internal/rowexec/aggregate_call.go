@@ -1,0 +1,90 @@
+package rowexec
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// aggregateCall is one aggregate of an Aggregate.
+type aggregateCall struct {
+	plan.AggregateCall
+	rt   *run
+	site sqlfn.Site
+	// inputs holds the arguments, and then the expressions that only order them.
+	inputs []plan.Expr
+	order  ordering
+}
+
+func (rt *run) newAggregateCall(spec plan.AggregateCall) *aggregateCall {
+	c := &aggregateCall{
+		AggregateCall: spec, rt: rt, inputs: slices.Clip(spec.Args),
+		site: sqlfn.Site{Env: rt.Env(), Args: typesOf(spec.Args), Result: spec.Column.DataType},
+	}
+	for _, key := range spec.OrderBy {
+		index := slices.IndexFunc(c.inputs, func(e plan.Expr) bool { return plan.Equal(e, key.Expr) })
+		if index < 0 {
+			index, c.inputs = len(c.inputs), append(c.inputs, key.Expr)
+		}
+		c.order = append(c.order, orderedColumn{index, key.Order})
+	}
+	if spec.Distinct && spec.Func.Aggregate.OrderMatters {
+		// PostgreSQL finds distinct values by sorting them, and queries rely on that order.
+		for index := range spec.Args {
+			c.order = append(c.order, orderedColumn{index: index})
+		}
+	}
+	return c
+}
+
+// needsInputOrder reports whether the result shows the order in which the input gives its rows.
+func (c *aggregateCall) needsInputOrder() bool {
+	return c.Func.Aggregate.OrderMatters && len(c.order) == 0
+}
+
+// newAccumulator returns the call's state, for one group unless grouped is set.
+func (c *aggregateCall) newAccumulator(grouped bool) sqlfn.Accumulator {
+	if c.Distinct {
+		return newDistinctInput(c, grouped)
+	}
+	return c.newPlainAccumulator()
+}
+
+func (c *aggregateCall) newPlainAccumulator() sqlfn.Accumulator {
+	if len(c.order) > 0 {
+		return &sortedInput{call: c}
+	}
+	return c.Func.Aggregate.New(c.site)
+}
+
+// arguments computes the arguments of an aggregate or window function, for the rows that pass its FILTER.
+type arguments struct {
+	// filter may be nil. With one, values reads only the columns that reads lists.
+	filter *plan.Evaluator
+	reads  []int
+	values evaluators
+}
+
+func (rt *run) newArguments(args []plan.Expr, filter plan.Expr, input []*plan.Column) *arguments {
+	if filter == nil {
+		return &arguments{values: rt.compile(args, input)}
+	}
+	reads := needed(input, nil, args...)
+	return &arguments{filter: plan.Compile(filter, input, rt), reads: columnIndexes(input, reads), values: rt.compile(args, reads)}
+}
+
+// eval returns the arguments, and the rows that they are for, or nil if there is no filter.
+func (a *arguments) eval(rows *sqltype.Batch) (args *sqltype.Batch, kept []int32, err error) {
+	if a.filter != nil {
+		if kept, err = a.filter.Select(rows); err != nil {
+			return nil, nil, err
+		}
+		if rows = subset(pick(rows, a.reads), kept); kept == nil {
+			kept = []int32{}
+		}
+	}
+	args, err = a.values.eval(rows)
+	return args, kept, err
+}

@@ -1,0 +1,90 @@
+package rowexec
+
+import (
+	"sync"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+func (rt *run) openWith(node *plan.With, want []*plan.Column) (pipeline.Source, error) {
+	body := rt.child()
+	body.cte, body.cteRows = node.CTE, &spool{rt: rt.child(), query: node.Query}
+	// The spool goes last, because the body's own cleanups may close streams that still read it.
+	body.onEnd(body.cteRows.close)
+	rt.onEnd(body.end)
+	return body.open(node.Body, want)
+}
+
+func (rt *run) openCTEScan(node *plan.CTEScan) pipeline.Source {
+	owner, _ := rt.home(nil, []*plan.CTE{node.CTE})
+	return serial(func() (cursor, error) { return &spoolCursor{spool: owner.cteRows}, nil })
+}
+
+// spool keeps the rows of a query, which it runs only as far as they are asked for.
+type spool struct {
+	rt *run
+
+	mu      sync.Mutex
+	batches []*sqltype.Batch
+	// query is nil once batches holds all its rows.
+	query   plan.Node
+	input   *stream
+	failure error
+}
+
+// batch returns the batch with a number, or nil past the last.
+func (s *spool) batch(i int) (*sqltype.Batch, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i == len(s.batches) && s.query != nil && s.failure == nil {
+		s.failure = s.extend()
+	}
+	if i < len(s.batches) {
+		return s.batches[i], nil
+	}
+	return nil, s.failure
+}
+
+func (s *spool) extend() (err error) {
+	defer sqltype.Recover(&err)
+	if s.input == nil {
+		if s.input, err = s.rt.child().stream(allOf(s.query)); err != nil {
+			return err
+		}
+	}
+	rows, err := s.input.Next()
+	if rows == nil || err != nil {
+		s.query = nil
+		s.input.Close()
+		return err
+	}
+	if err := s.rt.Charge(heldBytes(rows)); err != nil {
+		return err
+	}
+	s.batches = append(s.batches, rows)
+	return nil
+}
+
+func (s *spool) close() {
+	if s.input != nil {
+		s.input.Close()
+	}
+	s.rt.end()
+}
+
+type spoolCursor struct {
+	spool *spool
+	next  int
+}
+
+func (c *spoolCursor) Next() (*sqltype.Batch, error) {
+	rows, err := c.spool.batch(c.next)
+	if rows != nil {
+		c.next++
+	}
+	return rows, err
+}
+
+func (*spoolCursor) Close() {}

@@ -1,0 +1,91 @@
+package rowexec
+
+import (
+	"slices"
+	"sync"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// needs is what a node's rows depend on, besides the snapshot.
+type needs struct {
+	outer    []*plan.Column
+	ctes     []*plan.CTE
+	volatile bool
+}
+
+func (s *Statement) needsOf(node plan.Node) *needs {
+	cached, ok := s.needs.Load(node)
+	if !ok {
+		cached = &needs{outer: plan.OuterColumns(node), ctes: freeCTEs(node), volatile: plan.RunsVolatile(node)}
+		s.needs.Store(node, cached)
+	}
+	return cached.(*needs)
+}
+
+// freeCTEs returns the CTEs that a node or its subqueries scan, and nothing in it defines.
+func freeCTEs(root plan.Node) []*plan.CTE {
+	var scanned, defined []*plan.CTE
+	var walk func(node plan.Node) plan.Node
+	walkSubqueries := func(e plan.Expr) plan.Expr {
+		plan.Inspect(e, func(e plan.Expr) bool {
+			if q, ok := e.(*plan.Subquery); ok {
+				walk(q.Query)
+			}
+			return true
+		})
+		return e
+	}
+	walk = func(node plan.Node) plan.Node {
+		switch node := node.(type) {
+		case *plan.CTEScan:
+			scanned = append(scanned, node.CTE)
+		case *plan.With:
+			defined = append(defined, node.CTE)
+		case *plan.RecursiveUnion:
+			defined = append(defined, node.Working)
+		}
+		plan.MapExprs(node, walkSubqueries)
+		return plan.MapInputs(node, walk)
+	}
+	walk(root)
+	return slices.DeleteFunc(scanned, func(cte *plan.CTE) bool { return slices.Contains(defined, cte) })
+}
+
+// home returns the outermost run in which some columns and CTEs mean what they do in rt, and whether rt is
+// one of many runs within it. Work that depends on nothing else can be done there, once.
+func (rt *run) home(columns []*plan.Column, ctes []*plan.CTE) (home *run, repeated bool) {
+	binds := func(r *run) bool {
+		return slices.Contains(ctes, r.cte) ||
+			slices.ContainsFunc(columns, func(c *plan.Column) bool { return columnIndex(r.outerColumns, c.ID) >= 0 })
+	}
+	for home = rt; home.parent != nil && !binds(home); home = home.parent {
+		repeated = repeated || home.repeated
+	}
+	return home, repeated
+}
+
+// lazy is a value that the first goroutine to want it computes, while the others wait.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+	err   error
+}
+
+func (l *lazy[T]) get(compute func() (T, error)) (T, error) {
+	l.once.Do(func() {
+		defer sqltype.Recover(&l.err)
+		l.value, l.err = compute()
+	})
+	return l.value, l.err
+}
+
+// once computes a value for a key no more than once in a run.
+func once[K comparable, T any](rt *run, key K, compute func() (T, error)) (T, error) {
+	cell, ok := rt.shared.Load(key)
+	if !ok {
+		cell, _ = rt.shared.LoadOrStore(key, new(lazy[T]))
+	}
+	return cell.(*lazy[T]).get(compute)
+}

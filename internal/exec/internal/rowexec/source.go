@@ -1,0 +1,126 @@
+package rowexec
+
+import (
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/sqltype"
+)
+
+// This file holds the shapes that operators take: a batch for a batch, many for one, and a cursor.
+
+// funcSource is a source made of a constructor.
+type funcSource struct {
+	parts     int
+	newReader func() pipeline.Reader
+}
+
+func (s funcSource) Parts() int                 { return s.parts }
+func (s funcSource) NewReader() pipeline.Reader { return s.newReader() }
+
+// noRows is the empty source.
+var noRows = pipeline.FromBatch(&sqltype.Batch{})
+
+// step turns a batch into another, which may be empty.
+type step func(rows *sqltype.Batch) (*sqltype.Batch, error)
+
+// transform passes each batch of a source through a step, of which each reader gets its own.
+func (rt *run) transform(input pipeline.Source, newStep func() step) pipeline.Source {
+	return funcSource{input.Parts(), func() pipeline.Reader {
+		return &stepReader{rt: rt, step: newStep(), Reader: input.NewReader()}
+	}}
+}
+
+type stepReader struct {
+	pipeline.Reader
+	rt   *run
+	step step
+}
+
+func (r *stepReader) Next() (*sqltype.Batch, error) { return nextThrough(r.rt, r.Reader, r.step) }
+
+// nextThrough returns the next batch of which a step leaves any rows.
+func nextThrough(rt *run, input cursor, step step) (*sqltype.Batch, error) {
+	for {
+		rows, err := input.Next()
+		if rows == nil || err != nil {
+			return nil, err
+		}
+		if rows, err = step(rows); err != nil || rows.Rows > 0 {
+			return rows, err
+		}
+		if err := rt.Check(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// expander turns a batch into any number of batches.
+type expander interface {
+	start(rows *sqltype.Batch) error
+	// next returns more rows, perhaps none, and nil once the batch is used up.
+	next() (*sqltype.Batch, error)
+}
+
+// expand passes each batch of a source through an expander, of which each reader gets its own.
+func (rt *run) expand(input pipeline.Source, newExpander func() expander) pipeline.Source {
+	return funcSource{input.Parts(), func() pipeline.Reader {
+		return &expandReader{rt: rt, expander: newExpander(), Reader: input.NewReader()}
+	}}
+}
+
+type expandReader struct {
+	pipeline.Reader
+	rt       *run
+	expander expander
+	started  bool
+}
+
+func (r *expandReader) Next() (*sqltype.Batch, error) {
+	for {
+		if !r.started {
+			rows, err := r.Reader.Next()
+			if rows == nil || err != nil {
+				return nil, err
+			}
+			if err := r.expander.start(rows); err != nil {
+				return nil, err
+			}
+		}
+		rows, err := r.expander.next()
+		if r.started = rows != nil; err != nil || r.started && rows.Rows > 0 {
+			return rows, err
+		}
+		if err := r.rt.Check(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// cursor gives rows in order, as a pipeline.Reader gives those of a part.
+type cursor interface {
+	Next() (*sqltype.Batch, error)
+	Close()
+}
+
+// serial returns a source of one part, whose work starts only when it is read.
+func serial(start func() (cursor, error)) pipeline.Source {
+	return funcSource{1, func() pipeline.Reader { return &serialReader{start: start} }}
+}
+
+type serialReader struct {
+	cursor
+	start func() (cursor, error)
+}
+
+func (r *serialReader) Seek(int) error {
+	started, err := r.start()
+	if err == nil {
+		r.cursor = started
+	}
+	return err
+}
+
+func (r *serialReader) Close() {
+	if r.cursor != nil {
+		r.cursor.Close()
+	}
+}

@@ -1,0 +1,60 @@
+// Package rowexec holds the row operators, one to a file, and the runtime that they and set plans run in.
+//
+// Opening a node gives a pipeline.Source. Operators that work a batch at a time keep their input's parts,
+// so a whole chain of them runs on each worker; those that need all their input drain it as they open.
+package rowexec
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/storage"
+)
+
+// errStopped unwinds work whose rows are no longer wanted. Nobody is left to see it.
+var errStopped = errors.New("the query was stopped")
+
+// Statement is what all the runs of one execution share.
+type Statement struct {
+	env      *sqlfn.Env
+	cancel   context.CancelCauseFunc
+	snapshot *storage.Snapshot
+	budget   *Budget
+	root     *run
+	// actuals is nil without ANALYZE.
+	actuals *actuals
+	// needs caches a *needs for each plan.Node.
+	needs sync.Map
+}
+
+// NewStatement starts an execution, which must be ended.
+func NewStatement(env *sqlfn.Env, snapshot *storage.Snapshot, budget *Budget, analyze bool) *Statement {
+	s := &Statement{env: new(*env), snapshot: snapshot, budget: budget}
+	s.env.Context, s.cancel = context.WithCancelCause(env.Context)
+	s.root = &run{statement: s}
+	if analyze {
+		s.actuals = &actuals{byNode: map[plan.Node]*plan.Actual{}}
+	}
+	return s
+}
+
+// Runtime returns the runtime to open the plan's root in.
+func (s *Statement) Runtime() pipeline.Runtime { return s.root }
+
+// Stop tells all workers to give up.
+func (s *Statement) Stop() { s.cancel(errStopped) }
+
+// End frees the statement's memory, once it is stopped and its readers are closed.
+func (s *Statement) End() { s.root.end() }
+
+// Actuals returns what each node took, or nil without ANALYZE.
+func (s *Statement) Actuals() map[plan.Node]*plan.Actual {
+	if s.actuals == nil {
+		return nil
+	}
+	return s.actuals.byNode
+}

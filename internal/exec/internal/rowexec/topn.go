@@ -1,0 +1,74 @@
+package rowexec
+
+import (
+	"math"
+	"slices"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/rowsort"
+	"pgvenn/internal/sqltype"
+)
+
+// maxTopRows is the largest LIMIT for which rows are weeded out as they arrive.
+const maxTopRows = math.MaxInt32 / 4
+
+// collectTop returns some of an input's rows, among them the first keep in an order. It adds a last column,
+// the row's part, and returns the order with that to break ties, so that they fall as in a full sort.
+func (rt *run) collectTop(open opener, types []sqltype.Type, order ordering, keep int) (*sqltype.Batch, ordering, error) {
+	types = append(slices.Clip(types), sqltype.Int4)
+	tops, err := gather(rt, open, func() *topRows {
+		return &topRows{rt: rt, order: order, keep: keep, rows: sqltype.NewBatch(types), memory: pipeline.Holding{Runtime: rt}}
+	}, (*topRows).add)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, top := range tops[1:] {
+		tops[0].rows.Append(top.rows)
+	}
+	return tops[0].rows, append(slices.Clip(order), orderedColumn{index: len(types) - 1}), nil
+}
+
+// topRows is one worker's candidates. Whenever it has twice as many as it needs, it sorts them and drops the
+// rest; from then on a row is a candidate only if it beats the last one kept.
+type topRows struct {
+	rt    *run
+	order ordering
+	keep  int
+
+	rows *sqltype.Batch
+	// bar is nil until rows have been dropped.
+	bar    []rowsort.Key
+	better []int32
+	bytes  int
+	memory pipeline.Holding
+}
+
+func (t *topRows) add(part int, rows *sqltype.Batch) error {
+	if t.bar != nil {
+		compare := rowsort.Comparer(t.order.keys(rows), t.bar)
+		t.better = t.better[:0]
+		for row := range rows.Rows {
+			if compare(row, 0) < 0 {
+				t.better = append(t.better, int32(row))
+			}
+		}
+		if len(t.better) == 0 {
+			return nil
+		}
+		rows = subset(rows, t.better)
+	}
+	rows = widen(rows, sqltype.Repeat(sqltype.Int4, sqltype.IntValue(int64(part)), rows.Rows))
+	t.rows.Append(rows)
+	t.bytes += rows.Bytes()
+	if err := t.memory.Set(t.bytes); err != nil || t.rows.Rows < max(2*t.keep, sqltype.BatchRows) {
+		return err
+	}
+	sorted, err := rowsort.Order(t.rt, t.order.keys(t.rows), t.rows.Rows)
+	if err != nil {
+		return err
+	}
+	t.bar = t.order.keys(t.rows.Take(sorted[t.keep-1 : t.keep]))
+	t.rows = t.rows.Take(sorted[:t.keep])
+	t.bytes = t.rows.Bytes()
+	return nil
+}

@@ -1,0 +1,129 @@
+package window
+
+import (
+	"math"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// valueEdges is edges for RANGE with an offset, which measures the values of the one sort key.
+func (r *Rows) valueEdges(b bound) ([]int32, error) {
+	key := r.orderBy[0]
+	compare, err := r.limitComparer(key.Values, b, (b.kind == plan.Preceding) != key.Descending)
+	if err != nil {
+		return nil, err
+	}
+	// before reports whether a candidate comes before the edge of a row that is not NULL.
+	before := func(candidate, row int) bool {
+		if key.Values.IsNull(candidate) {
+			return key.NullsFirst
+		}
+		order := compare(candidate, row)
+		if key.Descending {
+			order = -order
+		}
+		return order < 0 || order == 0 && b.isEnd
+	}
+	edges := make([]int32, r.count)
+	for start, end := range r.eachPartition {
+		edge := start
+		for row := start; row < end; row++ {
+			switch first, last := r.peersOf(row); {
+			case !key.Values.IsNull(row):
+				for edge < end && before(edge, row) {
+					edge++
+				}
+			case b.isEnd:
+				edge = int(last)
+			default:
+				edge = int(first)
+			}
+			edges[row] = int32(edge)
+		}
+	}
+	return edges, nil
+}
+
+// limitComparer returns a function that orders the key of a candidate against a row's key plus the offset,
+// or minus it.
+func (r *Rows) limitComparer(keys *sqltype.Vector, b bound, minus bool) (func(candidate, row int) int, error) {
+	offset, zero := b.offset, sqltype.NewVector(b.offsetType, 1).Value(0)
+	if keys.Type.Is(sqltype.KindTime) {
+		// A time does not wrap around midnight here, and ignores the days and months of an interval.
+		offset, b.offsetType = sqltype.IntValue(offset.Span().Micros), sqltype.Int8
+	}
+	if sqltype.Compare(b.offsetType, offset, zero) < 0 || isNaN(b.offsetType, offset) {
+		return nil, sqltype.Errorf(pgerrcode.InvalidPrecedingOrFollowingSize,
+			"invalid preceding or following size in window function")
+	}
+	switch {
+	case b.offsetType.IsInteger():
+		return intLimitComparer(keys.Ints, offset.Int(), minus), nil
+	case b.offsetType.Rep() == sqltype.RepFloat:
+		return floatLimitComparer(keys.Floats, offset.Float(), minus), nil
+	case keys.Type.Is(sqltype.KindDate):
+		var err error
+		if keys, err = sqltype.Cast(keys, sqltype.Timestamp, sqltype.Implicit, r.rt.Env().Style); err != nil {
+			return nil, err
+		}
+	}
+	limits, err := r.shift(keys, &plan.Const{Value: offset, DataType: b.offsetType}, minus)
+	if err != nil {
+		return nil, err
+	}
+	return sqltype.Comparer(keys, limits), nil
+}
+
+func isNaN(t sqltype.Type, v sqltype.Value) bool {
+	return t.Rep() == sqltype.RepFloat && math.IsNaN(v.Float()) || t.Rep() == sqltype.RepDecimal && v.Decimal().IsNaN()
+}
+
+func intLimitComparer(keys []int64, offset int64, minus bool) func(candidate, row int) int {
+	if minus {
+		offset = -offset
+	}
+	return func(candidate, row int) int {
+		limit := keys[row] + offset
+		switch {
+		case offset > 0 && limit < keys[row]:
+			return -1
+		case offset < 0 && limit > keys[row]:
+			return 1
+		}
+		return int(sqltype.BoolInt(keys[candidate] > limit) - sqltype.BoolInt(keys[candidate] < limit))
+	}
+}
+
+func floatLimitComparer(keys []float64, offset float64, minus bool) func(candidate, row int) int {
+	if minus {
+		offset = -offset
+	}
+	return func(candidate, row int) int {
+		limit := keys[row] + offset
+		if math.IsNaN(limit) && !math.IsNaN(keys[row]) {
+			// An infinite offset from the opposite infinity reaches every number.
+			limit = offset
+		}
+		return sqltype.CompareFloats(keys[candidate], limit)
+	}
+}
+
+// shift adds an offset to each key, or subtracts it, with SQL's own operator.
+func (r *Rows) shift(keys *sqltype.Vector, offset *plan.Const, minus bool) (*sqltype.Vector, error) {
+	operator := "+"
+	if minus {
+		operator = "-"
+	}
+	match, err := sqlfn.ResolveOperator(operator, []sqltype.Type{keys.Type, offset.DataType})
+	if err != nil {
+		return nil, err
+	}
+	key := &plan.Column{DataType: keys.Type}
+	call := &plan.Call{Func: match.Func, Args: []plan.Expr{key, offset}, DataType: match.Result}
+	rows := &sqltype.Batch{Rows: r.count, Columns: []*sqltype.Vector{keys}}
+	return plan.Compile(call, []*plan.Column{key}, r.rt).Eval(rows)
+}

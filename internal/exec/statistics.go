@@ -1,0 +1,18 @@
+package exec
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// Statistics returns the sizes of a snapshot's tables.
+func Statistics(snapshot *storage.Snapshot) plan.Statistics { return statistics{snapshot} }
+
+type statistics struct{ snapshot *storage.Snapshot }
+
+func (s statistics) Rows(table catalog.ID) int64 { return s.snapshot.Table(table).Rows() }
+
+func (s statistics) Distinct(table catalog.ID, column catalog.ColumnID) int64 {
+	return s.snapshot.Table(table).Distinct(column)
+}
