@@ -1,7 +1,133 @@
 // Package setrule turns joins and subqueries on the user key into set plans, one rule a file.
+//
+// It works from the scans up. Each rule takes relations, which describe rows user by user, and gives a
+// relation. Where no rule applies, a consumer turns the relations back into rows and the node stays as it is.
 package setrule
 
 import "pgvenn/internal/plan"
 
+// Options is what the rewrite needs besides the plan.
+type Options struct {
+	Namer *plan.Namer
+	// Estimator tells small tables from large, which chooses between plans that are all correct.
+	Estimator *plan.Estimator
+	// Finish applies the rules that follow the rewrite to a row plan inside a set plan, where they cannot see it.
+	Finish func(plan.Node) plan.Node
+}
+
 // Rewrite returns root with set plans wherever they apply, in its subqueries too. The columns stay the same.
-func Rewrite(root plan.Node, namer *plan.Namer) plan.Node { return root }
+func Rewrite(root plan.Node, options Options) plan.Node {
+	rw := &rewriter{Options: options, sources: map[plan.ColumnID]plan.Source{}}
+	return rw.rows(rw.lower(root, keepDuplicates))
+}
+
+type rewriter struct {
+	Options
+	// sources gives the source that each stored or per-user column comes from.
+	sources map[plan.ColumnID]plan.Source
+	// keys holds the columns that carry a user key, to tell which row joins EXPLAIN must account for.
+	keys plan.ColumnSet
+	// outer lists the columns that the query being rewritten takes from enclosing ones.
+	outer []*plan.Column
+}
+
+// duplicates says whether a node's consumer can tell one row from several equal ones.
+type duplicates bool
+
+const (
+	keepDuplicates   duplicates = true
+	ignoreDuplicates duplicates = false
+)
+
+// lowered is a rewritten node: a relation, or failing that a row plan. It is consumed once.
+type lowered struct {
+	origin plan.Node
+	rel    *relation
+	// rows is also set for a relation that is just a table, which a plain scan reads as well as any set plan.
+	rows plan.Node
+}
+
+func (rw *rewriter) lower(node plan.Node, dups duplicates) lowered {
+	var result lowered
+	switch n := node.(type) {
+	case *plan.Scan:
+		result = rw.scan(n)
+	case *plan.Filter:
+		result = rw.filter(rw.lower(n.Input, dups.through(n.Conditions...)), n.Conditions)
+	case *plan.Project:
+		result = rw.project(n, dups)
+	case *plan.Join:
+		result = rw.join(n, dups)
+	case *plan.SetOp:
+		result = rw.setOperation(n, dups)
+	case *plan.Aggregate:
+		result = rw.aggregate(n)
+	case *plan.Sort:
+		result = rw.sort(n)
+	default:
+		var inputs []lowered
+		for _, input := range plan.Inputs(n) {
+			inputs = append(inputs, rw.lower(input, keepDuplicates))
+		}
+		result = rw.onRows(n, inputs...)
+	}
+	result.origin = node
+	return result
+}
+
+// through returns what holds below some expressions: a volatile one tells equal rows apart.
+func (d duplicates) through(exprs ...plan.Expr) duplicates {
+	return d || duplicates(plan.IsVolatile(&plan.And{Args: exprs}))
+}
+
+func (rw *rewriter) join(n *plan.Join, dups duplicates) lowered {
+	dups = dups.through(n.On...)
+	switch {
+	case n.Lateral:
+		left := rw.lower(n.Left, keepDuplicates)
+		right := lowered{rows: rw.query(n.Right)}
+		return rw.rowJoin(n, left, right, reasonLateral)
+	case n.Kind == plan.InnerJoin:
+		return rw.innerJoins(n, dups)
+	case n.Kind == plan.LeftJoin, n.Kind == plan.RightJoin, n.Kind == plan.FullJoin:
+		return rw.outerJoin(n, rw.lower(n.Left, dups), rw.lower(n.Right, dups))
+	default:
+		return rw.semiJoin(n, rw.lower(n.Left, dups), rw.lower(n.Right, ignoreDuplicates))
+	}
+}
+
+// onRows leaves a node as it is, above whatever its inputs became.
+func (rw *rewriter) onRows(n plan.Node, inputs ...lowered) lowered {
+	next := 0
+	n = plan.MapInputs(n, func(plan.Node) plan.Node {
+		next++
+		return rw.rows(inputs[next-1])
+	})
+	return lowered{rows: plan.MapExprs(n, rw.rowSubqueries)}
+}
+
+// rowSubqueries rewrites the queries inside an expression that runs on rows.
+func (rw *rewriter) rowSubqueries(e plan.Expr) plan.Expr {
+	return plan.Transform(e, func(e plan.Expr) plan.Expr {
+		q, ok := e.(*plan.Subquery)
+		if !ok {
+			return e
+		}
+		rewritten := *q
+		rewritten.Query, rewritten.NotRewritten = rw.query(q.Query), rw.subqueryReason(q)
+		return &rewritten
+	})
+}
+
+// query rewrites a subquery or the right side of a lateral join.
+func (rw *rewriter) query(n plan.Node) plan.Node {
+	defer rw.enter(n)()
+	return rw.rows(rw.lower(n, keepDuplicates))
+}
+
+// enter makes n the query being rewritten, until the returned function is called.
+func (rw *rewriter) enter(n plan.Node) (leave func()) {
+	enclosing := rw.outer
+	rw.outer = plan.OuterColumns(n)
+	return func() { rw.outer = enclosing }
+}

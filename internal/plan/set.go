@@ -1,0 +1,166 @@
+package plan
+
+import "slices"
+
+// UserSet is a set of users. Rows with a NULL id belong to no user, and so to no set.
+type UserSet interface{ set() }
+
+// SetAnd is the intersection of its sets.
+type SetAnd struct{ Sets []UserSet }
+
+// SetOr is the union of its sets.
+type SetOr struct{ Sets []UserSet }
+
+// SetNot is everyone outside a set. A plan only ever uses it within a set of known users.
+type SetNot struct{ Set UserSet }
+
+// SetLeaf is the users that have a row in Source for which every condition is true.
+type SetLeaf struct {
+	Source Source
+	Filter []Expr
+}
+
+// SetWhere is the users for whom a condition is true that reads nothing of them but their UserID.
+type SetWhere struct{ Condition Expr }
+
+// SetList is the users whose ids are in an array that is the same for all rows.
+type SetList struct{ IDs Expr }
+
+// SetOf is the users whose ids a query of one column yields.
+type SetOf struct{ Query Node }
+
+// SetMatch is the users that have at least one of Rows, for when Rows.Users alone does not tell.
+type SetMatch struct{ Rows *UserRows }
+
+func (*SetAnd) set()   {}
+func (*SetOr) set()    {}
+func (*SetNot) set()   {}
+func (*SetLeaf) set()  {}
+func (*SetWhere) set() {}
+func (*SetList) set()  {}
+func (*SetOf) set()    {}
+func (*SetMatch) set() {}
+
+// Everyone and Nobody are the only empty intersection and the only empty union.
+var (
+	Everyone UserSet = &SetAnd{}
+	Nobody   UserSet = &SetOr{}
+)
+
+// AllOf returns the intersection of sets, without those that another implies.
+func AllOf(sets ...UserSet) UserSet {
+	var kept []UserSet
+	for i, set := range sets {
+		terms := []UserSet{set}
+		if and, ok := set.(*SetAnd); ok {
+			terms = and.Sets
+		}
+		if slices.Contains(terms, Nobody) {
+			return Nobody
+		}
+		if i == 0 {
+			kept = slices.Clone(terms)
+			continue
+		}
+		for _, term := range terms {
+			kept = intersect(kept, term)
+		}
+	}
+	switch len(kept) {
+	case 0:
+		return Everyone
+	case 1:
+		return kept[0]
+	}
+	return &SetAnd{Sets: kept}
+}
+
+func intersect(terms []UserSet, term UserSet) []UserSet {
+	for i, other := range terms {
+		if Implies(other, term) {
+			return terms
+		}
+		if Implies(term, other) {
+			terms[i] = term
+			return terms
+		}
+	}
+	return append(terms, term)
+}
+
+// AnyOf returns the union of sets.
+func AnyOf(sets ...UserSet) UserSet {
+	var kept []UserSet
+	for _, set := range sets {
+		if set == Everyone {
+			return Everyone
+		}
+		if or, ok := set.(*SetOr); ok {
+			kept = append(kept, or.Sets...)
+		} else {
+			kept = append(kept, set)
+		}
+	}
+	switch len(kept) {
+	case 0:
+		return Nobody
+	case 1:
+		return kept[0]
+	}
+	return &SetOr{Sets: kept}
+}
+
+// Complement returns everyone outside a set.
+func Complement(set UserSet) UserSet {
+	switch set {
+	case Everyone:
+		return Nobody
+	case Nobody:
+		return Everyone
+	}
+	if not, ok := set.(*SetNot); ok {
+		return not.Set
+	}
+	return &SetNot{Set: set}
+}
+
+// Implies reports whether a is plainly a subset of b. It looks only a few levels down, so false proves nothing.
+func Implies(a, b UserSet) bool {
+	const levels = 3
+	return implies(a, b, levels)
+}
+
+func implies(a, b UserSet, levels int) bool {
+	if a == b || b == Everyone {
+		return true
+	}
+	if levels == 0 {
+		return false
+	}
+	withinB := func(term UserSet) bool { return implies(term, b, levels-1) }
+	holdsA := func(term UserSet) bool { return implies(a, term, levels-1) }
+	switch b := b.(type) {
+	case *SetAnd:
+		return every(b.Sets, holdsA)
+	case *SetOr:
+		if _, isUnion := a.(*SetOr); !isUnion && slices.ContainsFunc(b.Sets, holdsA) {
+			return true
+		}
+	case *SetLeaf:
+		if a, ok := a.(*SetLeaf); ok {
+			return a.Source == b.Source && len(a.Filter) >= len(b.Filter) &&
+				slices.Equal(a.Filter[:len(b.Filter)], b.Filter)
+		}
+	}
+	switch a := a.(type) {
+	case *SetAnd:
+		return slices.ContainsFunc(a.Sets, withinB)
+	case *SetOr:
+		return every(a.Sets, withinB)
+	}
+	return false
+}
+
+func every(sets []UserSet, test func(UserSet) bool) bool {
+	return !slices.ContainsFunc(sets, func(set UserSet) bool { return !test(set) })
+}

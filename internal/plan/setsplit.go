@@ -1,0 +1,103 @@
+package plan
+
+import "pgvenn/internal/sqltype"
+
+// maxSplitSteps bounds Split's work, since a nested CASE repeats its conditions at every level.
+const maxSplitSteps = 1 << 16
+
+// Split returns ANDs and ORs of smaller conditions that are true exactly where condition is, so that each can
+// become a set. A condition has a true set and a false set, and NULL is in neither; NOT swaps the two, so it
+// ends up on the parts. Split does not enter a part for which whole is true.
+func Split(condition Expr, whole func(Expr) bool) Expr {
+	s := splitter{whole: whole}
+	return s.split(condition, outcome{value: true})
+}
+
+// outcome is IS [NOT] TRUE or IS [NOT] FALSE.
+type outcome struct{ value, not bool }
+
+var (
+	isTrue   = outcome{value: true}
+	notTrue  = outcome{value: true, not: true}
+	notFalse = outcome{value: false, not: true}
+)
+
+// likeTrue reports whether TRUE has the outcome.
+func (o outcome) likeTrue() bool { return o.value != o.not }
+
+type splitter struct {
+	whole func(Expr) bool
+	steps int
+}
+
+func (s *splitter) split(e Expr, want outcome) Expr {
+	if s.steps++; s.steps > maxSplitSteps || s.whole(e) {
+		return having(e, want)
+	}
+	switch e := e.(type) {
+	case *And:
+		return s.each(e.Args, want, want.likeTrue())
+	case *Or:
+		return s.each(e.Args, want, !want.likeTrue())
+	case *Not:
+		return s.split(e.Arg, outcome{value: !want.value, not: want.not})
+	case *IsTrue:
+		return s.split(e.Arg, outcome{value: true, not: !want.likeTrue()})
+	case *IsNull:
+		if e.Arg.Type().Is(sqltype.KindBool) {
+			return s.isNull(e.Arg, want.likeTrue())
+		}
+	case *Coalesce:
+		return s.coalesce(e.Args, want)
+	case *Case:
+		return s.cases(e, want)
+	}
+	return having(e, want)
+}
+
+func (s *splitter) each(args []Expr, want outcome, all bool) Expr {
+	parts := make([]Expr, len(args))
+	for i, arg := range args {
+		parts[i] = s.split(arg, want)
+	}
+	if all {
+		return &And{Args: parts}
+	}
+	return &Or{Args: parts}
+}
+
+func (s *splitter) isNull(e Expr, null bool) Expr {
+	if null {
+		return AndOf(s.split(e, notTrue), s.split(e, notFalse))
+	}
+	return &Or{Args: []Expr{s.split(e, isTrue), s.split(e, outcome{value: false})}}
+}
+
+func (s *splitter) coalesce(args []Expr, want outcome) Expr {
+	result := s.split(args[len(args)-1], want)
+	for i := len(args) - 2; i >= 0; i-- {
+		decides := s.split(args[i], outcome{value: want.likeTrue()})
+		result = &Or{Args: []Expr{decides, AndOf(s.isNull(args[i], true), result)}}
+	}
+	return result
+}
+
+func (s *splitter) cases(e *Case, want outcome) Expr {
+	result := s.split(e.Else, want)
+	for i := len(e.Conditions) - 1; i >= 0; i-- {
+		taken := AndOf(s.split(e.Conditions[i], isTrue), s.split(e.Results[i], want))
+		result = &Or{Args: []Expr{taken, AndOf(s.split(e.Conditions[i], notTrue), result)}}
+	}
+	return result
+}
+
+// having returns a condition that is true where e has the outcome.
+func having(e Expr, want outcome) Expr {
+	if !want.value {
+		e = &Not{Arg: e}
+	}
+	if want.not {
+		e = &Not{Arg: &IsTrue{Arg: e}}
+	}
+	return e
+}

@@ -1,0 +1,83 @@
+package setrule
+
+import "pgvenn/internal/plan"
+
+// maxAssumedSets bounds how many memberships one expression is tried both ways for, which doubles it each time.
+const maxAssumedSets = 6
+
+// usersWhere turns a resolved condition into a set.
+//
+//	before: NOT (a.tenure = 'rent' OR b.sms)
+//	after:  rb_and(a[tenure <> 'rent'], b[NOT sms])
+//
+// The set holds every user with a row that passes. If decided is true it holds no other, among the users with
+// at most one row in each source that is read. A comparison between two sources is not decided.
+func (r *relation) usersWhere(condition plan.Expr) (users plan.UserSet, decided bool) {
+	return r.usersOfParts(plan.Split(condition, r.isOnePart))
+}
+
+// isOnePart reports whether a condition reads one source, or the id, or neither.
+func (r *relation) isOnePart(condition plan.Expr) bool {
+	used := r.usage(condition)
+	return len(used.sets) == 0 && (len(used.sources) == 0 || len(used.sources) == 1 && !used.id)
+}
+
+func (r *relation) usersOfParts(condition plan.Expr) (users plan.UserSet, decided bool) {
+	combine := plan.AllOf
+	if isA[*plan.Or](condition) {
+		combine = plan.AnyOf
+	}
+	if !isA[*plan.And](condition) && !isA[*plan.Or](condition) || r.isOnePart(condition) {
+		return r.usersOfPart(r.simplify(condition))
+	}
+	var sets []plan.UserSet
+	decided = true
+	for _, part := range plan.Operands(condition) {
+		set, ok := r.usersOfParts(part)
+		sets, decided = append(sets, set), decided && ok
+	}
+	return combine(sets...), decided
+}
+
+func (r *relation) usersOfPart(condition plan.Expr) (users plan.UserSet, decided bool) {
+	used := r.usage(condition)
+	if factor, onRow := r.soleFactor(condition, used); factor != nil {
+		return r.passing(factor, &plan.SetLeaf{Source: factor.Rows.Source, Filter: []plan.Expr{onRow}}, condition), true
+	}
+	switch {
+	case len(used.sets) == 0 && len(used.sources) == 0:
+		return usersByID(condition), true
+	case len(used.sets) == 0 || len(used.sets) > maxAssumedSets:
+		return plan.Everyone, false
+	}
+	set := used.sets[0]
+	inside, insideDecided := r.usersWhere(r.assuming(condition, set, true))
+	outside, outsideDecided := r.usersWhere(r.assuming(condition, set, false))
+	users = plan.AnyOf(plan.AllOf(set, inside), plan.AllOf(plan.Complement(set), outside))
+	return users, insideDecided && outsideDecided
+}
+
+// usersByID turns a condition that reads at most the id into a set. A list of ids visits only their groups.
+func usersByID(condition plan.Expr) plan.UserSet {
+	fixed := func(e plan.Expr) bool { return !plan.Contains(e, isA[*plan.UserID]) }
+	listOf := func(id plan.Expr) plan.UserSet { return &plan.SetList{IDs: arrayOf(id)} }
+	switch e := condition.(type) {
+	case *plan.Const:
+		if e.Value.Bool() {
+			return plan.Everyone
+		}
+		return plan.Nobody
+	case *plan.Compare:
+		if e.Op == plan.Eq && isWholeID(e.Left) && fixed(e.Right) {
+			return listOf(e.Right)
+		}
+		if e.Op == plan.Eq && isWholeID(e.Right) && fixed(e.Left) {
+			return listOf(e.Left)
+		}
+	case *plan.Quantified:
+		if e.Op == plan.Eq && e.Func == nil && !e.All && isWholeID(e.Left) && fixed(e.Array) {
+			return &plan.SetList{IDs: e.Array}
+		}
+	}
+	return &plan.SetWhere{Condition: condition}
+}

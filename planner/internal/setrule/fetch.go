@@ -1,0 +1,37 @@
+package setrule
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
+)
+
+// rows turns a relation back into rows: an id list, or columns fetched under the mask.
+func (rw *rewriter) rows(input lowered) plan.Node {
+	if input.rows != nil {
+		return input.rows
+	}
+	return rw.fetch(input.rel)
+}
+
+func (rw *rewriter) fetch(r *relation) *plan.SetFetch {
+	return &plan.SetFetch{SetPlan: rw.setPlan(r), Items: mapItems(plan.PassThrough(r.columns), r.resolve)}
+}
+
+func (rw *rewriter) setPlan(r *relation) plan.SetPlan {
+	return plan.SetPlan{Space: r.space, Rows: r.userRows(), NullRows: r.nullRows, Outer: rw.outer}
+}
+
+// sort has a list come out in the order of its ids, which for most integers is the order of the groups.
+//
+//	before: Limit(10, Sort(uid; Join(a, b)))
+//	after:  Limit(10, rb_iterate in order of uid over rb_and(a, b))
+func (rw *rewriter) sort(n *plan.Sort) lowered {
+	input := rw.lower(n.Input, keepDuplicates)
+	if len(n.Keys) != 1 || input.userID(n.Keys[0].Column) == nil || !isWholeID(input.userID(n.Keys[0].Column)) ||
+		input.rel.space != (catalog.IDSpace{Class: catalog.IntegerIDs}) {
+		return rw.onRows(n, input)
+	}
+	fetch := rw.fetch(input.rel)
+	fetch.Sort = &plan.Sort{Keys: n.Keys, Keep: n.Keep}
+	return lowered{rows: fetch}
+}

@@ -1,0 +1,127 @@
+package setrule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// filter narrows a relation's users.
+//
+//	before: Filter(a.city = 'Oslo' AND (a.age > 60 OR b.plan = 'free'), Join(a, b))
+//	after:  rb_and(a[city = 'Oslo'], b, rb_or(a[age > 60], b[plan = 'free']))
+//
+// A condition on one source joins that source's filter, so that two of them hold on the same row. One across
+// sources is also kept as a residual, for users with several rows. A volatile or correlated one stays on rows.
+func (rw *rewriter) filter(input lowered, conditions []plan.Expr) lowered {
+	var onRows []plan.Expr
+	for _, condition := range conditions {
+		if r := input.rel; r != nil && r.canHold(condition) {
+			r.filter(rw.prepare(r, condition))
+			input.rows = nil
+		} else {
+			onRows = append(onRows, condition)
+		}
+	}
+	if onRows == nil {
+		return input
+	}
+	for i, condition := range onRows {
+		onRows[i] = rw.rowSubqueries(condition)
+	}
+	return lowered{rows: &plan.Filter{Input: rw.rows(input), Conditions: onRows}}
+}
+
+// canHold reports whether an expression may be evaluated any number of times, or on distinct values alone.
+func (r *relation) canHold(e plan.Expr) bool {
+	return !plan.IsVolatile(e) && !plan.Contains(e, func(e plan.Expr) bool {
+		q, ok := e.(*plan.Subquery)
+		return ok && slices.ContainsFunc(plan.OuterColumns(q.Query), func(c *plan.Column) bool {
+			return r.defs[c.ID] != nil
+		})
+	})
+}
+
+// filter keeps the rows that pass a prepared condition.
+func (r *relation) filter(condition plan.Expr) {
+	if r.nullRows != nil {
+		test := r.forNullRows(condition)
+		if c, ok := test.(*plan.Const); !ok {
+			r.nullRows = &plan.Filter{Input: r.nullRows, Conditions: []plan.Expr{test}}
+		} else if !c.Value.Bool() {
+			r.nullRows = nil
+		}
+	}
+	for _, conjunct := range plan.Conjuncts(r.resolve(condition)) {
+		r.restrict(conjunct)
+	}
+}
+
+func (r *relation) restrict(condition plan.Expr) {
+	used := r.usage(condition)
+	if factor, onRow := r.soleFactor(condition, used); factor != nil {
+		factor.Rows = &plan.SetLeaf{Source: factor.Rows.Source, Filter: append(slices.Clip(factor.Rows.Filter), onRow)}
+		r.Users = plan.AllOf(r.Users, r.passing(factor, factor.Rows, condition))
+		return
+	}
+	users, decided := r.usersWhere(condition)
+	r.Users = plan.AllOf(r.Users, users)
+	if !decided || !used.oneRowEach() {
+		r.Residual = append(r.Residual, plan.Residual{Condition: condition, Decided: decided})
+	}
+}
+
+// soleFactor returns the one factor whose row settles a condition, and the condition in terms of that row.
+func (r *relation) soleFactor(condition plan.Expr, used usage) (*plan.Factor, plan.Expr) {
+	if len(used.sources) != 1 || len(used.sets) > 0 {
+		return nil, nil
+	}
+	factor, key := r.factor(used.sources[0]), keyOfSource(used.sources[0])
+	if !used.id {
+		return factor, condition
+	}
+	if key == nil {
+		return nil, nil
+	}
+	return factor, plan.Transform(condition, func(e plan.Expr) plan.Expr {
+		if !isA[*plan.UserID](e) {
+			return e
+		}
+		return castTo(key, e.Type(), sqltype.Explicit)
+	})
+}
+
+// passing returns the users whose row in a factor passes a condition, given those whose stored rows do.
+func (r *relation) passing(factor *plan.Factor, stored *plan.SetLeaf, condition plan.Expr) plan.UserSet {
+	if plan.Implies(r.Users, factor.Present) {
+		return stored
+	}
+	missing := plan.AllOf(plan.Complement(factor.Present), usersByID(r.onMissingRow(condition)))
+	return plan.AnyOf(plan.AllOf(factor.Present, stored), missing)
+}
+
+// forNullRows returns a prepared expression as it reads for a row with a NULL id, which is in no set.
+func (r *relation) forNullRows(e plan.Expr) plan.Expr {
+	if e == nil {
+		return nil
+	}
+	return plan.Transform(e, func(e plan.Expr) plan.Expr {
+		switch e := e.(type) {
+		case *plan.Member:
+			return plan.False
+		case *plan.Column:
+			if isA[*plan.UserID](r.defs[e.ID]) {
+				return plan.NullOf(e.DataType)
+			}
+		}
+		return plan.SimplifyOperator(e)
+	})
+}
+
+func castTo(e plan.Expr, t sqltype.Type, context sqltype.Coercion) plan.Expr {
+	if e.Type().Base() == t.Base() {
+		return e
+	}
+	return &plan.Cast{Arg: e, To: t.Base(), Context: context}
+}

@@ -1,0 +1,153 @@
+package setrule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// outerJoin turns an outer join on the user key into the kept side's set. A user who is missing from the other
+// side has a row of NULLs there.
+//
+//	before: LeftJoin(a, b) on a.uid = b.uid
+//	after:  a, where b.plan is NULL for the users outside b
+//
+//	before: FullJoin(a, b) on a.uid = b.uid
+//	after:  rb_or(a, b)
+//
+// Whether a user matches must not depend on which of the kept side's rows is looked at.
+func (rw *rewriter) outerJoin(n *plan.Join, left, right lowered) lowered {
+	kept, other := &left, &right
+	if n.Kind == plan.RightJoin {
+		kept, other = other, kept
+	}
+	on := sortConditions(n.On, *kept, *other)
+	onlyEqualities := len(on.equalities) == len(n.On)
+	if len(on.equalities) == 1 && len(on.both) == 0 && (onlyEqualities || n.Kind != plan.FullJoin) {
+		rw.keyBothSides(on.equalities[0], kept, other)
+	}
+	reason := reasonOuterConditions
+	switch {
+	case !slices.ContainsFunc(on.equalities, func(e *plan.Compare) bool { return sharesUsers(e, *kept, *other) }):
+		if kept.rel != nil && onlyEqualities && n.Kind != plan.FullJoin && rw.lookUp(kept.rel, *other, on, n.Kind) {
+			reason = ""
+		} else {
+			return rw.rowJoin(n, left, right, "")
+		}
+	case n.Kind == plan.FullJoin:
+		if onlyEqualities && len(n.On) == 1 && rw.fullJoin(kept.rel, other.rel, on.equalities[0]) {
+			reason = ""
+		}
+	case rw.leftJoin(*kept, *other, on):
+		reason = ""
+	}
+	if reason != "" {
+		return rw.rowJoin(n, left, right, reason)
+	}
+	kept.rel.columns = n.Columns()
+	return lowered{rel: kept.rel}
+}
+
+// keyBothSides makes a relation of the side that is not one, if the other side is joined by its user key.
+func (rw *rewriter) keyBothSides(equality *plan.Compare, left, right *lowered) {
+	switch {
+	case sharesUsers(equality, *left, *right):
+	case left.userID(equality.Left) != nil:
+		if r := rw.keyedBy(*right, equality.Right, left.rel); r != nil {
+			*right = lowered{rel: r, rows: r.Factors[0].Rows.Source.(*plan.QuerySource).Query}
+		}
+	case right.userID(equality.Right) != nil && left.rel == nil:
+		if r := rw.keyedBy(*left, equality.Left, right.rel); r != nil {
+			*left = lowered{rel: r, rows: r.Factors[0].Rows.Source.(*plan.QuerySource).Query}
+		}
+	}
+}
+
+func (rw *rewriter) leftJoin(left, right lowered, on joinConditions) bool {
+	kept, other := left.rel, right.rel
+	if len(on.both) > 0 || !kept.canHoldAll(on.left) || !other.canHoldAll(on.right) {
+		return false
+	}
+	matched := plan.Everyone
+	for _, equality := range on.equalities {
+		if !sharesUsers(equality, left, right) {
+			return false
+		}
+		matched = plan.AllOf(matched, kept.userID(equality.Left).Within, other.userID(equality.Right).Within)
+	}
+	for _, condition := range on.left {
+		if !kept.usage(kept.resolve(condition)).oneRowEach() {
+			return false
+		}
+	}
+	for _, condition := range on.left {
+		users, decided := kept.usersWhere(kept.resolve(rw.prepare(kept, condition)))
+		if !decided {
+			return false
+		}
+		matched = plan.AllOf(matched, users)
+	}
+	for _, condition := range on.right {
+		other.filter(rw.prepare(other, condition))
+	}
+	other.makeOptional(plan.AllOf(other.exactUsers(), matched))
+	kept.nullRows = padded(kept.nullRows, slices.Concat(kept.columns, other.columns))
+	kept.absorb(other)
+	return true
+}
+
+func (rw *rewriter) fullJoin(left, right *relation, equality *plan.Compare) bool {
+	if !isWholeID(left.userID(equality.Left)) || !isWholeID(right.userID(equality.Right)) {
+		return false
+	}
+	leftUsers, rightUsers := left.exactUsers(), right.exactUsers()
+	left.makeOptional(leftUsers)
+	right.makeOptional(rightUsers)
+	left.Users = plan.AnyOf(leftUsers, rightUsers)
+	left.absorb(right)
+	leftNulls, rightNulls := padded(left.nullRows, left.columns), padded(right.nullRows, left.columns)
+	switch {
+	case leftNulls == nil:
+		left.nullRows = rightNulls
+	case rightNulls == nil:
+		left.nullRows = leftNulls
+	default:
+		left.nullRows = &plan.SetOp{Kind: plan.Union, All: true, Inputs: []plan.Node{leftNulls, rightNulls}, Output: left.columns}
+	}
+	return true
+}
+
+// makeOptional gives a row of NULLs to the users outside present.
+func (r *relation) makeOptional(present plan.UserSet) {
+	member := &plan.Member{Set: present}
+	for id, def := range r.defs {
+		if user, ok := def.(*plan.UserID); ok {
+			r.defs[id] = &plan.UserID{Within: plan.AllOf(present, user.Within), DataType: user.DataType}
+		} else if r.usage(def).ofUser() || !plan.IsNullConst(r.onMissingRow(def)) {
+			r.defs[id] = &plan.Case{
+				Conditions: []plan.Expr{member}, Results: []plan.Expr{def},
+				Else: plan.NullOf(def.Type()), DataType: def.Type(),
+			}
+		}
+	}
+	for i := range r.Factors {
+		r.Factors[i].Present = plan.AllOf(present, r.Factors[i].Present)
+	}
+	for i := range r.Residual {
+		r.Residual[i].Condition = &plan.Or{Args: []plan.Expr{&plan.Not{Arg: member}, r.Residual[i].Condition}}
+	}
+}
+
+// padded gives rows the listed columns, with NULL in those that they lack.
+func padded(rows plan.Node, columns []*plan.Column) plan.Node {
+	if rows == nil {
+		return nil
+	}
+	has, items := plan.SetOfColumns(rows.Columns()), plan.PassThrough(columns)
+	for i, column := range columns {
+		if !has.Has(column) {
+			items[i].Expr = plan.NullOf(column.DataType)
+		}
+	}
+	return &plan.Project{Input: rows, Items: items}
+}

@@ -1,0 +1,169 @@
+package setrule
+
+import (
+	"maps"
+	"slices"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// relation describes a node's rows user by user. The rules change it in place, once they know that they apply.
+type relation struct {
+	plan.UserRows
+	space catalog.IDSpace
+	// guessed is set while no table in it names its key, so that the ids may not be users at all.
+	guessed bool
+	columns []*plan.Column
+	// defs defines each column in terms of the sources' columns, plan.UserID and plan.Member.
+	defs map[plan.ColumnID]plan.Expr
+	// nullRows gives the rows with a NULL id, or is nil if there can be none. They match nothing, so
+	// each rule knows what becomes of them without a join.
+	nullRows plan.Node
+	sources  map[plan.ColumnID]plan.Source
+}
+
+// newRelation returns one row for each user in a set, with the id in the column key, if that is not nil.
+func (rw *rewriter) newRelation(space catalog.IDSpace, users plan.UserSet, key *plan.Column) *relation {
+	r := &relation{space: space, defs: map[plan.ColumnID]plan.Expr{}, sources: rw.sources}
+	r.Users = users
+	if key != nil {
+		r.columns = []*plan.Column{key}
+		r.defs[key.ID] = &plan.UserID{Within: plan.Everyone, DataType: key.DataType}
+		rw.keys.Add(key)
+	}
+	return r
+}
+
+// relationOf returns the rows of a source.
+func (rw *rewriter) relationOf(space catalog.IDSpace, source plan.Source, key *plan.Column) *relation {
+	leaf := &plan.SetLeaf{Source: source}
+	r := rw.newRelation(space, leaf, key)
+	r.Factors = []plan.Factor{{Rows: leaf, Present: plan.Everyone}}
+	r.columns = source.Columns()
+	for _, column := range r.columns {
+		rw.sources[column.ID] = source
+		if r.defs[column.ID] == nil {
+			r.defs[column.ID] = column
+		}
+	}
+	return r
+}
+
+// absorb adds the factors and columns of another relation. The caller sets the users.
+func (r *relation) absorb(other *relation) {
+	r.Factors = append(r.Factors, other.Factors...)
+	r.Residual = append(r.Residual, other.Residual...)
+	r.columns = append(slices.Clip(r.columns), other.columns...)
+	r.guessed = r.guessed && other.guessed
+	maps.Copy(r.defs, other.defs)
+}
+
+// userRows returns the rows as they stand now, for a plan to keep.
+func (r *relation) userRows() *plan.UserRows {
+	rows := &plan.UserRows{Users: r.Users, Factors: slices.Clone(r.Factors), Residual: slices.Clone(r.Residual)}
+	for i, factor := range rows.Factors {
+		if plan.Implies(r.Users, factor.Present) {
+			rows.Factors[i].Present = plan.Everyone
+		}
+	}
+	return rows
+}
+
+// exactUsers returns the users that have a row.
+func (r *relation) exactUsers() plan.UserSet {
+	if len(r.Residual) == 0 {
+		return r.Users
+	}
+	return &plan.SetMatch{Rows: r.userRows()}
+}
+
+// resolve restates an expression over the relation's columns in terms of its sources.
+func (r *relation) resolve(e plan.Expr) plan.Expr {
+	if e == nil {
+		return nil
+	}
+	return r.simplify(plan.Substitute(e, func(c *plan.Column) plan.Expr { return r.defs[c.ID] }))
+}
+
+// userID returns what e is if it is the user's id, and otherwise nil.
+func (r *relation) userID(e plan.Expr) *plan.UserID {
+	if plan.Contains(e, isA[*plan.Subquery]) {
+		return nil
+	}
+	id, _ := r.resolve(e).(*plan.UserID)
+	return id
+}
+
+// simplify is plan.Simplify with what is known about ids and members.
+func (r *relation) simplify(e plan.Expr) plan.Expr {
+	return plan.Transform(e, func(e plan.Expr) plan.Expr {
+		return plan.SimplifyOperator(r.simplifyUser(e))
+	})
+}
+
+func (r *relation) simplifyUser(e plan.Expr) plan.Expr {
+	switch e := e.(type) {
+	case *plan.Member:
+		if e.Set == plan.Nobody || plan.Implies(r.Users, e.Set) {
+			return plan.BoolOf(e.Set != plan.Nobody)
+		}
+	case *plan.UserID:
+		if e.Within != plan.Everyone && plan.Implies(r.Users, e.Within) {
+			return &plan.UserID{Within: plan.Everyone, DataType: e.DataType}
+		}
+	case *plan.IsNull:
+		if id, ok := e.Arg.(*plan.UserID); ok {
+			return &plan.Not{Arg: r.simplifyUser(&plan.Member{Set: id.Within})}
+		}
+	case *plan.Cast:
+		if id, ok := e.Arg.(*plan.UserID); ok && keepsIDs(id.DataType, e.To) {
+			return &plan.UserID{Within: id.Within, DataType: e.To}
+		}
+	case *plan.Coalesce:
+		if within := withinAny(e.Args); within != nil {
+			return r.simplifyUser(&plan.UserID{Within: within, DataType: e.DataType})
+		}
+	case *plan.Compare:
+		if isWholeID(e.Left) && isWholeID(e.Right) {
+			return plan.BoolOf(e.Op.Holds(0))
+		}
+	}
+	return e
+}
+
+// withinAny returns the users for whom one of the expressions is their id, or nil unless all are ids.
+func withinAny(exprs []plan.Expr) plan.UserSet {
+	var sets []plan.UserSet
+	for _, e := range exprs {
+		id, ok := e.(*plan.UserID)
+		if !ok {
+			return nil
+		}
+		sets = append(sets, id.Within)
+	}
+	return plan.AnyOf(sets...)
+}
+
+// keepsIDs reports whether a cast changes no id.
+func keepsIDs(from, to sqltype.Type) bool {
+	class, _ := catalog.ClassOf(from)
+	return holdsIDs(to, class) && to.Typmod() < 0 && to.Size() >= from.Size()
+}
+
+func holdsIDs(t sqltype.Type, class catalog.IDClass) bool {
+	found, ok := catalog.ClassOf(t)
+	return ok && found == class
+}
+
+// isWholeID reports whether e is the user's id, and never NULL.
+func isWholeID(e plan.Expr) bool {
+	id, ok := e.(*plan.UserID)
+	return ok && id.Within == plan.Everyone
+}
+
+func isA[T plan.Expr](e plan.Expr) bool {
+	_, ok := e.(T)
+	return ok
+}

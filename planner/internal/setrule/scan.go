@@ -1,0 +1,47 @@
+package setrule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// scan turns a table with a user key into a leaf.
+//
+//	before: Scan(tags)
+//	after:  rb_users on tags
+//
+// It does not fire for a plain table or a sample.
+func (rw *rewriter) scan(n *plan.Scan) lowered {
+	key := n.Table.UserKey
+	if key == nil || n.Sample != nil {
+		return rw.onRows(n)
+	}
+	r := rw.relationOf(key.Space, &plan.TableSource{Scan: n}, keyOfScan(n))
+	r.guessed = key.Guessed
+	if !n.Table.Column(key.Column).NotNull {
+		nullRows := *n
+		nullRows.NullKeys = true
+		r.nullRows = &nullRows
+	}
+	return lowered{rel: r, rows: n}
+}
+
+// keyOfScan returns the column that holds the user key, or nil if the scan leaves it out.
+func keyOfScan(n *plan.Scan) *plan.Column {
+	if i := slices.Index(n.Stored, n.Table.UserKey.Column); i >= 0 {
+		return n.Output[i]
+	}
+	return nil
+}
+
+// keyOfSource returns a source's own column for the id, or nil.
+func keyOfSource(source plan.Source) *plan.Column {
+	switch source := source.(type) {
+	case *plan.TableSource:
+		return keyOfScan(source.Scan)
+	case *plan.QuerySource:
+		return source.Key
+	}
+	return nil
+}

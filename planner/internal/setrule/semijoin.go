@@ -1,0 +1,53 @@
+package setrule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// semiJoin turns EXISTS into membership, which is an intersection, a difference or a column by where it stands.
+//
+//	before: AntiJoin(a, b) on a.uid = b.uid
+//	after:  rb_andnot(a, b)
+//
+// Equalities on other columns become a subquery that runs once and filters the left side.
+// It does not fire if the sides are compared in any other way.
+func (rw *rewriter) semiJoin(n *plan.Join, left, right lowered) lowered {
+	on, r := sortConditions(n.On, left, right), left.rel
+	switch {
+	case r == nil || len(on.equalities) == 0 || !r.canHoldAll(on.left):
+		return rw.rowJoin(n, left, right, "")
+	case len(on.both) > 0:
+		return rw.rowJoin(n, left, right, reasonComparesRows)
+	case plan.RunsVolatile(n.Right) || plan.IsVolatile(plan.AndOf(on.right...)):
+		return rw.rowJoin(n, left, right, reasonVolatile)
+	}
+	tests := []plan.Expr{rw.hasMatch(left, rw.filter(right, on.right), on)}
+	for _, condition := range on.left {
+		tests = append(tests, rw.prepare(r, condition))
+	}
+	switch matches := plan.AndOf(tests...); n.Kind {
+	case plan.SemiJoin:
+		r.filter(matches)
+	case plan.AntiJoin:
+		r.filter(&plan.Not{Arg: &plan.IsTrue{Arg: matches}})
+	default:
+		r.extend(plan.Item{Column: n.Mark, Expr: &plan.IsTrue{Arg: matches}})
+	}
+	return lowered{rel: r}
+}
+
+// hasMatch returns a condition on the left side that is true where the right has a row with equal keys.
+func (rw *rewriter) hasMatch(left, right lowered, on joinConditions) plan.Expr {
+	args, keys := on.operands()
+	byID := len(args) == 1 && left.userID(args[0]) != nil
+	if !byID && slices.ContainsFunc(on.equalities, func(e *plan.Compare) bool { return !sharesUsers(e, left, right) }) {
+		return rw.hashedIn(args, rw.rows(right), keys)
+	}
+	users := plan.Everyone
+	for i, arg := range args {
+		users = plan.AllOf(users, rw.idList(right, keys[i], left.rel.space).users, left.userID(arg).Within)
+	}
+	return &plan.Member{Set: users}
+}

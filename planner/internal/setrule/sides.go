@@ -1,0 +1,67 @@
+package setrule
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+)
+
+// columns returns the columns that a lowered node gives.
+func (l lowered) columns() []*plan.Column {
+	if l.rel != nil {
+		return l.rel.columns
+	}
+	return l.rows.Columns()
+}
+
+// userID returns what e is if it is the id of the lowered node's users, and otherwise nil.
+func (l lowered) userID(e plan.Expr) *plan.UserID {
+	if l.rel == nil {
+		return nil
+	}
+	return l.rel.userID(e)
+}
+
+// joinConditions is a join's conditions, sorted by the sides that they read.
+type joinConditions struct {
+	// equalities have Left over the left side. None holds a subquery.
+	equalities []*plan.Compare
+	// left includes those that read neither side.
+	left, right, both []plan.Expr
+}
+
+func sortConditions(conditions []plan.Expr, left, right lowered) joinConditions {
+	var sorted joinConditions
+	leftColumns, rightColumns := plan.SetOfColumns(left.columns()), plan.SetOfColumns(right.columns())
+	for _, condition := range conditions {
+		equality := plan.EqualityBetween(condition, leftColumns, rightColumns)
+		switch reads := plan.Reads(condition); {
+		case equality != nil && !plan.Contains(equality, isA[*plan.Subquery]):
+			sorted.equalities = append(sorted.equalities, equality)
+		case !rightColumns.HasAny(reads):
+			sorted.left = append(sorted.left, condition)
+		case !leftColumns.HasAny(reads):
+			sorted.right = append(sorted.right, condition)
+		default:
+			sorted.both = append(sorted.both, condition)
+		}
+	}
+	return sorted
+}
+
+// operands returns the two sides of the equalities.
+func (c joinConditions) operands() (left, right []plan.Expr) {
+	for _, equality := range c.equalities {
+		left, right = append(left, equality.Left), append(right, equality.Right)
+	}
+	return left, right
+}
+
+// sharesUsers reports whether an equality pairs the rows of one user.
+func sharesUsers(equality *plan.Compare, left, right lowered) bool {
+	return left.userID(equality.Left) != nil && right.userID(equality.Right) != nil && left.rel.space == right.rel.space
+}
+
+func (r *relation) canHoldAll(exprs []plan.Expr) bool {
+	return !slices.ContainsFunc(exprs, func(e plan.Expr) bool { return !r.canHold(e) })
+}
