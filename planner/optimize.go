@@ -68,7 +68,7 @@ func optimize(query *plan.Query, options Options, observe func(step string, root
 	finish := func(root plan.Node) plan.Node { return run(tuning, root) }
 	root := run(preparing, query.Root)
 	if options.BitmapRewrite {
-		root = setrule.Rewrite(root, &c.Namer)
+		root = setrule.Rewrite(root, setrule.Options{Namer: &c.Namer, Estimator: c.Estimator, Finish: finish})
 	}
 	return finish(root)
 }
