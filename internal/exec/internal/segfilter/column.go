@@ -1,0 +1,145 @@
+package segfilter
+
+import (
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/storage"
+)
+
+// sieveOfColumn answers a condition on one column from its encoding, or returns nil if the values must be read.
+func (f *Filter) sieveOfColumn(t *term, segment *storage.Segment) (sieve.Sieve, error) {
+	c := t.condition
+	column := segment.Column(f.storedAs(c.input[0]))
+	var amongValues sieve.Sieve
+	var err error
+	switch column.Encoding() {
+	case storage.Bitmaps, storage.Codes:
+		amongValues, err = byDistinctValues(c, column)
+	case storage.Sliced:
+		amongValues, err = bySlices(c, column)
+	case storage.Elements:
+		amongValues, err = byElements(t, column)
+	default:
+		amongValues, err = byPresence(c, column)
+	}
+	if amongValues == nil || err != nil || !column.HasNulls() {
+		return amongValues, err
+	}
+	onNull, err := c.judgeNull()
+	if err != nil || onNull.passed == nil && onNull.failed == nil {
+		return amongValues, err
+	}
+	nulls, err := NullsOf(segment, column)
+	if err != nil {
+		return nil, err
+	}
+	amongNulls, err := onNull.sieve(allOrNothing(nulls))
+	return sieve.Or(amongValues, amongNulls), err
+}
+
+// NullsOf returns the positions of the rows that are NULL in a column.
+func NullsOf(segment *storage.Segment, column *storage.Column) (sieve.Sieve, error) {
+	if !column.HasNulls() {
+		return sieve.Nothing, nil
+	}
+	present, err := stored(segment.Present())
+	if err != nil {
+		return nil, err
+	}
+	notNull, err := stored(column.NotNull())
+	return sieve.And(present, sieve.Not(notNull)), err
+}
+
+// byDistinctValues runs the condition once for each distinct value.
+func byDistinctValues(c *Condition, column *storage.Column) (sieve.Sieve, error) {
+	values, err := column.Values()
+	if err != nil {
+		return nil, err
+	}
+	v, err := c.judgeValues(values)
+	if err != nil {
+		return nil, err
+	}
+	return v.sieve(func(chosen []int32) (sieve.Sieve, error) { return holding(column, values.Len(), chosen) })
+}
+
+// holding returns the positions that hold one of the chosen values. Where those are most of them, it reads the
+// bitmaps of the others.
+func holding(column *storage.Column, distinct int, chosen []int32) (sieve.Sieve, error) {
+	if len(chosen) == 0 {
+		return sieve.Nothing, nil
+	}
+	if column.Encoding() == storage.Bitmaps && 2*len(chosen) <= distinct {
+		return unionOf(chosen, column.Bitmap)
+	}
+	notNull, err := stored(column.NotNull())
+	if err != nil || len(chosen) == distinct {
+		return notNull, err
+	}
+	if column.Encoding() == storage.Codes {
+		codes, err := column.Codes()
+		return sieve.And(notNull, sieve.Codes(codes, chosen)), err
+	}
+	others := make([]int32, 0, distinct-len(chosen))
+	for value := range int32(distinct) {
+		if len(chosen) > 0 && chosen[0] == value {
+			chosen = chosen[1:]
+		} else {
+			others = append(others, value)
+		}
+	}
+	excluded, err := unionOf(others, column.Bitmap)
+	if err != nil {
+		return nil, err
+	}
+	return sieve.And(notNull, sieve.Not(excluded)), nil
+}
+
+// unionOf returns the union of some numbered bitmaps, or nil if one of them is not kept.
+func unionOf(numbers []int32, load func(int) (*storage.Bitmap, error)) (sieve.Sieve, error) {
+	bitmaps := make([]*storage.Bitmap, len(numbers))
+	for i, number := range numbers {
+		var err error
+		if bitmaps[i], err = load(int(number)); err != nil || bitmaps[i] == nil {
+			return nil, err
+		}
+	}
+	return sieve.Union(bitmaps), nil
+}
+
+// byPresence answers IS NULL and IS NOT NULL, which need no value.
+func byPresence(c *Condition, column *storage.Column) (sieve.Sieve, error) {
+	passes, known := c.onAnyValue()
+	switch {
+	case !known:
+		return nil, nil
+	case !passes:
+		return sieve.Nothing, nil
+	}
+	return stored(column.NotNull())
+}
+
+func bySlices(c *Condition, column *storage.Column) (sieve.Sieve, error) {
+	if found, err := byPresence(c, column); found != nil || err != nil || c.analyse() == nil {
+		return found, err
+	}
+	slices, err := column.Slices()
+	if err != nil {
+		return nil, err
+	}
+	ranges, ok := c.Ranges(Range{slices.Min, slices.Max}, slices.Scale)
+	if !ok || len(ranges) > maxSlicePasses {
+		return nil, nil
+	}
+	notNull, err := stored(column.NotNull())
+	if len(ranges) == 1 && ranges[0] == (Range{slices.Min, slices.Max}) {
+		return notNull, err
+	}
+	passes := make([]sieve.Sieve, len(ranges))
+	for i, r := range ranges {
+		passes[i] = sieve.Between(slices, r.Lo, r.Hi)
+	}
+	return sieve.And(notNull, sieve.Or(passes...)), err
+}
+
+// maxSlicePasses is the number of ranges past which reading the values is cheaper than a pass for each.
+const maxSlicePasses = 32

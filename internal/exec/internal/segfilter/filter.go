@@ -1,0 +1,166 @@
+// Package segfilter finds the rows of a segment that pass a filter, by whatever way each column is stored allows.
+package segfilter
+
+import (
+	"slices"
+
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// Filter is the conditions on one table, as ANDs and ORs of conditions on one column wherever it can be.
+// One worker uses it.
+type Filter struct {
+	scan       *plan.Scan
+	scope      plan.Scope
+	conditions []plan.Expr
+	root       *term
+	// whole is all the conditions as one, made on first use.
+	whole *Condition
+}
+
+// term is a condition, or the AND or OR of other terms.
+type term struct {
+	condition *Condition
+	terms     []*term
+	isOr      bool
+	// parts is the condition taken apart as far as it goes, for an array column. It is made on first use.
+	parts plan.Expr
+}
+
+// New readies conditions on the columns of a scan.
+func New(scan *plan.Scan, conditions []plan.Expr, scope plan.Scope) *Filter {
+	f := &Filter{scan: scan, scope: scope, conditions: conditions}
+	if len(conditions) > 0 {
+		f.root = f.termOf(plan.Split(plan.AndOf(conditions...), f.readsOneColumn))
+	}
+	return f
+}
+
+// reads returns the scan's columns that an expression reads.
+func (f *Filter) reads(e plan.Expr) []*plan.Column {
+	return slices.DeleteFunc(plan.Reads(e), func(c *plan.Column) bool { return indexOf(f.scan.Output, c) < 0 })
+}
+
+func (f *Filter) readsOneColumn(e plan.Expr) bool { return len(f.reads(e)) <= 1 }
+
+func indexOf(columns []*plan.Column, column *plan.Column) int {
+	return slices.IndexFunc(columns, func(c *plan.Column) bool { return c.ID == column.ID })
+}
+
+func (f *Filter) storedAs(column *plan.Column) catalog.ColumnID {
+	return f.scan.Stored[indexOf(f.scan.Output, column)]
+}
+
+func (f *Filter) termOf(e plan.Expr) *term {
+	_, isAnd := e.(*plan.And)
+	_, isOr := e.(*plan.Or)
+	if reads := f.reads(e); len(reads) <= 1 || !isAnd && !isOr {
+		return &term{condition: NewCondition(e, reads, f.scope)}
+	}
+	t := &term{isOr: isOr}
+	for _, operands := range f.byColumn(plan.Operands(e)) {
+		switch {
+		case len(operands) == 1:
+			t.terms = append(t.terms, f.termOf(operands[0]))
+		case isOr:
+			t.terms = append(t.terms, f.termOf(&plan.Or{Args: operands}))
+		default:
+			t.terms = append(t.terms, f.termOf(&plan.And{Args: operands}))
+		}
+	}
+	return t
+}
+
+// byColumn gathers the conditions on each column, so that both ends of a range are tested in one pass.
+func (f *Filter) byColumn(conditions []plan.Expr) [][]plan.Expr {
+	var gathered [][]plan.Expr
+	places := map[plan.ColumnID]int{}
+	for _, condition := range conditions {
+		if reads := f.reads(condition); len(reads) == 1 {
+			if i, ok := places[reads[0].ID]; ok {
+				gathered[i] = append(gathered[i], condition)
+				continue
+			}
+			places[reads[0].ID] = len(gathered)
+		}
+		gathered = append(gathered, []plan.Expr{condition})
+	}
+	return gathered
+}
+
+// Positions returns the positions of a part's live rows that pass.
+func (f *Filter) Positions(part storage.Part) (sieve.Sieve, error) {
+	var passing sieve.Sieve
+	var err error
+	if f.root == nil {
+		passing, err = stored(part.Segment.Present())
+	} else {
+		passing, err = f.sieveOf(f.root, part.Segment)
+	}
+	if err != nil || part.Deleted == nil {
+		return passing, err
+	}
+	return sieve.And(sieve.Not(sieve.Stored(part.Deleted)), passing), nil
+}
+
+func stored(bitmap *storage.Bitmap, err error) (sieve.Sieve, error) { return sieve.Stored(bitmap), err }
+
+// sieveOf returns the positions that hold a row which passes a term.
+func (f *Filter) sieveOf(t *term, segment *storage.Segment) (sieve.Sieve, error) {
+	if t.condition != nil {
+		return f.sieveOfCondition(t, segment)
+	}
+	sieves := make([]sieve.Sieve, len(t.terms))
+	for i, inner := range t.terms {
+		var err error
+		if sieves[i], err = f.sieveOf(inner, segment); err != nil {
+			return nil, err
+		}
+	}
+	if t.isOr {
+		return sieve.Or(sieves...), nil
+	}
+	return sieve.And(sieves...), nil
+}
+
+func (f *Filter) sieveOfCondition(t *term, segment *storage.Segment) (sieve.Sieve, error) {
+	c := t.condition
+	if len(c.input) == 1 {
+		if found, err := f.sieveOfColumn(t, segment); found != nil || err != nil {
+			return found, err
+		}
+	}
+	present, err := stored(segment.Present())
+	if err != nil {
+		return nil, err
+	}
+	if len(c.input) == 0 {
+		constant, err := c.Constant()
+		if err != nil {
+			return nil, err
+		}
+		return sieve.And(present, constant), nil
+	}
+	columns := make([]catalog.ColumnID, len(c.input))
+	for i, column := range c.input {
+		columns[i] = f.storedAs(column)
+	}
+	read := func(positions []uint32) (*sqltype.Batch, error) { return Gather(segment, columns, positions) }
+	return sieve.And(present, c.Scan(read, sieve.Rows)), nil
+}
+
+// Gather reads some columns of a segment at ascending positions.
+func Gather(segment *storage.Segment, columns []catalog.ColumnID, positions []uint32) (*sqltype.Batch, error) {
+	rows := &sqltype.Batch{Rows: len(positions), Columns: make([]*sqltype.Vector, len(columns))}
+	for i, id := range columns {
+		var err error
+		if rows.Columns[i], err = segment.Column(id).Gather(positions); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}

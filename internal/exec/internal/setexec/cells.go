@@ -1,0 +1,151 @@
+package setexec
+
+import (
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// cell is some users of a group with the value that an expression has for them: one value for all, or a column
+// of codes or of bit slices that gives each their own.
+type cell struct {
+	users sieve.Sieve
+	value sqltype.Value
+	codes *storage.CodeColumn
+	// values holds the expression's value for each code.
+	values *sqltype.Vector
+	slices *storage.Slices
+}
+
+// branch is a plan.Branch, ready for one worker.
+type branch struct {
+	plan.Branch
+	evaluator *plan.Evaluator
+	// column is the one that the value reads, from source; both are nil for a constant.
+	column *plan.Column
+	source plan.Source
+}
+
+func (w *worker) newBranches(rows *plan.UserRows, specs []plan.Branch) []*branch {
+	branches := make([]*branch, len(specs))
+	for i, spec := range specs {
+		b := &branch{Branch: spec}
+		var input []*plan.Column
+		for _, column := range plan.Reads(spec.Value) {
+			for _, factor := range rows.Factors {
+				if indexOf(factor.Rows.Source.Columns(), column) >= 0 {
+					b.column, b.source, input = column, factor.Rows.Source, []*plan.Column{column}
+				}
+			}
+		}
+		b.evaluator = plan.Compile(spec.Value, input, w.rt)
+		branches[i] = b
+	}
+	return branches
+}
+
+// cells splits the users of the group by an expression's branches. It fails to if the values must be read row by
+// row: for how they are stored, or because computing one fails and only the rows can tell whether that matters.
+func (w *worker) cells(branches []*branch) (cells []cell, ok bool, err error) {
+	for _, b := range branches {
+		users, err := w.sieve(b.When)
+		if err != nil {
+			return nil, false, err
+		}
+		if users == sieve.Nothing {
+			continue
+		}
+		if cells, ok, err = b.appendCells(cells, users, w); err != nil && segfilter.IsRowError(err) {
+			return nil, false, nil
+		} else if !ok || err != nil {
+			return nil, false, err
+		}
+	}
+	return cells, true, nil
+}
+
+func (b *branch) appendCells(cells []cell, users sieve.Sieve, w *worker) ([]cell, bool, error) {
+	if b.column == nil {
+		values, err := b.evaluator.Eval(&sqltype.Batch{Rows: 1})
+		if err != nil {
+			return nil, false, err
+		}
+		return append(cells, cell{users: users, value: values.Value(0)}), true, nil
+	}
+	segment := w.base(b.source)
+	if segment == nil {
+		return cells, true, nil // Whoever has a row here is irregular.
+	}
+	scan := b.source.(*plan.TableSource).Scan
+	column := segment.Column(scan.Stored[indexOf(scan.Output, b.column)])
+	if column.HasNulls() {
+		nulls, err := segfilter.NullsOf(segment, column)
+		if err != nil {
+			return nil, false, err
+		}
+		values, err := b.eval(sqltype.VectorOf(b.column.DataType, sqltype.Null))
+		if err != nil {
+			return nil, false, err
+		}
+		cells = append(cells, cell{users: sieve.And(users, nulls), value: values.Value(0)})
+	}
+	if column.Encoding() == storage.Bitmaps {
+		return b.appendValueCells(cells, users, column)
+	}
+	c, ok, err := b.columnCell(column)
+	if !ok || err != nil {
+		return nil, false, err
+	}
+	if c.users = users; column.HasNulls() {
+		notNull, err := column.NotNull()
+		if err != nil {
+			return nil, false, err
+		}
+		c.users = sieve.And(users, sieve.Stored(notNull))
+	}
+	return append(cells, c), true, nil
+}
+
+func (b *branch) eval(values *sqltype.Vector) (*sqltype.Vector, error) {
+	return b.evaluator.Eval(&sqltype.Batch{Rows: values.Len(), Columns: []*sqltype.Vector{values}})
+}
+
+func (b *branch) evalDistinct(column *storage.Column) (*sqltype.Vector, error) {
+	values, err := column.Values()
+	if err != nil {
+		return nil, err
+	}
+	return b.eval(values)
+}
+
+func (b *branch) appendValueCells(cells []cell, users sieve.Sieve, column *storage.Column) ([]cell, bool, error) {
+	values, err := b.evalDistinct(column)
+	if err != nil {
+		return nil, false, err
+	}
+	for i := range values.Len() {
+		bitmap, err := column.Bitmap(i)
+		if err != nil {
+			return nil, false, err
+		}
+		cells = append(cells, cell{users: sieve.And(users, sieve.Stored(bitmap)), value: values.Value(i)})
+	}
+	return cells, true, nil
+}
+
+func (b *branch) columnCell(column *storage.Column) (c cell, ok bool, err error) {
+	_, isBare := b.Value.(*plan.Column)
+	switch {
+	case column.Encoding() == storage.Codes:
+		if c.values, err = b.evalDistinct(column); err == nil {
+			c.codes, err = column.Codes()
+		}
+		return c, true, err
+	case column.Encoding() == storage.Sliced && isBare:
+		c.slices, err = column.Slices()
+		return c, true, err
+	}
+	return c, false, nil
+}

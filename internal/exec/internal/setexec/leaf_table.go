@@ -1,0 +1,105 @@
+package setexec
+
+import (
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// tableLeaf merges what a snapshot sees of a table in a group: its segments less their deleted rows,
+// and the small writes that are still in memory.
+type tableLeaf struct {
+	w      *worker
+	scan   *plan.Scan
+	table  *storage.Table
+	filter *segfilter.Filter
+}
+
+func (l *tableLeaf) users() (sieve.Sieve, error) {
+	parts := l.table.Parts(l.w.group)
+	if len(parts) == 1 {
+		return l.filter.Users(parts[0])
+	}
+	each := make([]sieve.Sieve, len(parts))
+	for i, part := range parts {
+		var err error
+		if each[i], err = l.filter.Users(part); err != nil {
+			return nil, err
+		}
+	}
+	return sieve.Or(each...), nil
+}
+
+func (l *tableLeaf) reader(columns []int) (rowReader, error) {
+	r := &tableReader{}
+	for _, i := range columns {
+		r.columns = append(r.columns, l.scan.Stored[i])
+	}
+	for _, part := range l.table.Parts(l.w.group) {
+		rows, err := l.filter.Rows(part)
+		if err != nil {
+			return nil, err
+		}
+		r.parts = append(r.parts, rows)
+	}
+	return r.read, nil
+}
+
+type tableReader struct {
+	parts     []*segfilter.Rows
+	columns   []catalog.ColumnID
+	positions []uint32
+	users     []uint16
+}
+
+func (r *tableReader) read(m *sieve.Mask) (userRows, error) {
+	var all userRows
+	merged := false
+	r.users = r.users[:0]
+	for _, part := range r.parts {
+		var err error
+		if r.positions, r.users, err = part.Find(m, r.positions[:0], r.users); err != nil {
+			return all, err
+		}
+		if len(r.positions) == 0 && all.Batch != nil {
+			continue
+		}
+		rows, err := segfilter.Gather(part.Segment, r.columns, r.positions)
+		if err != nil {
+			return all, err
+		}
+		if all.Batch == nil || all.Rows == 0 {
+			all.Batch = rows
+			continue
+		}
+		if !merged {
+			// Slicing leaves no spare capacity, so that appending copies what Gather may share.
+			all.Batch, merged = all.Slice(0, all.Rows), true
+		}
+		all.Append(rows)
+	}
+	if all.users = r.users; merged {
+		return all.take(orderOf(all.users)), nil
+	}
+	return all, nil
+}
+
+// orderOf returns the rows in order of their users, by a counting sort.
+func orderOf(users []uint16) []int32 {
+	starts := make([]int32, kernel.BlockBits+1)
+	for _, user := range users {
+		starts[int(user)+1]++
+	}
+	for user := range kernel.BlockBits {
+		starts[user+1] += starts[user]
+	}
+	order := make([]int32, len(users))
+	for row, user := range users {
+		order[starts[user]] = int32(row)
+		starts[user]++
+	}
+	return order
+}

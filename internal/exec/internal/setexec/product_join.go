@@ -1,0 +1,209 @@
+package setexec
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/sqltype"
+)
+
+// productRows is some rows of a product. Its lists are valid until the next rows are asked for.
+type productRows struct {
+	userRows
+	// weights is the number of rows that each stands for. It is nil if each stands for one.
+	weights []int64
+}
+
+// cursor is how far a product has got through a block.
+type cursor struct {
+	block     int
+	backwards bool
+	users     []uint16
+	members   []kernel.Operand
+	// done counts the users that are finished, and taken the rows of the next that have been given.
+	done  int
+	taken int64
+	buffers
+}
+
+type buffers struct {
+	// For each row of a batch, owners holds its user's index and picks which of the user's combinations it is.
+	owners  []int32
+	picks   []int64
+	rows    []int32
+	weights []int64
+	batch   []uint16
+	offsets []uint32
+}
+
+// inStep reports whether every user of the mask has exactly one row.
+func (f *factor) inStep() bool { return len(f.starts) == 0 }
+
+// count returns the number of a user's rows, where a missing row is one of NULLs.
+func (f *factor) count(user int32) int64 {
+	if f.inStep() {
+		return 1
+	}
+	return max(int64(f.starts[user+1]-f.starts[user]), 1)
+}
+
+func (p *product) isWeight(f *factor) bool { return p.mode == countedRows && f.slots == nil }
+
+// next returns the block's next rows, and none after the last.
+func (p *product) next() (productRows, error) {
+	for p.cursor.done < len(p.cursor.users) {
+		rows, err := p.join()
+		if err == nil && p.tested {
+			rows, err = p.applyResidual(rows)
+		}
+		if err != nil || rows.Rows > 0 {
+			return rows, err
+		}
+	}
+	return productRows{}, nil
+}
+
+func (p *product) join() (productRows, error) {
+	c := &p.cursor
+	out := productRows{userRows: userRows{Batch: &sqltype.Batch{Columns: make([]*sqltype.Vector, len(p.layout))}}}
+	if !c.backwards && !slices.ContainsFunc(p.factors, func(f *factor) bool { return !f.inStep() }) {
+		from, to := c.done, min(c.done+sqltype.BatchRows, len(c.users))
+		for _, f := range p.factors {
+			f.place(out.Batch, f.rows.Slice(from, to))
+		}
+		out.users, c.done = c.users[from:to], to
+	} else if err := p.combine(&out); err != nil {
+		return out, err
+	}
+	out.Rows = len(out.users)
+	return out, p.addUserColumns(out.userRows)
+}
+
+func (f *factor) place(out, rows *sqltype.Batch) {
+	for i, slot := range f.slots {
+		out.Columns[slot] = rows.Columns[i]
+	}
+}
+
+// combine gives the next combinations of the users' rows, numbering those of one user like a mixed-radix counter.
+func (p *product) combine(out *productRows) error {
+	c := &p.cursor
+	if err := p.chooseCombinations(); err != nil {
+		return err
+	}
+	c.batch, c.weights = c.batch[:0], c.weights[:0]
+	for _, owner := range c.owners {
+		c.batch, c.weights = append(c.batch, c.users[owner]), append(c.weights, 1)
+	}
+	out.users = c.batch
+	for _, f := range p.factors {
+		if !p.isWeight(f) {
+			f.place(out.Batch, f.rows.Take(f.pick(&c.buffers)))
+			continue
+		}
+		out.weights = c.weights
+		for i, owner := range c.owners {
+			var ok bool
+			if c.weights[i], ok = multiply(c.weights[i], f.count(owner)); !ok {
+				return sqltype.OutOfRange(sqltype.Int8)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *product) chooseCombinations() error {
+	c := &p.cursor
+	c.owners, c.picks = c.owners[:0], c.picks[:0]
+	for len(c.owners) < sqltype.BatchRows && c.done < len(c.users) {
+		owner := int32(c.done)
+		if c.backwards {
+			owner = int32(len(c.users)-1) - owner
+		}
+		combinations := int64(1)
+		for _, f := range p.factors {
+			if !p.isWeight(f) {
+				// Saturating is harmless: nobody reads to the end of so many rows.
+				combinations, _ = multiply(combinations, f.count(owner))
+			}
+		}
+		end := c.taken + min(combinations-c.taken, int64(sqltype.BatchRows-len(c.owners)))
+		for ; c.taken < end; c.taken++ {
+			c.owners, c.picks = append(c.owners, owner), append(c.picks, c.taken)
+		}
+		if c.taken == combinations {
+			c.done, c.taken = c.done+1, 0
+		}
+	}
+	return p.w.rt.Check()
+}
+
+// pick returns the factor's row in each combination, or -1 for a missing one, and takes its digit off the picks.
+func (f *factor) pick(b *buffers) []int32 {
+	if f.inStep() {
+		return b.owners
+	}
+	b.rows = b.rows[:0]
+	for i, owner := range b.owners {
+		row, count := f.starts[owner], int64(f.starts[owner+1]-f.starts[owner])
+		switch pick := b.picks[i]; {
+		case count == 0:
+			row = -1
+		case pick < count:
+			row, b.picks[i] = row+int32(pick), 0
+		case count > 1:
+			row, b.picks[i] = row+int32(pick%count), pick/count
+		}
+		b.rows = append(b.rows, row)
+	}
+	return b.rows
+}
+
+// multiply returns the product of two counts, or the greatest count if it overflows.
+func multiply(a, b int64) (product int64, ok bool) {
+	hi, lo := bits.Mul64(uint64(a), uint64(b))
+	if hi != 0 || lo > math.MaxInt64 {
+		return math.MaxInt64, false
+	}
+	return int64(lo), true
+}
+
+func (p *product) addUserColumns(rows userRows) error {
+	c := &p.cursor
+	if slices.ContainsFunc(p.ids, p.reads) {
+		c.offsets = segfilter.AppendPositions(c.offsets[:0], c.block, rows.users)
+		ids, err := p.w.idColumns(p.ids, c.offsets)
+		if err != nil {
+			return err
+		}
+		copy(rows.Columns, ids)
+	}
+	for i, member := range c.members {
+		if member.Words != nil {
+			flags := sqltype.NewVector(sqltype.Bool, rows.Rows)
+			for row, user := range rows.users {
+				flags.Ints[row] = sqltype.BoolInt(member.Has(user))
+			}
+			rows.Columns[len(p.ids)+i] = flags
+		}
+	}
+	return p.w.rt.Check()
+}
+
+func (p *product) applyResidual(rows productRows) (productRows, error) {
+	passed, err := p.residual.Select(rows.Batch)
+	if err != nil || len(passed) == rows.Rows {
+		return rows, err
+	}
+	if rows.weights != nil {
+		for i, row := range passed {
+			rows.weights[i] = rows.weights[row]
+		}
+		rows.weights = rows.weights[:len(passed)]
+	}
+	rows.userRows = rows.take(passed)
+	return rows, nil
+}

@@ -1,0 +1,84 @@
+package setexec
+
+import (
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// grouping computes aggregates for each user from that user's rows. The rows arrive user by user, so there is
+// no hashing, and the state of one block is all that is held.
+type grouping struct {
+	w          *worker
+	input      *product
+	aggregator pipeline.Aggregator
+	numbers    []int32
+
+	// last holds the result for the users in covered, since HAVING and the consumer often ask for the same.
+	last    userRows
+	covered kernel.Block
+	group   storage.GroupID
+	block   int
+}
+
+func (w *worker) grouping(source *plan.GroupedSource) *grouping {
+	if known := w.groupings[source]; known != nil {
+		return known
+	}
+	input, calls := w.newProductFor(source.Rows, nil, source.Calls, everyRow)
+	g := &grouping{w: w, input: input, aggregator: w.rt.NewAggregator(calls, input.layout), group: storage.NoGroup}
+	w.groupings[source] = g
+	return g
+}
+
+func (g *grouping) users() (sieve.Sieve, error) {
+	if len(g.input.rows.Residual) == 0 {
+		return g.w.sieve(g.input.rows.Users)
+	}
+	return g, nil
+}
+
+func (g *grouping) Cost() sieve.Cost { return sieve.IDs }
+
+func (g *grouping) Narrow(m *sieve.Mask) error {
+	rows, err := g.read(m)
+	m.And(m.Scratch().Expand(rows.users))
+	return err
+}
+
+func (g *grouping) read(m *sieve.Mask) (userRows, error) {
+	mask := m.Operand()
+	uncovered := kernel.Operand{Words: &g.covered, Negated: true}
+	if g.group != g.w.group || g.block != m.Block() || kernel.AndCount(mask, uncovered, kernel.All) > 0 {
+		g.group = storage.NoGroup
+		if err := g.compute(m.Fork()); err != nil {
+			return userRows{}, err
+		}
+		kernel.And(&g.covered, mask, kernel.All, kernel.All)
+		g.group, g.block = g.w.group, m.Block()
+	}
+	return g.last.within(mask), nil
+}
+
+func (g *grouping) compute(m *sieve.Mask) error {
+	var users []uint16
+	err := g.input.each(m, func(rows productRows) error {
+		g.numbers = g.numbers[:0]
+		for _, user := range rows.users {
+			if len(users) == 0 || users[len(users)-1] != user {
+				users = append(users, user)
+			}
+			g.numbers = append(g.numbers, int32(len(users)-1))
+		}
+		return g.aggregator.Add(g.numbers, len(users), rows.Batch)
+	})
+	if err != nil {
+		return err
+	}
+	results, err := g.aggregator.Finish(len(users))
+	g.last = userRows{users: users, Batch: &sqltype.Batch{Rows: len(users), Columns: results}}
+	return err
+}

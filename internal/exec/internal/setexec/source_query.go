@@ -1,0 +1,103 @@
+package setexec
+
+import (
+	"slices"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// queryRows is the rows of a subquery that is joined by its ids, sorted into groups.
+type queryRows struct {
+	all     *sqltype.Batch
+	byGroup map[storage.GroupID]groupRows
+}
+
+// groupRows lists a group's rows in order, each as its user's offset in the upper half and its number in the lower.
+type groupRows struct {
+	rows    []uint64
+	repeats bool
+}
+
+func (q *queryRows) load(ids *idSpace, source *plan.QuerySource) error {
+	input, err := ids.rt.Open(source.Query)
+	if err != nil {
+		return err
+	}
+	q.all, q.byGroup = sqltype.NewBatch(typesOf(source.Columns())), map[storage.GroupID]groupRows{}
+	key := indexOf(source.Columns(), source.Key)
+	err = pipeline.Drain(ids.rt, input, func(_ int, rows *sqltype.Batch) error {
+		ids.mu.Lock()
+		defer ids.mu.Unlock()
+		ordinals, err := ids.ordinals(rows.Columns[key])
+		if err != nil {
+			return err
+		}
+		for i, ordinal := range ordinals {
+			if group, offset := split(ordinal); group != storage.NoGroup {
+				q.byGroup[group] = groupRows{rows: append(q.byGroup[group].rows, uint64(offset)<<32|uint64(q.all.Rows+i))}
+			}
+		}
+		q.all.Append(rows)
+		return ids.rt.Charge(rows.Bytes() + 8*rows.Rows)
+	})
+	for group, g := range q.byGroup {
+		slices.Sort(g.rows)
+		for i := 1; i < len(g.rows) && !g.repeats; i++ {
+			g.repeats = g.rows[i]>>32 == g.rows[i-1]>>32
+		}
+		q.byGroup[group] = g
+	}
+	return err
+}
+
+func typesOf(columns []*plan.Column) []sqltype.Type {
+	types := make([]sqltype.Type, len(columns))
+	for i, column := range columns {
+		types[i] = column.DataType
+	}
+	return types
+}
+
+// queryReader is one worker's view of a subquery's rows. As a sieve it is their users.
+type queryReader struct {
+	w    *worker
+	rows *queryRows
+}
+
+func (q *queryReader) inBlock(block int) []uint64 {
+	rows := q.rows.byGroup[q.w.group].rows
+	from, _ := slices.BinarySearch(rows, uint64(block)<<(32+kernel.BlockShift))
+	to, _ := slices.BinarySearch(rows, uint64(block+1)<<(32+kernel.BlockShift))
+	return rows[from:to]
+}
+
+func (q *queryReader) users() (sieve.Sieve, error) { return q, nil }
+
+func (q *queryReader) Cost() sieve.Cost { return sieve.Free }
+
+func (q *queryReader) Narrow(m *sieve.Mask) error {
+	rows := q.inBlock(m.Block())
+	users := make([]uint16, len(rows))
+	for i, row := range rows {
+		users[i] = uint16(row >> 32)
+	}
+	m.And(m.Scratch().Expand(users))
+	return nil
+}
+
+func (q *queryReader) read(m *sieve.Mask) (userRows, error) {
+	var users []uint16
+	var numbers []int32
+	mask := m.Operand()
+	for _, row := range q.inBlock(m.Block()) {
+		if user := uint16(row >> 32); mask.Has(user) {
+			users, numbers = append(users, user), append(numbers, int32(row))
+		}
+	}
+	return userRows{users: users, Batch: q.rows.all.Take(numbers)}, nil
+}

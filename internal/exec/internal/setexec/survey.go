@@ -1,0 +1,144 @@
+package setexec
+
+import (
+	"maps"
+	"slices"
+
+	"pgvenn/internal/plan"
+	"pgvenn/storage"
+)
+
+// survey walks a plan once, before any worker starts. It keeps the first error, and does no more work after it.
+type survey struct {
+	*run
+	err error
+}
+
+// groupList is the groups in which a set can have members: those listed, in order, or else any.
+type groupList struct {
+	groups []storage.GroupID
+	any    bool
+}
+
+func (s *survey) rows(rows *plan.UserRows, exprs []plan.Expr) groupList {
+	for _, factor := range rows.Factors {
+		s.source(factor.Rows.Source)
+		s.set(factor.Present)
+	}
+	for _, residual := range rows.Residual {
+		s.expr(residual.Condition)
+	}
+	for _, e := range exprs {
+		s.expr(e)
+	}
+	return s.set(rows.Users).groups
+}
+
+func (s *survey) expr(e plan.Expr) {
+	plan.Inspect(e, func(e plan.Expr) bool {
+		switch e := e.(type) {
+		case *plan.Member:
+			s.set(e.Set)
+		case *plan.UserID:
+			s.set(e.Within)
+		}
+		return true
+	})
+}
+
+func (s *survey) set(set plan.UserSet) *setFacts {
+	if known := s.sets[set]; known != nil {
+		known.uses++
+		return known
+	}
+	facts := &setFacts{uses: 1, size: 1, groups: groupList{any: true}}
+	s.sets[set] = facts
+	part := func(set plan.UserSet) groupList {
+		inner := s.set(set)
+		facts.size = min(facts.size+inner.size, maxUnsharedSize+1)
+		return inner.groups
+	}
+	switch set := set.(type) {
+	case *plan.SetAnd:
+		for _, term := range set.Sets {
+			facts.groups = facts.groups.intersect(part(term))
+		}
+	case *plan.SetOr:
+		facts.groups = groupList{}
+		for _, term := range set.Sets {
+			facts.groups = facts.groups.unite(part(term))
+		}
+	case *plan.SetNot:
+		part(set.Set)
+	case *plan.SetLeaf:
+		facts.groups = s.source(set.Source).groups
+	case *plan.SetMatch:
+		facts.groups = s.rows(set.Rows, nil)
+	case *plan.SetList, *plan.SetOf:
+		if facts.members = newIDSet(s.ids); s.err == nil {
+			s.err = facts.members.load(set)
+		}
+		facts.groups = groupsOf(facts.members.byGroup)
+	}
+	return facts
+}
+
+func (s *survey) source(source plan.Source) *sourceFacts {
+	if known := s.sources[source]; known != nil {
+		return known
+	}
+	facts := &sourceFacts{}
+	s.sources[source] = facts
+	switch source := source.(type) {
+	case *plan.TableSource:
+		facts.table = s.rt.Snapshot().Table(source.Scan.Table.ID)
+		groups := facts.table.Groups()
+		keyed, _ := slices.BinarySearch(groups, storage.NoGroup)
+		facts.groups.groups = groups[:keyed]
+	case *plan.QuerySource:
+		if facts.rows = (&queryRows{}); s.err == nil {
+			s.err = facts.rows.load(s.ids, source)
+		}
+		facts.groups = groupsOf(facts.rows.byGroup)
+	case *plan.GroupedSource:
+		facts.groups = s.rows(source.Rows, callExprs(source.Calls))
+	}
+	return facts
+}
+
+func callExprs(calls []plan.AggregateCall) []plan.Expr {
+	var exprs []plan.Expr
+	for _, call := range calls {
+		exprs = append(exprs, call.Exprs()...)
+	}
+	return exprs
+}
+
+func groupsOf[T any](byGroup map[storage.GroupID]T) groupList {
+	return groupList{groups: slices.Sorted(maps.Keys(byGroup))}
+}
+
+func (a groupList) intersect(b groupList) groupList {
+	switch {
+	case a.any:
+		return b
+	case b.any || slices.Equal(a.groups, b.groups):
+		return a
+	}
+	return groupList{groups: slices.DeleteFunc(slices.Clone(a.groups), func(group storage.GroupID) bool {
+		_, found := slices.BinarySearch(b.groups, group)
+		return !found
+	})}
+}
+
+func (a groupList) unite(b groupList) groupList {
+	switch {
+	case b.any:
+		return b
+	case a.any || slices.Equal(a.groups, b.groups):
+		return a
+	}
+	all := slices.Concat(a.groups, b.groups)
+	slices.Sort(all)
+	return groupList{groups: slices.Compact(all)}
+}
