@@ -27,6 +27,12 @@ func openFetch(rt pipeline.Runtime, n *plan.SetFetch) (pipeline.Source, error) {
 	if f.run, err = newRun(rt, n, &n.SetPlan, f.exprs, nil); err != nil {
 		return nil, err
 	}
+	if n.Sort != nil && len(f.groups) > 0 && !f.ids.areOrdinals(f.groups[len(f.groups)-1]) {
+		// The dictionary hands out ordinals in no order of the ids.
+		unsorted, sort := *n, *n.Sort
+		unsorted.Sort, sort.Input = nil, &unsorted
+		return rt.Open(&sort)
+	}
 	sources := []pipeline.Source{f}
 	if n.NullRows != nil {
 		nullRows, err := rt.Open(&plan.Project{Input: n.NullRows, Items: plan.PassThrough(n.Columns())})
@@ -37,10 +43,6 @@ func openFetch(rt pipeline.Runtime, n *plan.SetFetch) (pipeline.Source, error) {
 	}
 	if n.Sort == nil {
 		return pipeline.Chain(sources), nil
-	}
-	if len(f.groups) > 0 && !f.ids.areOrdinals(f.groups[len(f.groups)-1]) {
-		// The dictionary hands ordinals out in no order of the ids.
-		return rt.Sort(n.Sort, n.Columns(), pipeline.Chain(sources))
 	}
 	if f.backwards = n.Sort.Keys[0].Descending; n.Sort.Keys[0].NullsFirst {
 		slices.Reverse(sources)

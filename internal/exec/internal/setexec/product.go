@@ -39,7 +39,7 @@ type product struct {
 	residual *plan.Evaluator
 	// residualReads lists the columns that the residual reads.
 	residualReads []*plan.Column
-	memory        *pipeline.Holding
+	memory pipeline.Holding
 
 	// The rest is readied for each group.
 	group   storage.GroupID
@@ -64,7 +64,7 @@ type factor struct {
 
 // newProductFor returns a product, and the calls restated over its layout.
 func (w *worker) newProductFor(rows *plan.UserRows, exprs []plan.Expr, calls []plan.AggregateCall, mode multiplicity) (*product, []plan.AggregateCall) {
-	p := &product{w: w, rows: rows, mode: mode, group: storage.NoGroup, memory: pipeline.NewHolding(w.rt)}
+	p := &product{w: w, rows: rows, mode: mode, group: storage.NoGroup, memory: pipeline.Holding{Runtime: w.rt}}
 	for _, e := range exprs {
 		p.exprs = append(p.exprs, p.bind(e))
 	}

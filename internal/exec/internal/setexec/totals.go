@@ -11,11 +11,11 @@ import (
 type keyNumbers struct {
 	table   *sqltype.KeyTable
 	numbers []int32
-	memory  *pipeline.Holding
+	memory pipeline.Holding
 }
 
 func newKeyNumbers(rt pipeline.Runtime, n *plan.SetAggregate) keyNumbers {
-	return keyNumbers{table: sqltype.NewKeyTable(typesOf(n.Columns()[:len(n.Keys)])), memory: pipeline.NewHolding(rt)}
+	return keyNumbers{table: sqltype.NewKeyTable(typesOf(n.Columns()[:len(n.Keys)])), memory: pipeline.Holding{Runtime: rt}}
 }
 
 // of returns the number of each row's group. The list is valid until the next call.
