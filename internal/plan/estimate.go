@@ -10,6 +10,8 @@ import (
 type Statistics interface {
 	Rows(table catalog.ID) int64
 	Distinct(table catalog.ID, column catalog.ColumnID) int64
+	// Groups returns the number of groups of users that a table has rows in.
+	Groups(table catalog.ID) int
 }
 
 // Estimate is what a node is expected to give and to cost, up to its first row and in all.
