@@ -45,8 +45,8 @@ func (s *shared) Narrow(m *Mask) error {
 	}
 	// A doubtful verdict depends on which way doubts are being taken, so it is not remembered.
 	if scratch.doubt == nil {
-		add(s.judged, asked)
 		add(s.passed, fresh.Operand())
+		add(s.judged, asked) // Last, since both operands may refer to it.
 		m.And(passed)
 	} else {
 		both := scratch.Temporary()
