@@ -16,3 +16,5 @@ func (s statistics) Rows(table catalog.ID) int64 { return s.snapshot.Table(table
 func (s statistics) Distinct(table catalog.ID, column catalog.ColumnID) int64 {
 	return s.snapshot.Table(table).Distinct(column)
 }
+
+func (s statistics) Groups(table catalog.ID) int { return len(s.snapshot.Table(table).Groups()) }

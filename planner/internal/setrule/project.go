@@ -49,7 +49,9 @@ func (r *relation) project(items []plan.Item) {
 }
 
 // extend adds prepared items to the relation's columns.
-func (r *relation) extend(items ...plan.Item) { r.project(append(plan.PassThrough(r.columns), items...)) }
+func (r *relation) extend(items ...plan.Item) {
+	r.project(append(plan.PassThrough(r.columns), items...))
+}
 
 func (r *relation) tooLarge(e plan.Expr) bool {
 	if isA[*plan.Column](e) {

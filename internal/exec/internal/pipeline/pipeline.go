@@ -30,6 +30,8 @@ type Runtime interface {
 	Snapshot() *storage.Snapshot
 	// Open readies a node. A node that must see all its input first, such as a sort, does that work here.
 	Open(node plan.Node) (Source, error)
+	// NewAggregator readies aggregate calls for batches of the given columns.
+	NewAggregator(calls []plan.AggregateCall, input []*plan.Column) Aggregator
 	// Check returns the error that ends the statement, once it is cancelled. It is cheap.
 	Check() error
 	// Charge takes bytes from the memory budget, or gives them back if negative. The rest goes back when the

@@ -39,7 +39,7 @@ type product struct {
 	residual *plan.Evaluator
 	// residualReads lists the columns that the residual reads.
 	residualReads []*plan.Column
-	memory pipeline.Holding
+	memory        pipeline.Holding
 
 	// The rest is readied for each group.
 	group   storage.GroupID

@@ -11,7 +11,7 @@ import (
 type keyNumbers struct {
 	table   *sqltype.KeyTable
 	numbers []int32
-	memory pipeline.Holding
+	memory  pipeline.Holding
 }
 
 func newKeyNumbers(rt pipeline.Runtime, n *plan.SetAggregate) keyNumbers {
