@@ -43,13 +43,7 @@ func (b *backlog) len() int {
 
 func (b *backlog) weight() int { return b.spilledBytes + b.memory() }
 
-// maxRows is lower for rows with no user, which lose nothing by being split, and can then be scanned in parallel.
-func (g *groupBuffer) maxRows() int {
-	if g.group == NoGroup {
-		return min(g.in.txn.store.options.segmentRows, GroupUsers)
-	}
-	return g.in.txn.store.options.segmentRows
-}
+func (g *groupBuffer) maxRows() int { return g.in.writer.maxRows(g.group) }
 
 // add takes rows [from, to) of a batch, and builds a segment whenever one is ready.
 func (g *groupBuffer) add(rows *sqltype.Batch, offsets []uint32, from, to int) error {
@@ -85,10 +79,10 @@ func (g *groupBuffer) append(rows *sqltype.Batch, offsets []uint32, from, to int
 	return taken, ready, slot
 }
 
-// complete reports whether every user of the group has one row, so that no more are likely to come.
+// complete reports whether every user of the group seems to have one row, so that no more are likely to come.
 func (g *groupBuffer) complete() bool {
 	rows := g.waiting.rows
-	return g.built == nil && g.waiting.spilled == nil && rows.Len() == GroupUsers && rows.HoldsEveryUser()
+	return g.built == nil && g.waiting.spilled == nil && rows.LooksComplete()
 }
 
 func (g *groupBuffer) newRows() *segment.Rows {

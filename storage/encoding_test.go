@@ -55,6 +55,7 @@ var domains = []struct {
 // idShapes gives the id of row i.
 var idShapes = []func(random *rand.Rand, i int) string{
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(i + 1) },
+	func(_ *rand.Rand, i int) string { return fmt.Sprint(i ^ sqltype.BatchRows ^ 128) },
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(GroupUsers + 1000 - 3*i) },
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(1<<32 - 700 + i) },
 	func(_ *rand.Rand, i int) string { return fmt.Sprint(i * 211) },

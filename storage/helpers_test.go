@@ -2,6 +2,8 @@ package storage
 
 import (
 	"fmt"
+	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,12 @@ import (
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/object"
 )
+
+func TestMain(m *testing.M) {
+	// Injected faults are logged by the hundred.
+	slog.SetLogLoggerLevel(slog.LevelError)
+	os.Exit(m.Run())
+}
 
 func must[T any](value T, err error) T {
 	check(err)

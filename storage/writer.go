@@ -19,8 +19,8 @@ const (
 	foldRatio = 4
 	// tinyWeight is the weight under which a part costs more to keep apart than to rewrite with each write.
 	tinyWeight = 1 << 10
-	// maxFoldRows and maxFoldWeight bound the pause that a fold adds to a write.
-	maxFoldRows, maxFoldWeight = GroupUsers, 64 << 20
+	// maxFoldWeight bounds the pause that a fold adds to a write.
+	maxFoldWeight = 64 << 20
 	// maxBuilders bounds the groups that are built at once, and so their memory.
 	maxBuilders = 8
 )
@@ -32,16 +32,26 @@ type segmentWriter struct {
 	cache        *chunk.Cache
 	dictionaries *dictionaries
 	packer       *chunk.Packer
+	segmentRows  int
 }
 
 func (t *Txn) newSegmentWriter(ctx context.Context, table *catalog.Relation) segmentWriter {
 	return segmentWriter{
-		ctx: ctx, table: table, cache: t.store.cache, dictionaries: t.view.db.dictionaries, packer: t.store.files.newPacker(),
+		ctx: ctx, table: table, cache: t.store.cache, dictionaries: t.view.db.dictionaries,
+		packer: t.store.files.newPacker(), segmentRows: t.store.options.segmentRows,
 	}
 }
 
 // adoptFiles leaves a writer's files to the end of the transaction, which keeps or removes them.
 func (t *Txn) adoptFiles(w segmentWriter) { t.files = append(t.files, w.packer.Files()...) }
+
+// maxRows is lower for rows with no user, which lose nothing by being split, and can then be scanned in parallel.
+func (w segmentWriter) maxRows(group GroupID) int {
+	if group == NoGroup {
+		return min(w.segmentRows, GroupUsers)
+	}
+	return w.segmentRows
+}
 
 func (w segmentWriter) newRows(group GroupID) *segment.Rows {
 	return segment.NewRows(w.table, group != NoGroup)
@@ -102,7 +112,7 @@ func (w segmentWriter) fold(table, added *Table) (changes []setParts, err error)
 	for group, fresh := range added.groups.all() {
 		old := table.Parts(group)
 		parts := slices.Concat(old, fresh)
-		start := foldStart(parts)
+		start := foldStart(parts, w.maxRows(group))
 		if start < len(parts)-1 {
 			if parts[start], err = w.merge(group, parts[start:]); err != nil {
 				return nil, err
@@ -120,12 +130,12 @@ func (w segmentWriter) fold(table, added *Table) (changes []setParts, err error)
 }
 
 // foldStart returns the first of the last parts that should become one.
-func foldStart(parts []Part) int {
+func foldStart(parts []Part, maxRows int) int {
 	start, rows, weight := len(parts)-1, 0, 0
 	for i, part := range slices.Backward(parts) {
 		later := rows
 		rows, weight = rows+part.Rows(), weight+part.Segment.Weight()
-		if rows > maxFoldRows || weight > maxFoldWeight {
+		if rows > maxRows || weight > maxFoldWeight {
 			break
 		}
 		if part.Rows() < foldRatio*later || part.Segment.Weight() < tinyWeight {

@@ -86,6 +86,12 @@ func (c *Column) Append(v *sqltype.Vector, from, to int) {
 		for i := range words {
 			words[i] = v.Decimals[from+i].Coef
 		}
+	case v.Strings != nil && v.Nulls == nil:
+		for i := 0; i < len(words); i++ {
+			if i += c.index.internKnown(v.Strings[from+i:to], words[i:]); i < len(words) {
+				words[i] = c.cellNumber(v, from+i)
+			}
+		}
 	default:
 		for i := range words {
 			words[i] = c.cellNumber(v, from+i)

@@ -46,6 +46,8 @@ func Grow[T any](items []T, n int) []T {
 type Index struct {
 	slots []slot
 	shift uint
+	// warmth only keeps the loads of Warm from being optimised away.
+	warmth uint32
 }
 
 type slot struct {
@@ -58,13 +60,17 @@ const (
 	// hashed marks the key of a cell that is too long to be its own key.
 	hashed      = 1 << 63
 	goldenRatio = 0x9e3779b97f4a7c15
-	firstShift  = 64 - 3
+	firstShift  = 64 - 6
 )
 
 func keyOf(cell string) uint64 {
 	if len(cell) >= 8 {
 		return xxhash.Sum64String(cell) | hashed
 	}
+	return shortKey(cell)
+}
+
+func shortKey(cell string) uint64 {
 	key := uint64(len(cell))
 	for i := range len(cell) {
 		key = key<<8 | uint64(cell[i])
@@ -100,6 +106,37 @@ func (x *Index) Intern(list *List, cell string) int {
 		*s = slot{key: key, next: uint32(list.Add(cell) + 1)}
 	}
 	return int(s.next - 1)
+}
+
+// internKnown sets the numbers of the first cells, for as long as they are short and found at the first try.
+// That is nearly always so for tags, and this loop makes no calls.
+func (x *Index) internKnown(cells []string, numbers []int64) int {
+	for i, cell := range cells {
+		if len(cell) >= 8 || x.slots == nil {
+			return i
+		}
+		key := shortKey(cell)
+		s := x.slots[key*goldenRatio>>(x.shift&63)]
+		if s.key != key || s.next == 0 {
+			return i
+		}
+		numbers[i] = int64(s.next - 1)
+	}
+	return len(cells)
+}
+
+// Warm brings the slots of some cells into the CPU's cache. Here the misses overlap, as in Intern they cannot.
+func (x *Index) Warm(cells []string) {
+	if x.slots == nil {
+		return
+	}
+	places := make([]uint64, len(cells))
+	for i, cell := range cells {
+		places[i] = keyOf(cell) * goldenRatio >> (x.shift & 63)
+	}
+	for _, at := range places {
+		x.warmth += x.slots[at].next
+	}
 }
 
 func (x *Index) grow() {

@@ -116,6 +116,7 @@ func (d *Dictionary) addRecent(p *pending, ordinals []uint64) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	sealed := d.stored.count()
+	d.recentIndex.Warm(p.ids)
 	for room := groupUsers - sealed%groupUsers; len(p.rows) > 0 && d.recent.Len() < room; {
 		if sealed+d.recent.Len() == MaxIDs {
 			return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a user dictionary can hold at most %d ids", MaxIDs)

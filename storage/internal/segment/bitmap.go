@@ -74,8 +74,15 @@ func (b *Bitmap) Members() []uint32 {
 type wordReader Container
 
 func (r *wordReader) word(index int) uint64 {
-	if r.Dense.Words != nil {
-		return r.Dense.Words[index] ^ r.Dense.Flip()
+	if r.Dense.Words != nil && !r.Dense.Negated {
+		return r.Dense.Words[index]
+	}
+	return r.assemble(index)
+}
+
+func (r *wordReader) assemble(index int) uint64 {
+	if r.Dense == kernel.All {
+		return ^uint64(0)
 	}
 	if len(r.Sparse) > 0 && int(r.Sparse[0]/64) < index {
 		skipped, _ := slices.BinarySearch(r.Sparse, uint16(index*64))
@@ -91,6 +98,9 @@ func (r *wordReader) word(index int) uint64 {
 // leading returns how many of some ascending positions share all but their low bits with the first.
 func leading(positions []uint32, lowBits int) int {
 	limit := (positions[0]>>lowBits + 1) << lowBits
+	if len(positions) == 1 || positions[1] >= limit {
+		return 1
+	}
 	// In a run with no gaps or repeats the answer is known without a search.
 	n := min(int(limit-positions[0]), len(positions))
 	if positions[n-1] >= limit {
@@ -126,9 +136,12 @@ func AppendBitmap(data []byte, members []uint32) []byte {
 }
 
 func appendDense(data []byte, members []uint32) []byte {
+	// Going through two halves at once keeps one step from waiting for the store of the last.
 	var block kernel.Block
-	for _, member := range members {
-		block[uint16(member)/64] |= 1 << (member % 64)
+	half := (len(members) + 1) / 2
+	for i, second := range members[len(members)-half:] {
+		block[uint16(members[i])/64] |= 1 << (members[i] % 64)
+		block[uint16(second)/64] |= 1 << (second % 64)
 	}
 	return append(data, codec.BytesOf(block[:])...)
 }

@@ -83,10 +83,18 @@ func (c *Column) gatherFromBitmaps(positions []uint32, codes []int32) error {
 // into codes. That has no branch that depends on the data, and a NULL comes out as -1 by itself.
 func gatherFromBlock(readers []wordReader, positions []uint32, codes []int32) {
 	const side = 8
-	width := bits.Len(uint(len(readers)))
 	var square [64]uint64
 	for len(positions) > 0 {
 		n, index := leading(positions, wordShift), int(uint16(positions[0])/64)
+		if n == 1 {
+			var next uint64
+			for code := range readers {
+				next += readers[code].word(index) >> (positions[0] % 64) & 1 * uint64(code+1)
+			}
+			codes[0] = int32(next) - 1
+			positions, codes = positions[1:], codes[1:]
+			continue
+		}
 		clear(square[:side])
 		for code := range readers {
 			word := readers[code].word(index)
@@ -94,15 +102,9 @@ func gatherFromBlock(readers []wordReader, positions []uint32, codes []int32) {
 				square[bits.TrailingZeros(set)%side] |= word
 			}
 		}
-		if n < minTransposed {
-			for i, position := range positions[:n] {
-				codes[i] = int32(pick(square[:width], position%64)) - 1
-			}
-		} else {
-			transpose(&square, side)
-			for i, position := range positions[:n] {
-				codes[i] = int32(uint8(square[position%side]>>(position&(64-side)))) - 1
-			}
+		transpose(&square, side)
+		for i, position := range positions[:n] {
+			codes[i] = int32(uint8(square[position%side]>>(position&(64-side)))) - 1
 		}
 		positions, codes = positions[n:], codes[n:]
 	}

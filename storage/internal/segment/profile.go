@@ -127,17 +127,17 @@ func (p *profile) sortSamples() error {
 		slices.SortFunc(p.samples, func(a, b int32) int { return cmp.Compare(column.Words[a], column.Words[b]) })
 		return nil
 	}
-	words, order := make([]int64, len(p.samples)), make([]int32, len(p.samples))
+	words, ranked := make([]int64, len(p.samples)), make([]int32, len(p.samples))
 	for i, row := range p.samples {
-		words[i], order[i] = column.Words[row], int32(i)
+		words[i], ranked[i] = column.Words[row], int32(i)
 	}
 	values, err := column.Vector(words, nil)
 	if err != nil {
 		return err
 	}
 	compare := sqltype.Comparer(values, values)
-	slices.SortFunc(order, func(a, b int32) int { return compare(int(a), int(b)) })
-	permute(p.samples, order, new([]int32))
+	slices.SortFunc(ranked, func(a, b int32) int { return compare(int(a), int(b)) })
+	rearrange(p.samples, order{rows: ranked}, new([]int32))
 	return nil
 }
 

@@ -17,6 +17,8 @@ type Rows struct {
 	// offsets holds each row's user, if the rows are keyed. The key's own column is then nil.
 	offsets []uint32
 	columns []*cells.Column
+	// appends holds the row at which each call of Append began.
+	appends []int32
 }
 
 // NewRows returns an empty collection of a table's rows, which have users if keyed is set.
@@ -32,7 +34,7 @@ func NewRows(table *catalog.Relation, keyed bool) *Rows {
 
 // Reset empties the collection, keeping much of its memory.
 func (r *Rows) Reset() {
-	r.count, r.offsets = 0, r.offsets[:0]
+	r.count, r.offsets, r.appends = 0, r.offsets[:0], r.appends[:0]
 	for _, column := range r.columns {
 		if column != nil {
 			column.Reset()
@@ -56,6 +58,7 @@ func (r *Rows) Bytes() int {
 
 // Append adds rows [from, to) of the table's columns. Keyed rows take their users from the same rows of offsets.
 func (r *Rows) Append(columns []*sqltype.Vector, offsets []uint32, from, to int) {
+	r.appends = append(r.appends, int32(r.count))
 	r.count += to - from
 	if r.keyed {
 		r.offsets = append(cells.Grow(r.offsets, to-from), offsets[from:to]...)
@@ -94,13 +97,17 @@ func (r *Rows) AppendPart(part Part) error {
 	return nil
 }
 
-// HoldsEveryUser reports whether each user of the group has a row.
-func (r *Rows) HoldsEveryUser() bool {
-	seen := make([]bool, 1<<GroupShift)
-	for _, offset := range r.offsets {
-		seen[offset] = true
+// LooksComplete reports whether the rows have the count and the sum of offsets of one row for each user.
+func (r *Rows) LooksComplete() bool {
+	const users = 1 << GroupShift
+	if len(r.offsets) != users {
+		return false
 	}
-	return !slices.Contains(seen, false)
+	var sum uint64
+	for _, offset := range r.offsets {
+		sum += uint64(offset)
+	}
+	return sum == users*(users-1)/2
 }
 
 // Encode passes the rows, a piece at a time, to visit, which must not keep the bytes. The form is for
@@ -159,22 +166,4 @@ func (r *Rows) AppendEncoded(data []byte) (err error) {
 // column returns the column with an id, or nil for the key of keyed rows.
 func (r *Rows) column(id catalog.ColumnID) *cells.Column {
 	return r.columns[slices.IndexFunc(r.table.Columns, func(c catalog.Column) bool { return c.ID == id })]
-}
-
-// sortByUser puts the rows in order of user, and keeps the order of each user's rows.
-func (r *Rows) sortByUser(s *scratch) {
-	if slices.IsSorted(r.offsets) {
-		return
-	}
-	order := s.orderOf(r.offsets)
-	permute(r.offsets, order, &s.positions)
-	for _, column := range r.columns {
-		if column == nil {
-			continue
-		}
-		permute(column.Words, order, &s.words)
-		if column.Nulls != nil {
-			permute(column.Nulls, order, new([]bool))
-		}
-	}
 }

@@ -1,9 +1,6 @@
 package segment
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // scratch is the arrays that a build needs for a while. Reusing them spares a load the page faults and
 // collections of some 30 MB for each group.
@@ -31,44 +28,6 @@ func zeroed[T any](array *[]T, n int) []T {
 	items := sized(array, n)
 	clear(items)
 	return items
-}
-
-// permute rearranges items so that item i is the one that was at order[i].
-func permute[T any](items []T, order []int32, spare *[]T) {
-	old := sized(spare, len(items))
-	copy(old, items)
-	for i, from := range order {
-		items[i] = old[from]
-	}
-}
-
-// minCountingSort is the number of rows from which a pass over all a group's users is cheaper than comparing.
-const minCountingSort = 1 << 14
-
-// orderOf returns the indexes of some offsets in stable ascending order.
-func (s *scratch) orderOf(offsets []uint32) []int32 {
-	order := sized(&s.order, len(offsets))
-	if len(offsets) < minCountingSort {
-		keys := sized(&s.words, len(offsets))
-		for i, offset := range offsets {
-			keys[i] = int64(offset)<<32 | int64(i)
-		}
-		slices.Sort(keys)
-		for i, key := range keys {
-			order[i] = int32(key)
-		}
-		return order
-	}
-	next := zeroed(&s.counts, 1<<GroupShift)
-	for _, offset := range offsets {
-		next[offset]++
-	}
-	startsFromCounts(next)
-	for i, offset := range offsets {
-		order[next[offset]] = int32(i)
-		next[offset]++
-	}
-	return order
 }
 
 func startsFromCounts(counts []int32) {

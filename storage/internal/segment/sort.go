@@ -1,0 +1,119 @@
+package segment
+
+import (
+	"cmp"
+	"slices"
+)
+
+// minStretchRows is the mean length from which rows are moved in stretches rather than one by one.
+const minStretchRows = 32
+
+// stretch is rows [from, to).
+type stretch struct{ from, to int32 }
+
+// order is a new order of rows: a list of stretches, or else of single rows.
+type order struct {
+	stretches []stretch
+	rows      []int32
+}
+
+// sortByUser puts the rows in order of user.
+func (r *Rows) sortByUser(s *scratch) {
+	if slices.IsSorted(r.offsets) {
+		return
+	}
+	o := order{stretches: r.sortedStretches()}
+	if o.stretches == nil {
+		o.rows = s.orderOf(r.offsets)
+	}
+	rearrange(r.offsets, o, &s.positions)
+	for _, column := range r.columns {
+		if column == nil {
+			continue
+		}
+		rearrange(column.Words, o, &s.words)
+		if column.Nulls != nil {
+			rearrange(column.Nulls, o, new([]bool))
+		}
+	}
+}
+
+// sortedStretches returns the order of rows that were in order until parallel parsers mixed up their batches,
+// and nil for any others.
+func (r *Rows) sortedStretches() []stretch {
+	var stretches []stretch
+	for _, end := range append(r.appends[1:], int32(r.count)) {
+		from := int32(0)
+		if stretches != nil {
+			from = stretches[len(stretches)-1].to
+		}
+		for from < end {
+			if len(stretches) > r.count/minStretchRows {
+				return nil
+			}
+			to := from + int32(ascendingPrefix(r.offsets[from:end]))
+			stretches, from = append(stretches, stretch{from, to}), to
+		}
+	}
+	slices.SortStableFunc(stretches, func(a, b stretch) int { return cmp.Compare(r.offsets[a.from], r.offsets[b.from]) })
+	for i := 1; i < len(stretches); i++ {
+		if r.offsets[stretches[i-1].to-1] > r.offsets[stretches[i].from] {
+			return nil
+		}
+	}
+	return stretches
+}
+
+// ascendingPrefix returns the number of offsets before the first step down or long step up. A long step
+// may be where another writer's rows belong.
+func ascendingPrefix(offsets []uint32) int {
+	const longStep = 1 << 10
+	for i := 1; i < len(offsets); i++ {
+		if offsets[i]-offsets[i-1] >= longStep {
+			return i
+		}
+	}
+	return len(offsets)
+}
+
+// rearrange puts items in an order.
+func rearrange[T any](items []T, o order, spare *[]T) {
+	old := sized(spare, len(items))
+	copy(old, items)
+	for i, from := range o.rows {
+		items[i] = old[from]
+	}
+	at := 0
+	for _, s := range o.stretches {
+		at += copy(items[at:], old[s.from:s.to])
+	}
+}
+
+// minCountingSort is the number of rows from which a pass over all a group's users is cheaper than comparing.
+const minCountingSort = 1 << 14
+
+// orderOf returns the indexes of some offsets in stable ascending order.
+func (s *scratch) orderOf(offsets []uint32) []int32 {
+	order := sized(&s.order, len(offsets))
+	if len(offsets) < minCountingSort {
+		keys := sized(&s.words, len(offsets))
+		for i, offset := range offsets {
+			keys[i] = int64(offset)<<32 | int64(i)
+		}
+		slices.Sort(keys)
+		for i, key := range keys {
+			order[i] = int32(key)
+		}
+		return order
+	}
+	next := zeroed(&s.counts, 1<<GroupShift)
+	for _, offset := range offsets {
+		next[offset]++
+	}
+	startsFromCounts(next)
+	for i, offset := range offsets {
+		order[next[offset]] = int32(i)
+		next[offset]++
+	}
+	return order
+}
