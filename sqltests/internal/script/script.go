@@ -67,7 +67,8 @@ func Parse(text string) (*Script, error) {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	s, next := &Script{}, &Case{}
 	for i := 0; i < len(lines); {
-		used, err := 1, error(nil)
+		var err error
+		used := 1
 		switch line := lines[i]; {
 		case strings.HasPrefix(line, answerPrefix), strings.HasPrefix(line, planPrefix):
 			err = s.expect(line)
