@@ -1,0 +1,137 @@
+// Package bind turns a parse tree into a typed plan, with PostgreSQL 15's rules for names and types.
+// It builds the plainest plan that is right, and leaves speed to the rules.
+//
+// Binding is one deep recursion in which every error is final, so errors unwind it as a panic of type
+// failure, which never leaves the package.
+package bind
+
+import (
+	"slices"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner/internal/syntax"
+	"pgvenn/storage/catalog"
+)
+
+// Session is what binding needs to know of the connection.
+type Session struct {
+	Catalog  catalog.Reader
+	Database string
+	// SearchPath names schemas, which need not exist; "$user" is already replaced.
+	SearchPath []string
+	Style      *sqltype.Style
+	// UserKeys is pgvenn.user_key, and UserKeysSet says that it is not at its default.
+	UserKeys    []string
+	UserKeysSet bool
+	// PreparedParams returns the parameter types of a prepared statement, for EXECUTE.
+	PreparedParams func(name string) ([]sqltype.Type, error)
+}
+
+// Bound is a statement with its names resolved.
+type Bound struct {
+	Statement plan.Statement
+	// Tag is the command tag without a row count: "SELECT", "INSERT", "CREATE VIEW".
+	Tag    string
+	Params []sqltype.Type
+	// Notices go to the client when the statement runs.
+	Notices []*sqltype.Error
+}
+
+// binder is the state of binding one statement.
+type binder struct {
+	session *Session
+	parsed  *syntax.Statement
+	tokens  *syntax.Tokens
+	notices []*sqltype.Error
+
+	namer plan.Namer
+	// columns is indexed by ColumnID.
+	columns []columnInfo
+
+	params      []sqltype.Type
+	inferParams bool
+	// untypedParams holds the references that had no type when they were met.
+	untypedParams []paramRef
+
+	// stored is the view or default that is being read, or nil in the statement's own text.
+	stored *storedText
+	// uses lists the relations that the statement's own text names.
+	uses []tableUse
+	// fromItems counts against maxFromItems.
+	fromItems int
+	// fence is the innermost construct in which a recursive query may not refer to itself.
+	fence *fence
+}
+
+// Statement binds a statement; see planner.Bind.
+func Statement(parsed *syntax.Statement, session *Session, params []sqltype.Type, inferParams bool) (bound *Bound, err error) {
+	defer catch(&err)
+	b := &binder{
+		session: session, parsed: parsed, params: slices.Clone(params), inferParams: inferParams,
+		columns: make([]columnInfo, 1, 32),
+	}
+	statement, tag := b.statement(parsed.Tree)
+	b.checkParams()
+	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices}, nil
+}
+
+// columnKind says what computes a column.
+type columnKind uint8
+
+const (
+	inputColumn columnKind = iota
+	aggregateColumn
+	windowColumn
+	setColumn
+)
+
+// columnInfo is what the binder knows of a plan column.
+type columnInfo struct {
+	// scope is the query level that offers the column now. It changes as a subquery hands the column up.
+	scope *scope
+	kind  columnKind
+	// at is the location of the call, for all kinds but inputColumn.
+	at int32
+	// item is the FROM item of an input column.
+	item *fromItem
+	lineage
+}
+
+// lineage says where a column's values come from unchanged.
+type lineage struct {
+	table   catalog.ID
+	column  catalog.ColumnID
+	userKey *catalog.UserKey
+}
+
+func (b *binder) newColumn(qualifier, name string, t sqltype.Type) *plan.Column {
+	b.columns = append(b.columns, columnInfo{})
+	return b.namer.New(qualifier, name, t)
+}
+
+// columnFor returns a new column to hold the values of e.
+func (b *binder) columnFor(name string, e plan.Expr) *plan.Column {
+	column := b.newColumn("", name, e.Type())
+	b.info(column).lineage = b.lineageOf(e)
+	return column
+}
+
+// info returns a pointer that holds until the next column is made.
+func (b *binder) info(column *plan.Column) *columnInfo { return &b.columns[column.ID] }
+
+// lineageOf follows a user key through the casts and COALESCEs that USING puts around it.
+func (b *binder) lineageOf(e plan.Expr) lineage {
+	switch e := e.(type) {
+	case *plan.Column:
+		return b.info(e).lineage
+	case *plan.Cast:
+		key := b.lineageOf(e.Arg).userKey
+		if class, _ := catalog.ClassOf(e.To); key != nil && key.Space.Class == class {
+			return lineage{userKey: key}
+		}
+	case *plan.Coalesce:
+		return lineage{userKey: b.lineageOf(e.Args[0]).userKey}
+	}
+	return lineage{}
+}

@@ -1,0 +1,210 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+var systemColumns = []string{"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"}
+
+func (s *scope) columnRef(ref *pg.ColumnRef) plan.Expr {
+	if s.clause == inDefault {
+		panic(s.fail(ref.Location, pgerrcode.FeatureNotSupported, "cannot use column reference in DEFAULT expression"))
+	}
+	if len(ref.Fields) == 1 && !isStar(ref.Fields) {
+		return s.unqualified(stringOf(ref.Fields[0]), ref.Location)
+	}
+	item, owner := s.qualifier(ref)
+	if isStar(ref.Fields) {
+		return owner.wholeRow(item, ref.Location)
+	}
+	name := stringOf(last(ref.Fields))
+	if e := s.findField(item.fields, name, nil, ref.Location); e != nil {
+		return owner.refer(e, ref.Location)
+	}
+	s.refuse(item.relation != nil && slices.Contains(systemColumns, name), ref.Location, "system column "+name)
+	panic(s.fail(ref.Location, pgerrcode.UndefinedColumn, "column %s.%s does not exist", item.name, name))
+}
+
+func isStar(path []*pg.Node) bool { return len(path) > 0 && last(path).GetAStar() != nil }
+
+func (s *scope) unqualified(name string, at int32) plan.Expr {
+	for level := s; level != nil; level = level.parent {
+		if e := level.visibleField(name, at); e != nil {
+			return level.refer(e, at)
+		}
+	}
+	if item, owner := s.findItem("", name, at); item != nil {
+		return owner.wholeRow(item, at)
+	}
+	s.refuse(len(s.visible) > 0 && slices.Contains(systemColumns, name), at, "system column "+name)
+	missing := s.fail(at, pgerrcode.UndefinedColumn, `column "%s" does not exist`, name)
+	for level := s; level != nil; level = level.parent {
+		for _, item := range level.items {
+			if slices.ContainsFunc(item.fields, func(f field) bool { return f.name == name }) {
+				panic(missing.hint(`There is a column named "%s" in table "%s", but it cannot be referenced from this part of the query.`,
+					name, item.name))
+			}
+		}
+	}
+	panic(missing)
+}
+
+// visibleField looks a name up at this level alone.
+func (s *scope) visibleField(name string, at int32) plan.Expr {
+	var found plan.Expr
+	for _, src := range s.visible {
+		before := found
+		if found = s.findField(src.fields, name, found, at); found != before && src.barred {
+			panic(s.barredReference(s.info(plan.Reads(found)[0]).item, at))
+		}
+	}
+	return found
+}
+
+// findField returns the field with a name, or else found: a match from elsewhere, with which it would clash.
+func (s *scope) findField(fields []field, name string, found plan.Expr, at int32) plan.Expr {
+	for i := range fields {
+		if fields[i].name != name {
+			continue
+		}
+		if found != nil {
+			panic(s.fail(at, pgerrcode.AmbiguousColumn, `column reference "%s" is ambiguous`, name))
+		}
+		found = fields[i].expr
+	}
+	return found
+}
+
+// refer notes where one of this level's columns is used.
+func (s *scope) refer(e plan.Expr, at int32) plan.Expr {
+	if s.clause != inWhere && s.clause != inJoin {
+		s.references = append(s.references, reference{e, at})
+	}
+	return e
+}
+
+// locate returns where a column is first used, among the references from an index on.
+func (s *scope) locate(column *plan.Column, from int) int32 {
+	for _, r := range s.references[from:] {
+		if slices.Contains(plan.Reads(r.expr), column) {
+			return r.at
+		}
+	}
+	return nowhere
+}
+
+// qualifier returns the item that all but the last part of a reference name, and the level that offers it.
+func (s *scope) qualifier(ref *pg.ColumnRef) (*fromItem, *scope) {
+	schema, name := s.splitName(ref.Fields[:len(ref.Fields)-1], ref.Location)
+	if item, owner := s.findItem(schema, name, ref.Location); item != nil {
+		return item, owner
+	}
+	invalid := s.fail(ref.Location, pgerrcode.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name)
+	for level := s; level != nil; level = level.parent {
+		for _, item := range level.items {
+			if item.name == name {
+				panic(invalid.hint(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name))
+			}
+			if item.relation != nil && item.relation.Name == name {
+				panic(invalid.hint(`Perhaps you meant to reference the table alias "%s".`, item.name))
+			}
+		}
+	}
+	panic(s.fail(ref.Location, pgerrcode.UndefinedTable, `missing FROM-clause entry for table "%s"`, name))
+}
+
+func (s *scope) findItem(schema, name string, at int32) (*fromItem, *scope) {
+	for level := s; level != nil; level = level.parent {
+		var found *fromItem
+		for _, src := range level.visible {
+			for _, item := range src.items {
+				switch {
+				case item.name != name || schema != "" && !s.isInSchema(item, schema):
+				case found != nil:
+					panic(s.fail(at, pgerrcode.AmbiguousAlias, `table reference "%s" is ambiguous`, name))
+				case src.barred:
+					panic(s.barredReference(item, at))
+				default:
+					found = item
+				}
+			}
+		}
+		if found != nil {
+			return found, level
+		}
+	}
+	return nil, nil
+}
+
+// isInSchema trusts a stored text, in which the schema may have had another name.
+func (s *scope) isInSchema(item *fromItem, name string) bool {
+	if item.relation == nil || item.aliased {
+		return false
+	}
+	if schema := s.session.Catalog.Schema(name); schema != nil {
+		return schema.ID == item.relation.Schema
+	}
+	return s.stored != nil
+}
+
+func (s *scope) barredReference(item *fromItem, at int32) failure {
+	return s.fail(at, pgerrcode.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, item.name).
+		detail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
+}
+
+// wholeRow returns an item's row as a record, which is NULL where an outer join found no row.
+func (s *scope) wholeRow(item *fromItem, at int32) plan.Expr {
+	if item.scalar {
+		return s.refer(item.fields[0].expr, at)
+	}
+	row := makeRow(item.fields)
+	if item.padded == nil {
+		return s.refer(row, at)
+	}
+	if item.present == nil {
+		item.present = s.newColumn(item.name, "*", sqltype.Bool)
+		*s.info(item.present) = columnInfo{scope: s, item: item}
+		items := append(plan.PassThrough((*item.padded).Columns()), plan.Item{Column: item.present, Expr: plan.True})
+		*item.padded = &plan.Project{Input: *item.padded, Items: items}
+	}
+	return s.refer(&plan.Case{
+		Conditions: []plan.Expr{item.present}, Results: []plan.Expr{row},
+		Else: plan.NullOf(row.DataType), DataType: row.DataType,
+	}, at)
+}
+
+// expandStar returns the fields of `*`, `t.*` or `(record).*`, or false if node is none of those.
+func (s *scope) expandStar(node *pg.Node) ([]field, bool) {
+	if path := node.GetAIndirection(); isStar(path.GetIndirection()) {
+		record := s.applyPath(path.Arg, path.Indirection[:len(path.Indirection)-1])
+		return s.fieldsOf(operand{record, path.Arg}), true
+	}
+	ref := node.GetColumnRef()
+	if !isStar(ref.GetFields()) {
+		return nil, false
+	}
+	var fields []field
+	owner := s
+	if len(ref.Fields) > 1 {
+		var item *fromItem
+		item, owner = s.qualifier(ref)
+		fields = item.fields
+	} else {
+		if len(s.visible) == 0 {
+			panic(s.fail(ref.Location, pgerrcode.SyntaxError, "SELECT * with no tables specified is not valid"))
+		}
+		for _, src := range s.visible {
+			fields = append(fields, src.fields...)
+		}
+	}
+	for _, f := range fields {
+		owner.refer(f.expr, ref.Location)
+	}
+	return fields, true
+}

@@ -1,0 +1,80 @@
+package bind
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// functionSource binds a function in FROM, or several that run side by side. All of them are lateral.
+func (s *scope) functionSource(functions *pg.RangeFunction) *source {
+	s.clause = inFromFunction
+	nodes := s.fromFunctions(functions)
+	item := &fromItem{name: s.outputName(nodes[0])}
+	scan := &plan.FunctionScan{Alias: aliasOr(functions.Alias, item.name)}
+	var node plan.Node = scan
+	for _, function := range nodes {
+		name := s.outputName(function)
+		if len(nodes) == 1 {
+			name = scan.Alias
+		}
+		call, scalar := s.fromFunction(function, scan.Alias, name)
+		if scalar != nil {
+			s.refuse(len(nodes) > 1 || functions.Ordinality, startOf(function),
+				"ROWS FROM or WITH ORDINALITY on a function that returns no set")
+			node = &plan.Values{Rows: [][]plan.Expr{{scalar}}, Output: []*plan.Column{s.columnFor(name, scalar)}}
+		}
+		scan.Calls = append(scan.Calls, call)
+	}
+	if functions.Ordinality {
+		scan.Ordinality = s.newColumn(scan.Alias, "ordinality", sqltype.Int8)
+	}
+	s.clause = inFrom
+
+	item.fields = fieldsOfColumns(node.Columns())
+	item.scalar = len(item.fields) == 1
+	src := s.newSource(node, item, functions.Alias)
+	src.lateral = true
+	return src
+}
+
+// fromFunctions lists the calls, with unnest(a, b) as unnest(a) and unnest(b).
+func (s *scope) fromFunctions(functions *pg.RangeFunction) []*pg.Node {
+	var nodes []*pg.Node
+	for _, entry := range functions.Functions {
+		pair := entry.GetList().GetItems()
+		if len(functions.Coldeflist) > 0 || pair[1].GetList() != nil {
+			panic(s.unsupported(startOf(pair[0]), "a column definition list"))
+		}
+		call := pair[0].GetFuncCall()
+		if len(call.GetArgs()) < 2 || dotted(call.Funcname) != "unnest" || aggregateSyntax(call) != "" || call.FuncVariadic {
+			nodes = append(nodes, pair[0])
+			continue
+		}
+		for _, arg := range call.Args {
+			nodes = append(nodes, pg.MakeFuncCallNode(call.Funcname, []*pg.Node{arg}, call.Location))
+		}
+	}
+	return nodes
+}
+
+// fromFunction returns a set-returning call, or else a scalar expression.
+func (s *scope) fromFunction(node *pg.Node, qualifier, name string) (plan.TableCall, plan.Expr) {
+	if node.GetFuncCall() == nil {
+		return plan.TableCall{}, s.typed(s.operand(node))
+	}
+	c := s.resolveCall(node.GetFuncCall())
+	if c.cast != nil || c.Func.Table == nil {
+		return plan.TableCall{}, s.callExpr(c)
+	}
+	return s.tableCall(c, qualifier, name), nil
+}
+
+func fieldsOfColumns(columns []*plan.Column) []field {
+	fields := make([]field, len(columns))
+	for i, column := range columns {
+		fields[i] = field{column.Name, column}
+	}
+	return fields
+}

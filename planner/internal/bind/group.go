@@ -1,0 +1,122 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+)
+
+// groups is a GROUP BY clause: its distinct keys, and the keys of each grouping set by index.
+type groups struct {
+	keys []plan.Expr
+	sets [][]int
+}
+
+func (sel *selection) bindGroupBy(stmt *pg.SelectStmt) {
+	if len(stmt.GroupClause) == 0 {
+		return
+	}
+	sel.groups = &groups{}
+	sets := [][]int{nil}
+	for _, node := range stmt.GroupClause {
+		choices := sel.groupingSets(node)
+		sel.checkSetCount(len(sets)*len(choices), node)
+		product := make([][]int, 0, len(sets)*len(choices))
+		for _, set := range sets {
+			for _, choice := range choices {
+				product = append(product, union(set, choice))
+			}
+		}
+		sets = product
+	}
+	if stmt.GroupDistinct {
+		slices.SortFunc(sets, slices.Compare)
+		sets = slices.CompactFunc(sets, slices.Equal)
+	}
+	sel.groups.sets = sets
+}
+
+func union(sets ...[]int) []int {
+	all := slices.Concat(sets...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (sel *selection) checkSetCount(count int, node *pg.Node) {
+	if count > maxGroupingSets {
+		panic(sel.fail(startOf(node), pgerrcode.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets))
+	}
+}
+
+// groupingSets returns the sets that one entry of GROUP BY stands for.
+func (sel *selection) groupingSets(node *pg.Node) [][]int {
+	set := node.GetGroupingSet()
+	if set == nil {
+		return [][]int{sel.groupKeys(node)}
+	}
+	var sets [][]int
+	if set.Kind == pg.GroupingSetKind_GROUPING_SET_SETS {
+		for _, entry := range set.Content {
+			sets = append(sets, sel.groupingSets(entry)...)
+			sel.checkSetCount(len(sets), node)
+		}
+		return sets
+	}
+	isCube := set.Kind == pg.GroupingSetKind_GROUPING_SET_CUBE
+	if isCube && len(set.Content) > maxCubeElements {
+		panic(sel.fail(set.Location, pgerrcode.TooManyColumns, "CUBE is limited to %d elements", maxCubeElements))
+	}
+	// Each element joins all sets so far in a CUBE, and only the longest in a ROLLUP. `()` has no elements.
+	sets = [][]int{nil}
+	for _, element := range set.Content {
+		keys, extended := sel.groupKeys(element), sets[len(sets)-1:]
+		if isCube {
+			extended = sets
+		}
+		for _, earlier := range extended {
+			sets = append(sets, union(earlier, keys))
+		}
+		sel.checkSetCount(len(sets), node)
+	}
+	slices.Reverse(sets)
+	return sets
+}
+
+// groupKeys returns the key of an expression, or the keys of a list in parentheses.
+func (sel *selection) groupKeys(node *pg.Node) []int {
+	if row := node.GetRowExpr(); row.GetRowFormat() == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		var keys []int
+		for _, arg := range row.Args {
+			keys = append(keys, sel.groupKeys(arg)...)
+		}
+		return keys
+	}
+	e := sel.groupKey(node)
+	sel.checkComparable(e.Type(), node, "equality")
+	i := sel.indexOf(sel.groups.keys, e)
+	if i < 0 {
+		if i = len(sel.groups.keys); i == maxTargets {
+			panic(sel.tooManyTargets())
+		}
+		sel.groups.keys = append(sel.groups.keys, e)
+	}
+	return []int{i}
+}
+
+func (sel *selection) groupKey(node *pg.Node) plan.Expr {
+	t := sel.shownTarget(inGroupBy, node)
+	if t == nil {
+		return sel.typed(sel.exprIn(inGroupBy, node))
+	}
+	if column := sel.firstColumn(t.expr, aggregateColumn); column != nil {
+		panic(sel.misplacedAggregate(inGroupBy, sel.info(column).at))
+	}
+	if column := sel.firstColumn(t.expr, windowColumn); column != nil {
+		panic(sel.misplacedWindow(inGroupBy, sel.info(column).at))
+	}
+	t.expr = sel.typed(t.operand)
+	return t.expr
+}

@@ -1,0 +1,188 @@
+package bind
+
+import (
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/storage/catalog"
+)
+
+// This file looks up names in the catalog.
+
+const systemSchema = "pg_catalog"
+
+// splitName splits [[database.]schema.]name.
+func (b *binder) splitName(parts []*pg.Node, at int32) (schema, name string) {
+	switch len(parts) {
+	case 1:
+		return "", stringOf(parts[0])
+	case 2, 3:
+		if len(parts) == 3 && stringOf(parts[0]) != b.session.Database {
+			panic(b.crossDatabase(dotted(parts), at))
+		}
+		return stringOf(parts[len(parts)-2]), stringOf(last(parts))
+	}
+	panic(b.fail(at, pgerrcode.SyntaxError, "improper qualified name (too many dotted names): %s", dotted(parts)))
+}
+
+func (b *binder) crossDatabase(name string, at int32) failure {
+	return b.fail(at, pgerrcode.FeatureNotSupported, "cross-database references are not implemented: %s", name)
+}
+
+// builtinName returns the name of a function, operator, type or collation. All of those are in pg_catalog,
+// so a name in another schema stays qualified, and is then not found.
+func (b *binder) builtinName(parts []*pg.Node, at int32) string {
+	schema, name := b.splitName(parts, at)
+	if schema == "" || schema == systemSchema {
+		return name
+	}
+	return b.schema(schema, at).Name + "." + name
+}
+
+func (b *binder) schema(name string, at int32) *catalog.Schema {
+	schema := b.session.Catalog.Schema(name)
+	if schema == nil {
+		panic(b.noSchema(name, at))
+	}
+	return schema
+}
+
+func (b *binder) noSchema(name string, at int32) failure {
+	return b.fail(at, pgerrcode.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+func (b *binder) checkDatabase(name *pg.RangeVar) {
+	if name.Catalogname != "" && name.Catalogname != b.session.Database {
+		panic(b.crossDatabase(`"`+name.Catalogname+"."+qualified(name)+`"`, name.Location))
+	}
+}
+
+func qualified(name *pg.RangeVar) string {
+	if name.Schemaname == "" {
+		return name.Relname
+	}
+	return name.Schemaname + "." + name.Relname
+}
+
+// searchPath returns the schemas in which to look for a name, given its qualifier if it has one.
+func (b *binder) searchPath(qualifier string) []*catalog.Schema {
+	names := b.session.SearchPath
+	if qualifier != "" {
+		names = []string{qualifier}
+	}
+	schemas := make([]*catalog.Schema, 0, len(names))
+	for _, name := range names {
+		if schema := b.session.Catalog.Schema(name); schema != nil {
+			schemas = append(schemas, schema)
+		}
+	}
+	return schemas
+}
+
+func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
+	for _, schema := range b.searchPath(qualifier) {
+		if relation := b.session.Catalog.Relation(schema.ID, name); relation != nil {
+			return relation
+		}
+	}
+	return nil
+}
+
+// relation returns the table or view with a name. If there is none, the error points to at.
+func (b *binder) relation(name *pg.RangeVar, at int32) *catalog.Relation {
+	b.checkDatabase(name)
+	if relation := b.findRelation(name.Schemaname, name.Relname); relation != nil {
+		return relation
+	}
+	b.refuse(name.Schemaname == systemSchema || name.Schemaname == "information_schema", at, "system catalog "+qualified(name))
+	panic(b.fail(at, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)))
+}
+
+// creationSchema returns the schema that a new relation goes into.
+func (b *binder) creationSchema(name *pg.RangeVar) *catalog.Schema {
+	b.checkDatabase(name)
+	b.refuse(name.Relpersistence == "t" || name.Schemaname == "pg_temp", name.Location, "TEMPORARY")
+	b.refuse(name.Relpersistence == "u", name.Location, "UNLOGGED")
+	if name.Schemaname == systemSchema {
+		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied to create "%s"`, qualified(name)).
+			detail("System catalog modifications are currently disallowed."))
+	}
+	if name.Schemaname != "" {
+		return b.schema(name.Schemaname, name.Location)
+	}
+	schemas := b.searchPath("")
+	if len(schemas) == 0 {
+		panic(b.fail(name.Location, pgerrcode.InvalidSchemaName, "no schema has been selected to create in"))
+	}
+	return schemas[0]
+}
+
+// findIndex returns the table that has an index of the given name, and the index's place in it.
+func (b *binder) findIndex(schema catalog.ID, name string) (*catalog.Relation, int) {
+	for _, relation := range b.session.Catalog.Relations() {
+		for i, index := range relation.Indexes {
+			if relation.Schema == schema && index.Name == name {
+				return relation, i
+			}
+		}
+	}
+	return nil, 0
+}
+
+// isTaken reports whether a relation or an index has a name: they share a name space.
+func (b *binder) isTaken(schema catalog.ID, name string) bool {
+	table, _ := b.findIndex(schema, name)
+	return table != nil || b.session.Catalog.Relation(schema, name) != nil
+}
+
+func (b *binder) alreadyExists(name string) failure {
+	return b.fail(nowhere, pgerrcode.DuplicateTable, `relation "%s" already exists`, name)
+}
+
+func kindOfRelation(relation *catalog.Relation) string {
+	if relation.View != nil {
+		return "view"
+	}
+	return "table"
+}
+
+// describe names a relation in a message: "view reports.buyers".
+func (b *binder) describe(relation *catalog.Relation) string {
+	name := quoteIfNeeded(relation.Name)
+	if found := b.findRelation("", relation.Name); found == nil || found.ID != relation.ID {
+		name = quoteIfNeeded(b.session.Catalog.SchemaByID(relation.Schema).Name) + "." + name
+	}
+	return kindOfRelation(relation) + " " + name
+}
+
+func quoteIfNeeded(name string) string {
+	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_0123456789") == "" {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+// columnIndex returns the place of the column with a name, or -1.
+func columnIndex(relation *catalog.Relation, name string) int {
+	for i := range relation.Columns {
+		if relation.Columns[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// targetColumn is columnIndex for a column that a statement says the relation has.
+func (b *binder) targetColumn(relation *catalog.Relation, name string, at int32) int {
+	i := columnIndex(relation, name)
+	if i < 0 {
+		panic(b.fail(at, pgerrcode.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, relation.Name))
+	}
+	return i
+}
+
+func (b *binder) repeatedColumn(name string, at int32) failure {
+	return b.fail(at, pgerrcode.DuplicateColumn, `column "%s" specified more than once`, name)
+}

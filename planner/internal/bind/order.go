@@ -1,0 +1,227 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// This file binds ORDER BY, DISTINCT and LIMIT.
+
+type sortTarget struct {
+	*target
+	order plan.Order
+}
+
+// shownTarget returns the entry of the select list that node gives the name or position of, or nil.
+func (sel *selection) shownTarget(c *clause, node *pg.Node) *target {
+	if constant := node.GetAConst(); constant != nil {
+		if constant.GetIval() == nil {
+			panic(sel.fail(constant.Location, pgerrcode.SyntaxError, "non-integer constant in %s", c.name))
+		}
+		position := int(constant.GetIval().Ival)
+		if position < 1 || position > sel.shown {
+			panic(sel.fail(constant.Location, pgerrcode.InvalidColumnReference, "%s position %d is not in select list", c.name, position))
+		}
+		return sel.targets[position-1]
+	}
+	ref := node.GetColumnRef()
+	if len(ref.GetFields()) != 1 {
+		return nil
+	}
+	name := stringOf(ref.Fields[0])
+	if c == inGroupBy && sel.visibleField(name, ref.Location) != nil {
+		return nil
+	}
+	var found *target
+	for _, t := range sel.targets[:sel.shown] {
+		switch {
+		case t.name != name:
+		case found == nil:
+			found = t
+		case !sel.same(found.expr, t.expr):
+			panic(sel.fail(ref.Location, pgerrcode.AmbiguousColumn, `%s "%s" is ambiguous`, c.name, name))
+		}
+	}
+	return found
+}
+
+// sortable returns the target that a key of ORDER BY or DISTINCT ON stands for, adding one if need be.
+func (sel *selection) sortable(c *clause, node *pg.Node, operator string) *target {
+	t := sel.shownTarget(c, node)
+	if t == nil {
+		first := len(sel.references)
+		o := sel.exprIn(c, node)
+		if i := slices.IndexFunc(sel.targets, func(t *target) bool { return sel.same(t.expr, o.expr) }); i >= 0 {
+			t = sel.targets[i]
+		} else {
+			t = &target{name: anonymous, operand: o, firstReference: first}
+			sel.addTarget(t)
+		}
+	}
+	t.expr = sel.typed(t.operand)
+	sel.checkComparable(t.Type(), node, operator)
+	return t
+}
+
+func (sel *selection) bindOrderBy(list []*pg.Node) {
+	for _, node := range list {
+		by := node.GetSortBy()
+		t, order := sel.sortable(inOrderBy, by.Node, "ordering"), sel.direction(by)
+		if !sortsBy(sel.order, t) {
+			sel.order = append(sel.order, sortTarget{t, order})
+		}
+	}
+}
+
+func sortsBy(order []sortTarget, t *target) bool {
+	return slices.ContainsFunc(order, func(key sortTarget) bool { return key.target == t })
+}
+
+func (b *binder) direction(by *pg.SortBy) plan.Order {
+	descending := by.SortbyDir == pg.SortByDir_SORTBY_DESC
+	if by.SortbyDir == pg.SortByDir_SORTBY_USING {
+		operator := b.builtinName(by.UseOp, by.Location)
+		if operator != "<" && operator != ">" {
+			panic(b.fail(by.Location, pgerrcode.WrongObjectType, "operator %s is not a valid ordering operator", operator).
+				hint(`Ordering operators must be "<" or ">" members of btree operator families.`))
+		}
+		descending = operator == ">"
+	}
+	if by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+		return plan.Order{Descending: descending, NullsFirst: descending}
+	}
+	return plan.Order{Descending: descending, NullsFirst: by.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST}
+}
+
+// orderedExprs binds the ORDER BY of an aggregate or a window, which knows no names of results.
+func (s *scope) orderedExprs(c *clause, list []*pg.Node) []plan.OrderedExpr {
+	var keys []plan.OrderedExpr
+	for _, node := range list {
+		by := node.GetSortBy()
+		e := s.typed(s.exprIn(c, by.Node))
+		s.checkComparable(e.Type(), by.Node, "ordering")
+		keys = append(keys, plan.OrderedExpr{Expr: e, Order: s.direction(by)})
+	}
+	return keys
+}
+
+func (sel *selection) bindDistinct(list []*pg.Node) {
+	switch {
+	case len(list) == 0:
+	case list[0].GetNode() != nil:
+		sel.bindDistinctOn(list)
+	case len(sel.targets) > sel.shown:
+		panic(sel.fail(startOf(sel.targets[sel.shown].node), pgerrcode.InvalidColumnReference,
+			"for SELECT DISTINCT, ORDER BY expressions must appear in select list"))
+	default:
+		sel.distinct = true
+		for _, t := range sel.targets {
+			t.expr = sel.typed(t.operand)
+			sel.checkComparable(t.Type(), t.node, "equality")
+		}
+	}
+}
+
+func (sel *selection) bindDistinctOn(list []*pg.Node) {
+	keys := make([]*target, len(list))
+	for i, node := range list {
+		keys[i] = sel.sortable(inDistinctOn, node, "equality")
+	}
+	leading := slices.IndexFunc(sel.order, func(key sortTarget) bool { return !slices.Contains(keys, key.target) })
+	for i, t := range keys {
+		if leading >= 0 && !sortsBy(sel.order[:leading], t) {
+			panic(sel.fail(startOf(list[i]), pgerrcode.InvalidColumnReference,
+				"SELECT DISTINCT ON expressions must match initial ORDER BY expressions"))
+		}
+		if !slices.Contains(sel.distinctOn, t) {
+			sel.distinctOn = append(sel.distinctOn, t)
+		}
+	}
+}
+
+func (sel *selection) bindLimit(stmt *pg.SelectStmt) {
+	var limit plan.Limit
+	sel.withTies = stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES
+	if stmt.LimitOffset != nil {
+		limit.Offset = sel.invariant(inOffset, "OFFSET", stmt.LimitOffset)
+	}
+	switch isAll := stmt.LimitCount.GetAConst().GetIsnull(); {
+	case isAll && sel.withTies:
+		panic(sel.fail(nowhere, pgerrcode.InvalidRowCountInLimitClause, "row count cannot be null in FETCH FIRST ... WITH TIES clause"))
+	case !isAll && stmt.LimitCount != nil:
+		limit.Count = sel.invariant(inLimit, "LIMIT", stmt.LimitCount)
+	}
+	if limit.Count != nil || limit.Offset != nil {
+		sel.limit = new(limit)
+	}
+}
+
+// invariant binds a count that must be the same for all rows of this level.
+func (s *scope) invariant(c *clause, construct string, node *pg.Node) plan.Expr {
+	first := len(s.references)
+	e := s.argumentOf(construct, s.exprIn(c, node), sqltype.Int8)
+	s.checkInvariant(e, construct, first)
+	return e
+}
+
+func (s *scope) checkInvariant(e plan.Expr, construct string, firstReference int) {
+	if column := s.firstColumn(e, inputColumn); column != nil {
+		panic(s.fail(s.locate(column, firstReference), pgerrcode.InvalidColumnReference,
+			"argument of %s must not contain variables", construct))
+	}
+}
+
+// canSortBeforeSets reports whether the rows can be sorted before set-returning calls multiply them, which
+// keeps each call's rows in their order, as users of `SELECT id, unnest(list) ... ORDER BY id` expect.
+func (sel *selection) canSortBeforeSets() bool {
+	return len(sel.sets) > 0 && len(sel.order) > 0 && !sel.distinct && sel.distinctOn == nil && !sel.withTies &&
+		!slices.ContainsFunc(sel.order, func(key sortTarget) bool { return sel.firstColumn(key.expr, setColumn) != nil })
+}
+
+func (sel *selection) sortEarly(input plan.Node) plan.Node {
+	exprs := make([]plan.Expr, len(sel.order))
+	for i, key := range sel.order {
+		exprs[i] = key.expr
+	}
+	input, columns := sel.extend(input, exprs)
+	for i, key := range sel.order {
+		key.expr, key.column = columns[i], columns[i]
+	}
+	sorted := sel.sorted(input)
+	sel.order = nil
+	return sorted
+}
+
+func (sel *selection) sorted(input plan.Node) plan.Node {
+	var keys []plan.SortKey
+	for _, key := range sel.order {
+		keys = append(keys, plan.SortKey{Column: key.column, Order: key.order})
+	}
+	for _, t := range sel.distinctOn {
+		if !sortsBy(sel.order, t) {
+			keys = append(keys, plan.SortKey{Column: t.column})
+		}
+	}
+	if keys == nil {
+		return input
+	}
+	return &plan.Sort{Input: input, Keys: keys}
+}
+
+func (sel *selection) limited(input plan.Node) plan.Node {
+	if sel.limit == nil {
+		return input
+	}
+	sel.limit.Input = input
+	if sel.withTies {
+		for _, key := range sel.order {
+			sel.limit.Ties = append(sel.limit.Ties, key.column)
+		}
+	}
+	return sel.limit
+}

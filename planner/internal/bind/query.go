@@ -1,0 +1,175 @@
+package bind
+
+import (
+	"fmt"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// query is a bound SELECT, VALUES or set operation. Its outputs are its node's columns, one for one.
+type query struct {
+	node    plan.Node
+	outputs []output
+}
+
+type output struct {
+	name   string
+	column *plan.Column
+	// node is the expression in the text, for errors.
+	node *pg.Node
+	// untyped is a literal or parameter that takes its type from whoever uses the query.
+	// The column is then only a stand-in, which convert replaces.
+	untyped plan.Expr
+}
+
+func (o output) operand() operand {
+	if o.untyped != nil {
+		return operand{o.untyped, o.node}
+	}
+	return operand{o.column, o.node}
+}
+
+func (q *query) fields() []field {
+	fields := make([]field, len(q.outputs))
+	for i, o := range q.outputs {
+		fields[i] = field{o.name, o.column}
+	}
+	return fields
+}
+
+func (q *query) columns() []*plan.Column {
+	columns := make([]*plan.Column, len(q.outputs))
+	for i, o := range q.outputs {
+		columns[i] = o.column
+	}
+	return columns
+}
+
+// query binds a query whose untyped results are text.
+func (b *binder) query(stmt *pg.SelectStmt, parent *scope) *query {
+	return b.newScope(parent).queryLevel(stmt, false)
+}
+
+// openQuery binds a query whose untyped results stay so, as INSERT and set operations need.
+func (b *binder) openQuery(stmt *pg.SelectStmt, parent *scope) *query {
+	return b.newScope(parent).queryLevel(stmt, true)
+}
+
+func (s *scope) queryLevel(stmt *pg.SelectStmt, keepUntyped bool) *query {
+	s.checkQueryClauses(stmt)
+	ctes := s.with(stmt.WithClause)
+	var q *query
+	switch {
+	case stmt.Op != pg.SetOperation_SETOP_NONE:
+		q = s.sortAndLimit(stmt, s.setOperation(stmt), "")
+	case len(stmt.ValuesLists) > 0:
+		q = s.sortAndLimit(stmt, s.values(stmt.ValuesLists), "*VALUES*")
+	default:
+		q = s.selectQuery(stmt, keepUntyped)
+	}
+	q.node = ctes.around(q.node)
+	return q
+}
+
+func (s *scope) checkQueryClauses(stmt *pg.SelectStmt) {
+	s.refuse(stmt.IntoClause != nil, stmt.IntoClause.GetRel().GetLocation(), "SELECT INTO")
+	s.refuse(len(stmt.LockingClause) > 0, nowhere, "FOR UPDATE or FOR SHARE")
+}
+
+func hasSortOrLimit(stmt *pg.SelectStmt) bool {
+	return len(stmt.SortClause) > 0 || stmt.LimitCount != nil || stmt.LimitOffset != nil
+}
+
+// sortAndLimit applies ORDER BY and LIMIT to a set operation, or to VALUES, whose rows have a name.
+func (s *scope) sortAndLimit(stmt *pg.SelectStmt, q *query, name string) *query {
+	if !hasSortOrLimit(stmt) {
+		return q
+	}
+	s.visible = []*source{s.newSource(q.node, &fromItem{name: name, fields: q.fields()}, nil)}
+	sel := &selection{scope: s, shown: len(q.outputs)}
+	for _, o := range q.outputs {
+		sel.targets = append(sel.targets, &target{name: o.name, operand: o.operand()})
+	}
+	sel.bindOrderBy(stmt.SortClause)
+	if name == "" && len(sel.targets) > sel.shown {
+		panic(s.fail(startOf(sel.targets[sel.shown].node), pgerrcode.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
+			detail("Only result column names can be used, not expressions or functions.").
+			hint("Add the expression/function to every SELECT, or move the UNION into a FROM clause."))
+	}
+	sel.bindLimit(stmt)
+	return sel.finish(s.planWindows(sel.planGroups(q.node)))
+}
+
+// convert returns the node of q with each output replaced by an expression over it.
+func (b *binder) convert(q *query, exprs []plan.Expr) plan.Node {
+	items := make([]plan.Item, len(exprs))
+	changed := false
+	for i, e := range exprs {
+		items[i] = plan.Item{Column: q.outputs[i].column, Expr: e}
+		if e != plan.Expr(items[i].Column) {
+			items[i].Column, changed = b.columnFor(q.outputs[i].name, e), true
+		}
+	}
+	if !changed {
+		return q.node
+	}
+	return &plan.Project{Input: q.node, Items: items}
+}
+
+// finishQuery describes a query's results. No column may be added to its plan afterwards.
+func (b *binder) finishQuery(q *query) *plan.Query {
+	results := make([]plan.Result, len(q.outputs))
+	for i, o := range q.outputs {
+		info := b.info(o.column)
+		results[i] = plan.Result{Name: o.name, Type: o.column.DataType, Table: info.table, Column: info.column}
+	}
+	return &plan.Query{Root: q.node, Results: results, Namer: b.namer}
+}
+
+func (s *scope) values(lists []*pg.Node) *query {
+	s.clause = inValues
+	rows := make([][]operand, len(lists))
+	for i, list := range lists {
+		rows[i] = s.expandedList(list.GetList().GetItems())
+		s.checkRowLength(list, len(rows[i]), len(rows[0]))
+	}
+	if len(rows[0]) > maxTargets {
+		panic(s.tooManyTargets())
+	}
+	values := &plan.Values{Rows: make([][]plan.Expr, len(rows))}
+	for i := range rows {
+		values.Rows[i] = make([]plan.Expr, len(rows[0]))
+	}
+	q := &query{node: values}
+	cells := make([]operand, len(rows))
+	for j, first := range rows[0] {
+		for i, row := range rows {
+			cells[i] = row[j]
+		}
+		exprs, t := s.unify("VALUES", cells)
+		for i, e := range exprs {
+			values.Rows[i][j] = e
+		}
+		column := s.newColumn("*VALUES*", fmt.Sprint("column", j+1), t)
+		q.outputs = append(q.outputs, output{name: column.Name, column: column, node: first.node})
+	}
+	values.Output = q.columns()
+	return q
+}
+
+func (s *scope) checkRowLength(list *pg.Node, length, want int) {
+	if length != want {
+		panic(s.fail(startOf(list), pgerrcode.SyntaxError, "VALUES lists must all be the same length"))
+	}
+}
+
+// checkComparable fails unless a type has the "equality" or "ordering" operator that a clause needs.
+func (b *binder) checkComparable(t sqltype.Type, node *pg.Node, operator string) {
+	if !t.Comparable() {
+		panic(b.fail(startOf(node), pgerrcode.UndefinedFunction, "could not identify an %s operator for type %s", operator, typeName(t)))
+	}
+}

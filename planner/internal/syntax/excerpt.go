@@ -1,0 +1,75 @@
+package syntax
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+)
+
+// Tokens is a statement's tokens. It finds the text of parts whose extent the tree does not give.
+type Tokens struct {
+	text   string
+	start  int
+	tokens []*pg.ScanToken
+}
+
+// Excerpt is a part of a text, with the byte offset at which it starts.
+type Excerpt struct {
+	SQL    string
+	Offset int
+}
+
+// Tokens scans the statement.
+func (s *Statement) Tokens() (*Tokens, error) {
+	text := s.Text[s.Start:s.End]
+	scanned, err := pg.Scan(text)
+	if err != nil {
+		return nil, withSQLState(err)
+	}
+	return &Tokens{text: text, start: s.Start, tokens: slices.DeleteFunc(scanned.Tokens, isComment)}, nil
+}
+
+// Body returns what follows the AS of CREATE VIEW or PREPARE.
+func (t *Tokens) Body() Excerpt {
+	as := t.find(1, func(i int) bool { return t.isKeyword(i, pg.Token_AS) })
+	return t.excerpt(as+1, len(t.tokens))
+}
+
+// Default returns the expression of the DEFAULT clause at an offset. It ends with the column's definition,
+// or at next, the offset of the column's next clause.
+func (t *Tokens) Default(offset, next int) Excerpt {
+	clause, _ := slices.BinarySearchFunc(t.tokens, offset-t.start, func(token *pg.ScanToken, offset int) int {
+		return int(token.Start) - offset
+	})
+	first := t.find(clause, func(i int) bool { return t.isKeyword(i, pg.Token_DEFAULT) }) + 1
+	return t.excerpt(first, t.find(first, func(i int) bool {
+		token := t.tokens[i]
+		return token.Token == pg.Token_ASCII_44 || token.Token == pg.Token_ASCII_41 || t.start+int(token.Start) >= next
+	}))
+}
+
+// isKeyword tells a keyword from the same word in a qualified name.
+func (t *Tokens) isKeyword(i int, keyword pg.Token) bool {
+	return t.tokens[i].Token == keyword && t.tokens[i-1].Token != pg.Token_ASCII_46
+}
+
+// find returns the first token from an index on that is outside brackets and passes a test.
+func (t *Tokens) find(from int, test func(i int) bool) int {
+	depth := 0
+	for i := from; i < len(t.tokens); i++ {
+		switch token := t.tokens[i].Token; {
+		case depth == 0 && test(i):
+			return i
+		case token == pg.Token_ASCII_40 || token == pg.Token_ASCII_91:
+			depth++
+		case token == pg.Token_ASCII_41 || token == pg.Token_ASCII_93:
+			depth--
+		}
+	}
+	return len(t.tokens)
+}
+
+func (t *Tokens) excerpt(from, to int) Excerpt {
+	start, end := int(t.tokens[from].Start), int(t.tokens[to-1].End)
+	return Excerpt{SQL: t.text[start:end], Offset: t.start + start}
+}

@@ -1,0 +1,107 @@
+// Package syntax runs PostgreSQL's parser, within limits that keep its C code from ending the process.
+package syntax
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"github.com/pganalyze/pg_query_go/v6/parser"
+	"google.golang.org/protobuf/proto"
+
+	"pgvenn/internal/sqltype"
+)
+
+const (
+	// shortTextBytes is too little text to overflow the smallest usual thread stack, of 512 KiB.
+	shortTextBytes = 1024
+	// maxMessageDepth replaces protobuf's own limit. No bracket or link takes ten nested messages.
+	maxMessageDepth = 10 * (MaxNesting + MaxChain)
+)
+
+// Statement is one statement's parse tree. It never changes.
+type Statement struct {
+	Tree *pg.Node
+	// Text is all that was parsed, which the tree's locations refer to. The statement is Text[Start:End].
+	Text       string
+	Start, End int
+}
+
+// EndsFailure reports whether the statement may run in a failed transaction: COMMIT, ROLLBACK [TO].
+func (s *Statement) EndsFailure() bool {
+	kind := s.Tree.GetTransactionStmt().GetKind()
+	return kind == pg.TransactionStmtKind_TRANS_STMT_COMMIT ||
+		kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK ||
+		kind == pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO
+}
+
+// Parse splits text into statements.
+func Parse(text string) ([]*Statement, error) {
+	if statements, ok := recent.get(text); ok {
+		return statements, nil
+	}
+	tree, err := parseTree(text)
+	if err != nil {
+		return nil, withSQLState(err)
+	}
+	statements := make([]*Statement, len(tree.Stmts))
+	for i, raw := range tree.Stmts {
+		statements[i] = &Statement{Tree: raw.Stmt, Text: text, Start: int(raw.StmtLocation), End: len(text)}
+		if raw.StmtLen > 0 {
+			statements[i].End = int(raw.StmtLocation + raw.StmtLen)
+		}
+	}
+	recent.put(text, statements)
+	return statements, nil
+}
+
+func parseTree(text string) (*pg.ParseResult, error) {
+	if err := checkText(text); err != nil {
+		return nil, err
+	}
+	if len(text) <= shortTextBytes {
+		return pg.Parse(text)
+	}
+	if err := checkShape(text); err != nil {
+		return nil, err
+	}
+	encoded, err := parseOnLargeStack(text)
+	if err != nil {
+		return nil, err
+	}
+	tree := &pg.ParseResult{}
+	return tree, proto.UnmarshalOptions{RecursionLimit: maxMessageDepth}.Unmarshal(encoded, tree)
+}
+
+// Position returns the character position, counted from 1, of a byte offset in text.
+func Position(text string, offset int) int { return utf8.RuneCountInString(text[:offset]) + 1 }
+
+// grammarErrors tells the SQLSTATE from a part of the message, since the parser does not report it.
+var grammarErrors = []struct{ words, code string }{
+	{"syntax error", pgerrcode.SyntaxError},
+	{"unterminated", pgerrcode.SyntaxError},
+	{"memory exhausted", pgerrcode.StatementTooComplex},
+	{"invalid byte sequence", pgerrcode.CharacterNotInRepertoire},
+	{"frame start", pgerrcode.WindowingError},
+	{"frame end", pgerrcode.WindowingError},
+	{"precision for type float", pgerrcode.InvalidParameterValue},
+	{"implemented", pgerrcode.FeatureNotSupported},
+	{"no longer supported", pgerrcode.FeatureNotSupported},
+}
+
+func withSQLState(err error) error {
+	cause, ok := errors.AsType[*parser.Error](err)
+	if !ok {
+		return err
+	}
+	e := &sqltype.Error{Code: pgerrcode.SyntaxError, Message: cause.Message, Position: cause.Cursorpos}
+	for _, known := range grammarErrors {
+		if strings.Contains(cause.Message, known.words) {
+			e.Code = known.code
+			break
+		}
+	}
+	return e
+}
