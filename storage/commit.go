@@ -105,7 +105,7 @@ func (t *Txn) checkDependencies(db *database) error {
 				continue
 			}
 			for _, use := range c.relation.View.Uses {
-				if use.Relation >= firstID && db.RelationByID(use.Relation) == nil {
+				if !use.Relation.IsSystem() && db.RelationByID(use.Relation) == nil {
 					return missingRelation(use.Relation)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/commitlog"
@@ -20,8 +21,6 @@ const (
 	DefaultCacheBytes = 1 << 30
 	// defaultCheckpointBytes allows about a thousand small entries between checkpoints.
 	defaultCheckpointBytes = 4 << 20
-	// firstID is PostgreSQL's first OID for users' objects. Clients take lower ones for the system's.
-	firstID = 16384
 	// markerFile tells a data directory from any other.
 	markerFile = "PGVENN"
 )
@@ -95,7 +94,7 @@ func open(store object.Store, options Options, release func() error) (*Store, er
 		return nil, err
 	}
 	s := &Store{options: options, release: release, cache: cache, files: newFiles(objects)}
-	s.lastID.Store(firstID - 1)
+	s.lastID.Store(uint32(catalog.FirstID) - 1)
 	if err := s.recover(objects); err != nil {
 		cache.Close()
 		return nil, err

@@ -99,6 +99,8 @@ func (s *Session) rebindIfStale(p *portal) error {
 // send sends at most limit rows of a started portal. It returns the tag, or "" if the limit was reached.
 func (s *Session) send(ctx context.Context, p *portal, limit int64) (string, error) {
 	var sent int64
+	style := s.settings.Values().Style
+	style.Names = p.statement.catalog
 	for p.cursor != nil {
 		if sent == limit {
 			return "", nil
@@ -111,7 +113,7 @@ func (s *Session) send(ctx context.Context, p *portal, limit int64) (string, err
 			break
 		}
 		sent += int64(batch.Rows)
-		if err := cmp.Or(s.client.Rows(p.columns, batch, &s.settings.Values().Style), context.Cause(ctx)); err != nil {
+		if err := cmp.Or(s.client.Rows(p.columns, batch, &style), context.Cause(ctx)); err != nil {
 			return "", err
 		}
 	}

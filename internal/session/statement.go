@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pgvenn/internal/exec"
+	"pgvenn/internal/pgcatalog"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqlfn"
@@ -20,6 +21,7 @@ type statement struct {
 	*planner.Bound
 	session  *Session
 	snapshot *storage.Snapshot
+	catalog  *pgcatalog.Catalog
 	values   *setting.Values
 	style    sqltype.Style
 	started  time.Time
@@ -33,10 +35,12 @@ func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParam
 	}
 	st := &statement{session: s, snapshot: s.txn.data.Snapshot(), values: s.settings.Values(), started: time.Now()}
 	st.style = st.values.Style
-	st.style.Now = s.txn.start
+	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
+	st.style.Now, st.style.Names = s.txn.start, st.catalog
 	var err error
 	st.Bound, err = planner.Bind(parsed, &planner.Session{
-		Catalog:        st.snapshot,
+		Catalog:        st.catalog,
+		SystemRows:     pgcatalog.RowsOf,
 		Database:       s.database.Name,
 		SearchPath:     s.searchPath(st.values),
 		Style:          &st.style,
@@ -146,6 +150,8 @@ func (v functionView) Database() string { return v.st.session.database.Name }
 func (v functionView) User() string     { return v.st.session.user }
 func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
 
+func (v functionView) Catalog() *pgcatalog.Catalog { return v.st.catalog }
+
 func (v functionView) Version() string {
 	return "PostgreSQL " + setting.ServerVersion + " (pgvenn) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"
 }
@@ -153,8 +159,7 @@ func (v functionView) Version() string {
 func (v functionView) Schemas() []string {
 	var schemas []string
 	for _, name := range v.st.session.searchPath(v.st.session.settings.Values()) {
-		exists := name == "pg_catalog" || v.st.snapshot.Schema(name) != nil
-		if exists && !slices.Contains(schemas, name) {
+		if v.st.catalog.Schema(name) != nil && !slices.Contains(schemas, name) {
 			schemas = append(schemas, name)
 		}
 	}

@@ -107,6 +107,8 @@ func CastNeedsStyle(from, to Type) bool {
 	switch {
 	case from.Kind == to.Kind:
 		return false
+	case from.namesObject() && isText(to), isText(from) && to.namesObject():
+		return true
 	case from.Kind == KindTimestamptz || to.Kind == KindTimestamptz:
 		return true
 	case isText(from):

@@ -30,7 +30,7 @@ func init() {
 	defineCast(Bool, Int4, Explicit, relabel)
 	defineCast(Int4, Bool, Explicit, each(func(i int64, _ Type, _ *Style) (int64, error) { return BoolInt(i != 0), nil }))
 
-	oids := []Type{OID, Regtype}
+	oids := append([]Type{OID, Regtype}, objectNames...)
 	defineCasts(oids, oids, Implicit, relabel)
 	defineCasts([]Type{Int2, Int4}, oids, Implicit,
 		each(func(i int64, _ Type, _ *Style) (int64, error) { return int64(uint32(i)), nil }))

@@ -13,7 +13,8 @@ func init() {
 		each(func(s string, _ Type, _ *Style) (string, error) { return trimPadding(s), nil }))
 	defineCast(Bpchar, Name, Implicit,
 		each(func(s string, _ Type, _ *Style) (string, error) { return trimPadding(clipName(s)), nil }))
-	defineCast(Name, Text, Implicit, relabel)
+	defineCasts([]Type{Name, NodeTree}, []Type{Text}, Implicit, relabel)
+	defineCasts([]Type{Text, Varchar}, []Type{Regclass}, Implicit, viaParsing)
 	defineCast(Char, Text, Implicit, viaPrinting)
 	defineCasts(texts, []Type{Char}, Assignment, viaParsing)
 	defineCasts([]Type{Bool}, texts, Assignment,

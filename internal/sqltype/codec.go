@@ -8,6 +8,9 @@ import (
 
 // ParseText reads a value from its text form and applies t's modifier. The value may share memory with text.
 func ParseText(t Type, text string, style *Style) (Value, error) {
+	if t.spaced {
+		return parseSpaced(t, text, style)
+	}
 	if t.Array {
 		return parseArray(t, text, style)
 	}
@@ -20,6 +23,9 @@ func ParseText(t Type, text string, style *Style) (Value, error) {
 
 // AppendText appends the text form of a value that is not NULL.
 func AppendText(dst []byte, t Type, v Value, style *Style) []byte {
+	if t.spaced {
+		return printSpaced(dst, v.Object().(*Array), style)
+	}
 	if t.Array {
 		return printArray(dst, v.Object().(*Array), style)
 	}

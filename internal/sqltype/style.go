@@ -10,6 +10,8 @@ type Style struct {
 	DayFirst bool
 	// Now is the start of the transaction as a timestamptz, for 'now' and 'today'.
 	Now int64
+	// Names serves regclass and its kin. Without it they are plain numbers.
+	Names ObjectNames
 }
 
 // DefaultStyle is the style of a new session.

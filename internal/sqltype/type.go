@@ -33,6 +33,16 @@ const (
 	KindJSONB
 	KindOID
 	KindRegtype
+	KindRegclass
+	KindRegnamespace
+	KindRegproc
+	KindRegprocedure
+	KindRegoper
+	KindRegoperator
+	KindRegrole
+	KindXID
+	KindACLItem
+	KindNodeTree
 	KindRecord
 	KindVoid
 
@@ -46,6 +56,8 @@ const (
 type Type struct {
 	Kind  Kind
 	Array bool
+	// spaced marks int2vector and oidvector: arrays in all but their name and their text form.
+	spaced bool
 	// modifier is PostgreSQL's typmod plus one, so that zero means none.
 	modifier int32
 	// Shape lists a record's fields where they are known before execution.
@@ -105,7 +117,7 @@ func ArrayOf(elem Type) Type {
 
 // Elem returns the element type of an array type.
 func (t Type) Elem() Type {
-	t.Array = false
+	t.Array, t.spaced = false, false
 	return t
 }
 
@@ -152,7 +164,8 @@ func (t Type) Rep() Rep {
 	}
 	switch t.Kind {
 	case KindBool, KindInt2, KindInt4, KindInt8, KindDate, KindTime, KindTimestamp, KindTimestamptz,
-		KindOID, KindRegtype:
+		KindOID, KindRegtype, KindRegclass, KindRegnamespace, KindRegproc, KindRegprocedure, KindRegoper,
+		KindRegoperator, KindRegrole, KindXID:
 		return RepInt
 	case KindFloat4, KindFloat8:
 		return RepFloat

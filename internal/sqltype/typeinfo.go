@@ -17,12 +17,12 @@ func Types() []Type {
 			types = append(types, ArrayOf(t))
 		}
 	}
-	return types
+	return append(types, Int2Vector, OIDVector)
 }
 
 // String returns the name that format_type gives, with the modifier: "character varying(8)[]".
 func (t Type) String() string {
-	if name, ok := t.polymorphicArrayName(); ok {
+	if name, ok := t.ownArrayName(); ok {
 		return name
 	}
 	if t.Array {
@@ -42,7 +42,7 @@ func (t Type) String() string {
 
 // CatalogName returns the name in pg_type: "varchar", "_int4".
 func (t Type) CatalogName() string {
-	if name, ok := t.polymorphicArrayName(); ok {
+	if name, ok := t.ownArrayName(); ok {
 		return name
 	}
 	if t.Array {
@@ -51,7 +51,11 @@ func (t Type) CatalogName() string {
 	return t.record().name
 }
 
-func (t Type) polymorphicArrayName() (string, bool) {
+// ownArrayName names the array types that are not named after their elements.
+func (t Type) ownArrayName() (string, bool) {
+	if t.spaced {
+		return t.record().name + "vector", true
+	}
 	switch t.Base() {
 	case AnyArray:
 		return "anyarray", true
@@ -63,6 +67,9 @@ func (t Type) polymorphicArrayName() (string, bool) {
 
 // OID returns PostgreSQL's OID for the type.
 func (t Type) OID() uint32 {
+	if t.spaced {
+		return spacedOIDs[t]
+	}
 	if t.Array {
 		return t.record().arrayOID
 	}
@@ -84,7 +91,7 @@ func ByOID(oid uint32) (Type, bool) {
 			return Type{Kind: Kind(kind), Array: oid == base.arrayOID}, true
 		}
 	}
-	return Unknown, false
+	return spacedType(func(t Type) bool { return t.OID() == oid })
 }
 
 // ByName returns the type with a name in pg_type.
@@ -95,7 +102,7 @@ func ByName(name string) (Type, bool) {
 			return t, t.OID() != 0
 		}
 	}
-	return Unknown, false
+	return spacedType(func(t Type) bool { return t.CatalogName() == name })
 }
 
 // WithModifiers applies modifiers as the parser gives them: varchar(8), numeric(10, 2), interval fields.

@@ -6,6 +6,12 @@ import "pgvenn/internal/sqltype"
 // ID identifies a database, schema, relation or index for good. Clients see it as the OID.
 type ID uint32
 
+// FirstID is PostgreSQL's first OID for users' objects.
+const FirstID ID = 16384
+
+// IsSystem reports whether the object is built in. Such a relation's rows are computed, and cannot be written.
+func (id ID) IsSystem() bool { return id < FirstID }
+
 // ColumnID identifies a column within its table for good. Clients see it as attnum.
 type ColumnID int16
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/planner/internal/syntax"
 	"pgvenn/storage/catalog"
@@ -24,6 +25,8 @@ type Session struct {
 	// UserKeys is pgvenn.user_key, and UserKeysSet says that it is not at its default.
 	UserKeys    []string
 	UserKeysSet bool
+	// SystemRows returns the function that computes a system relation's rows: its columns, and then tableoid.
+	SystemRows func(catalog.ID) *sqlfn.Function
 	// PreparedParams returns the parameter types of a prepared statement, for EXECUTE.
 	PreparedParams func(name string) ([]sqltype.Type, error)
 }

@@ -27,6 +27,9 @@ func (s *scope) columnRef(ref *pg.ColumnRef) plan.Expr {
 	if e := s.findField(item.fields, name, nil, ref.Location); e != nil {
 		return owner.refer(e, ref.Location)
 	}
+	if e := s.findField(item.hidden, name, nil, ref.Location); e != nil {
+		return owner.refer(e, ref.Location)
+	}
 	s.refuse(item.relation != nil && slices.Contains(systemColumns, name), ref.Location, "system column "+name)
 	panic(s.fail(ref.Location, pgerrcode.UndefinedColumn, "column %s.%s does not exist", item.name, name))
 }
@@ -60,7 +63,10 @@ func (s *scope) visibleField(name string, at int32) plan.Expr {
 	var found plan.Expr
 	for _, src := range s.visible {
 		before := found
-		if found = s.findField(src.fields, name, found, at); found != before && src.barred {
+		if found = s.findField(src.fields, name, found, at); found == before {
+			found = s.findField(src.hidden, name, found, at)
+		}
+		if found != before && src.barred {
 			panic(s.barredReference(s.info(plan.Reads(found)[0]).item, at))
 		}
 	}

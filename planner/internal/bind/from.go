@@ -82,6 +82,9 @@ func (s *scope) namedSource(name *pg.RangeVar) *source {
 // relationSource reads the given columns of a table or view, under the names that they have in that list.
 func (s *scope) relationSource(relation *catalog.Relation, columns []catalog.Column, name *pg.RangeVar) *source {
 	item := &fromItem{name: name.Relname, relation: relation, fields: make([]field, len(columns))}
+	if relation.ID.IsSystem() {
+		return s.systemSource(item, columns, name.Alias)
+	}
 	if relation.View != nil {
 		view := s.expandView(relation)
 		for i, stored := range columns {
@@ -138,7 +141,7 @@ func (s *scope) subquerySource(sub *pg.RangeSubselect) *source {
 func (s *scope) sampledSource(sample *pg.RangeTableSample) *source {
 	name := sample.Relation.GetRangeVar()
 	src := s.namedSource(name)
-	if relation := src.items[0].relation; relation == nil || relation.View != nil {
+	if relation := src.items[0].relation; relation == nil || relation.View != nil || relation.ID.IsSystem() {
 		panic(s.fail(name.Location, pgerrcode.FeatureNotSupported,
 			"TABLESAMPLE clause can only be applied to tables and materialized views"))
 	}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -82,6 +83,11 @@ func (b *binder) searchPath(qualifier string) []*catalog.Schema {
 }
 
 func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
+	if qualifier == "" && !slices.Contains(b.session.SearchPath, systemSchema) {
+		if relation := b.findRelation(systemSchema, name); relation != nil {
+			return relation
+		}
+	}
 	for _, schema := range b.searchPath(qualifier) {
 		if relation := b.session.Catalog.Relation(schema.ID, name); relation != nil {
 			return relation
@@ -90,13 +96,25 @@ func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
 	return nil
 }
 
-// relation returns the table or view with a name. If there is none, the error points to at.
+// relation is readableRelation for a statement that changes the relation or its rows.
 func (b *binder) relation(name *pg.RangeVar, at int32) *catalog.Relation {
+	relation := b.readableRelation(name, at)
+	b.checkNotSystem(relation)
+	return relation
+}
+
+func (b *binder) checkNotSystem(relation *catalog.Relation) {
+	if relation.ID.IsSystem() {
+		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, relation.Name))
+	}
+}
+
+// readableRelation returns the table or view with a name. If there is none, the error points to at.
+func (b *binder) readableRelation(name *pg.RangeVar, at int32) *catalog.Relation {
 	b.checkDatabase(name)
 	if relation := b.findRelation(name.Schemaname, name.Relname); relation != nil {
 		return relation
 	}
-	b.refuse(name.Schemaname == systemSchema || name.Schemaname == "information_schema", at, "system catalog "+qualified(name))
 	panic(b.fail(at, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)))
 }
 
@@ -105,16 +123,15 @@ func (b *binder) creationSchema(name *pg.RangeVar) *catalog.Schema {
 	b.checkDatabase(name)
 	b.refuse(name.Relpersistence == "t" || name.Schemaname == "pg_temp", name.Location, "TEMPORARY")
 	b.refuse(name.Relpersistence == "u", name.Location, "UNLOGGED")
-	if name.Schemaname == systemSchema {
-		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied to create "%s"`, qualified(name)).
-			detail("System catalog modifications are currently disallowed."))
-	}
-	if name.Schemaname != "" {
-		return b.schema(name.Schemaname, name.Location)
-	}
-	schemas := b.searchPath("")
-	if len(schemas) == 0 {
+	schemas := b.searchPath(name.Schemaname)
+	switch {
+	case len(schemas) == 0 && name.Schemaname != "":
+		panic(b.noSchema(name.Schemaname, name.Location))
+	case len(schemas) == 0:
 		panic(b.fail(name.Location, pgerrcode.InvalidSchemaName, "no schema has been selected to create in"))
+	case schemas[0].ID.IsSystem():
+		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied to create "%s.%s"`, schemas[0].Name, name.Relname).
+			detail("System catalog modifications are currently disallowed."))
 	}
 	return schemas[0]
 }

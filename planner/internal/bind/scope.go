@@ -103,6 +103,8 @@ type field struct {
 type fromItem struct {
 	name   string
 	fields []field
+	// hidden holds the system columns, which `*` leaves out.
+	hidden []field
 	// relation is set for a table or view, and aliased if name is not the relation's own.
 	relation *catalog.Relation
 	aliased  bool
@@ -120,6 +122,8 @@ type source struct {
 	// fields is what `*` and names with no qualifier see, and items what qualifiers see.
 	fields []field
 	items  []*fromItem
+	// hidden holds the system columns of a lone relation. As in PostgreSQL, a join offers none.
+	hidden []field
 	// lateral is set if node may read columns of the sources before it.
 	lateral bool
 	// barred is set while this is the left side of a right or full join, which the other side may not read.
@@ -140,13 +144,13 @@ func (s *scope) newSource(node plan.Node, item *fromItem, alias *pg.Alias) *sour
 			"With its views expanded, a statement may read %d relations with %d columns in all.", maxFromItems, maxPlanColumns))
 	}
 	s.addItem(item, alias, "table")
-	for _, f := range item.fields {
+	for _, f := range slices.Concat(item.fields, item.hidden) {
 		if column, ok := f.expr.(*plan.Column); ok {
 			info := s.info(column)
 			info.scope, info.kind, info.item = s, inputColumn, item
 		}
 	}
-	return &source{node: node, fields: slices.Clip(item.fields), items: []*fromItem{item}}
+	return &source{node: node, fields: slices.Clip(item.fields), hidden: item.hidden, items: []*fromItem{item}}
 }
 
 func (s *scope) addItem(item *fromItem, alias *pg.Alias, noun string) {

@@ -20,7 +20,7 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 func featureName(node *pg.Node) string { return kindOf(node) }
 
 func (s *scope) usedRelation(name *pg.RangeVar) (*catalog.Relation, []catalog.Column) {
-	relation := s.relation(name, name.Location)
+	relation := s.readableRelation(name, name.Location)
 	return relation, relation.Columns
 }
 

@@ -10,10 +10,7 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-var (
-	customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
-	listItem   = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"][^\s,]*))\s*(,|$)`)
-)
+var customName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)+$`)
 
 // join makes one text of the values of a SET statement.
 func (r *record) join(values []string) (string, error) {
@@ -32,22 +29,9 @@ func (r *record) join(values []string) (string, error) {
 
 // splitNames reads a comma-separated list of identifiers.
 func splitNames(setting, text string) ([]string, error) {
-	var names []string
-	for rest, more := text, strings.TrimSpace(text) != ""; more; {
-		item := listItem.FindStringSubmatch(rest)
-		if item == nil {
-			return nil, invalidValue(setting, text).WithDetail("List syntax is invalid.")
-		}
-		quoted, bare, comma := item[1], item[2], item[3]
-		names = append(names, strings.ReplaceAll(quoted, `""`, `"`)+strings.Map(lowerASCII, bare))
-		rest, more = rest[len(item[0]):], comma != ""
+	names, ok := sqlfn.SplitIdentifiers(text, ',')
+	if !ok {
+		return nil, invalidValue(setting, text).WithDetail("List syntax is invalid.")
 	}
 	return names, nil
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r - 'A' + 'a'
-	}
-	return r
 }

@@ -1,0 +1,97 @@
+// Package pgcatalog shows the real catalog as PostgreSQL's: the relations of pg_catalog and information_schema,
+// the names behind regclass and its kin, and the functions that clients call on them.
+//
+// A system relation is a list of columns and a Go function that computes its rows. The binder turns it into a
+// function scan, so a client's catalog query is planned and run like any other.
+package pgcatalog
+
+import (
+	"slices"
+	"sync"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// The system schemas.
+var (
+	pgCatalog         = &catalog.Schema{ID: 11, Name: "pg_catalog"}
+	informationSchema = &catalog.Schema{ID: 13000, Name: "information_schema"}
+	pgvennSchema      = &catalog.Schema{ID: 14000, Name: "pgvenn"}
+
+	systemSchemas = []*catalog.Schema{pgCatalog, informationSchema, pgvennSchema}
+)
+
+// Session is the connection, as far as the catalogs see it.
+type Session interface {
+	sqlfn.Session
+	// Catalog returns the catalog of the running statement.
+	Catalog() *Catalog
+}
+
+// Catalog is one statement's view of the catalog: its snapshot, with the system schemas added.
+// It is a catalog.Reader whose lists hold the users' objects alone, and is safe for concurrent use.
+type Catalog struct {
+	*storage.Snapshot
+	session Session
+
+	mu sync.Mutex
+	// computed holds the rows of the system relations that the statement has read, so that all its scans agree.
+	computed map[catalog.ID]func() (*sqltype.Batch, error)
+}
+
+// New returns the catalog of a snapshot. It computes nothing until it is asked.
+func New(snapshot *storage.Snapshot, session Session) *Catalog {
+	return &Catalog{Snapshot: snapshot, session: session}
+}
+
+// Of returns the catalog of the statement that calls a function.
+func Of(site sqlfn.Site) *Catalog { return site.Env.Session.(Session).Catalog() }
+
+// Schema implements catalog.Reader.
+func (c *Catalog) Schema(name string) *catalog.Schema {
+	if i := slices.IndexFunc(systemSchemas, func(s *catalog.Schema) bool { return s.Name == name }); i >= 0 {
+		return systemSchemas[i]
+	}
+	return c.Snapshot.Schema(name)
+}
+
+// SchemaByID implements catalog.Reader.
+func (c *Catalog) SchemaByID(id catalog.ID) *catalog.Schema {
+	if i := slices.IndexFunc(systemSchemas, func(s *catalog.Schema) bool { return s.ID == id }); i >= 0 {
+		return systemSchemas[i]
+	}
+	return c.Snapshot.SchemaByID(id)
+}
+
+// Relation implements catalog.Reader.
+func (c *Catalog) Relation(schema catalog.ID, name string) *catalog.Relation {
+	if schema.IsSystem() {
+		return systemByName[systemName{schema, name}].describe()
+	}
+	return c.Snapshot.Relation(schema, name)
+}
+
+// RelationByID implements catalog.Reader.
+func (c *Catalog) RelationByID(id catalog.ID) *catalog.Relation {
+	if id.IsSystem() {
+		return systemByID[id].describe()
+	}
+	return c.Snapshot.RelationByID(id)
+}
+
+func (c *Catalog) rowsOf(relation *systemRelation) (*sqltype.Batch, error) {
+	c.mu.Lock()
+	if c.computed == nil {
+		c.computed = map[catalog.ID]func() (*sqltype.Batch, error){}
+	}
+	rows := c.computed[relation.id]
+	if rows == nil {
+		rows = sync.OnceValues(func() (*sqltype.Batch, error) { return relation.compute(c) })
+		c.computed[relation.id] = rows
+	}
+	c.mu.Unlock()
+	return rows()
+}
