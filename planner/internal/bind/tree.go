@@ -33,6 +33,9 @@ func kindOf(node *pg.Node) string {
 // startOf returns the location of a node's first token. It is slow, and only for errors.
 func startOf(node *pg.Node) int32 {
 	start := nowhere
+	if node == nil {
+		return start
+	}
 	walk(node.ProtoReflect(), func(field protoreflect.FieldDescriptor, value protoreflect.Value) {
 		if field.Name() == "location" && value.Int() >= 0 && (start < 0 || int32(value.Int()) < start) {
 			start = int32(value.Int())

@@ -1,0 +1,179 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// This file builds arrays and records, and takes them apart.
+
+// array binds ARRAY[...]. A cast around it gives the type, which is otherwise unknown.
+func (s *scope) array(a *pg.A_ArrayExpr, t sqltype.Type) plan.Expr {
+	elems := make([]operand, len(a.Elements))
+	for i, node := range a.Elements {
+		if inner := node.GetAArrayExpr(); inner != nil {
+			elems[i] = operand{s.array(inner, t), node}
+		} else {
+			elems[i] = s.operand(node)
+		}
+	}
+	if t.Array {
+		elem := t
+		if !slices.ContainsFunc(elems, func(o operand) bool { return o.Type().Array }) {
+			elem = t.Elem()
+		}
+		return makeArray(s.coerceAll(elems, elem, sqltype.Explicit), t)
+	}
+	if len(elems) == 0 {
+		panic(s.fail(a.Location, pgerrcode.IndeterminateDatatype, "cannot determine type of empty array").
+			hint("Explicitly cast to the desired type, for example ARRAY[]::integer[]."))
+	}
+	exprs, elem := s.unify("ARRAY", elems)
+	return makeArray(exprs, s.arrayOf(elem, a.Location))
+}
+
+// makeArray makes a list of constants one constant, so that no rule walks a long IN list.
+func makeArray(elems []plan.Expr, t sqltype.Type) plan.Expr {
+	values := make([]sqltype.Value, len(elems))
+	for i, e := range elems {
+		c, ok := e.(*plan.Const)
+		if !ok || c.DataType.Array {
+			return &plan.MakeArray{Elems: elems, DataType: t}
+		}
+		values[i] = c.Value
+	}
+	return &plan.Const{Value: sqltype.ObjectValue(sqltype.NewArray(sqltype.VectorOf(t.Elem(), values...))), DataType: t}
+}
+
+func (b *binder) row(values []operand) plan.Expr {
+	if len(values) > maxTargets {
+		panic(b.fail(nowhere, pgerrcode.TooManyColumns, "ROW expressions can have at most %d entries", maxTargets))
+	}
+	fields := make([]field, len(values))
+	for i, o := range values {
+		fields[i] = field{fmt.Sprint("f", i+1), b.typed(o)}
+	}
+	return makeRow(fields)
+}
+
+func makeRow(fields []field) *plan.MakeRow {
+	shape := &sqltype.Shape{}
+	row := &plan.MakeRow{DataType: sqltype.Record}
+	row.DataType.Shape = shape
+	for _, f := range fields {
+		row.Fields = append(row.Fields, f.expr)
+		shape.Names, shape.Types = append(shape.Names, f.name), append(shape.Types, f.expr.Type())
+	}
+	return row
+}
+
+func (s *scope) fieldsOf(record operand) []field {
+	t := record.Type()
+	if !t.Is(sqltype.KindRecord) {
+		panic(s.fail(nowhere, pgerrcode.WrongObjectType, "type %s is not composite", typeName(t)))
+	}
+	if t.Shape == nil {
+		panic(s.fail(nowhere, pgerrcode.WrongObjectType, "record type has not been registered"))
+	}
+	row, isSpeltOut := record.expr.(*plan.MakeRow)
+	fields := make([]field, len(t.Shape.Names))
+	for i, name := range t.Shape.Names {
+		if isSpeltOut {
+			fields[i] = field{name, row.Fields[i]}
+		} else {
+			fields[i] = field{name, &plan.Field{Row: record.expr, Index: i, DataType: t.Shape.Types[i]}}
+		}
+	}
+	return fields
+}
+
+// applyPath applies subscripts and field names to a value. Subscripts in a row index one array.
+func (s *scope) applyPath(arg *pg.Node, path []*pg.Node) plan.Expr {
+	o := s.operand(arg)
+	for len(path) > 0 {
+		var indices []*pg.A_Indices
+		for ; len(path) > 0 && path[0].GetAIndices() != nil; path = path[1:] {
+			indices = append(indices, path[0].GetAIndices())
+		}
+		switch {
+		case indices != nil:
+			o.expr = s.subscript(o, indices)
+		case path[0].GetAStar() != nil:
+			panic(s.fail(startOf(arg), pgerrcode.FeatureNotSupported, `row expansion via "*" is not supported here`))
+		default:
+			o.expr, path = s.fieldNamed(o, stringOf(path[0])), path[1:]
+		}
+	}
+	return o.expr
+}
+
+func (s *scope) fieldNamed(record operand, name string) plan.Expr {
+	t := record.Type()
+	if !t.Is(sqltype.KindRecord) {
+		panic(s.fail(startOf(record.node), pgerrcode.WrongObjectType,
+			"column notation .%s applied to type %s, which is not a composite type", name, typeName(t)))
+	}
+	if t.Shape != nil {
+		if e := s.findField(s.fieldsOf(record), name, nil, nowhere); e != nil {
+			return e
+		}
+	}
+	panic(s.fail(startOf(record.node), pgerrcode.UndefinedColumn, `could not identify column "%s" in record data type`, name))
+}
+
+func (s *scope) subscript(array operand, indices []*pg.A_Indices) plan.Expr {
+	t := array.Type()
+	isSlice := slices.ContainsFunc(indices, (*pg.A_Indices).GetIsSlice)
+	switch {
+	case t.Is(sqltype.KindJSONB) && !isSlice:
+		return s.jsonSubscript(array, indices)
+	case !t.Array:
+		panic(s.fail(startOf(array.node), pgerrcode.DatatypeMismatch,
+			"cannot subscript type %s because it does not support subscripting", typeName(t)))
+	case len(indices) > maxDimensions:
+		panic(s.fail(nowhere, pgerrcode.ProgramLimitExceeded,
+			"number of array dimensions (%d) exceeds the maximum allowed (%d)", len(indices), maxDimensions))
+	}
+	e := &plan.Subscript{Array: array.expr, DataType: t.Elem()}
+	for _, index := range indices {
+		switch {
+		case index.IsSlice:
+			e.Lower, e.DataType = append(e.Lower, s.index(index.Lidx)), t
+		case isSlice:
+			e.Lower = append(e.Lower, integer(1))
+		}
+		e.Upper = append(e.Upper, s.index(index.Uidx))
+	}
+	return e
+}
+
+func (s *scope) index(node *pg.Node) plan.Expr {
+	if node == nil {
+		return nil
+	}
+	o := s.operand(node)
+	if !canCoerce(o.Type(), sqltype.Int4, sqltype.Assignment) {
+		panic(s.fail(startOf(node), pgerrcode.DatatypeMismatch, "array subscript must have type integer"))
+	}
+	return s.coerce(o, sqltype.Int4, sqltype.Assignment)
+}
+
+// jsonSubscript binds doc['a'][0] as doc #> '{a,0}'.
+func (s *scope) jsonSubscript(doc operand, indices []*pg.A_Indices) plan.Expr {
+	path := make([]plan.Expr, len(indices))
+	for i, index := range indices {
+		key := s.operand(index.Uidx)
+		if !canCoerce(key.Type(), sqltype.Text, sqltype.Implicit) && !canCoerce(key.Type(), sqltype.Int4, sqltype.Implicit) {
+			panic(s.fail(startOf(key.node), pgerrcode.DatatypeMismatch, "subscript type %s is not supported", typeName(key.Type())).
+				hint("jsonb subscript must be coercible to either integer or text."))
+		}
+		path[i] = s.coerce(key, sqltype.Text, sqltype.Assignment)
+	}
+	return s.binary("#>", doc, operand{expr: makeArray(path, sqltype.ArrayOf(sqltype.Text))}, nowhere)
+}
