@@ -1,7 +1,11 @@
 // Package catalog describes databases, schemas, tables and views. Descriptions never change: DDL makes new ones.
 package catalog
 
-import "pgvenn/internal/sqltype"
+import (
+	"slices"
+
+	"pgvenn/internal/sqltype"
+)
 
 // ID identifies a database, schema, relation or index for good. Clients see it as the OID.
 type ID uint32
@@ -104,6 +108,11 @@ type Definition struct {
 	SQL     string
 	// Uses lists the relations that SQL names.
 	Uses []Use
+}
+
+// Reads reports whether the definition names a relation.
+func (d *Definition) Reads(id ID) bool {
+	return slices.ContainsFunc(d.Uses, func(use Use) bool { return use.Relation == id })
 }
 
 // Use binds one name in a definition to a relation, and to the columns that it had then.

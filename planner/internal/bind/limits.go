@@ -13,6 +13,8 @@ const (
 	maxDimensions   = 6
 	maxNameBytes    = 63
 	maxParams       = 65535
+	// maxListedObjects bounds the dependent objects that a message names.
+	maxListedObjects = 100
 )
 
 // Views can multiply a short statement into a vast plan, so what they expand to has limits too.

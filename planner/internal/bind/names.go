@@ -203,3 +203,7 @@ func (b *binder) targetColumn(relation *catalog.Relation, name string, at int32)
 func (b *binder) repeatedColumn(name string, at int32) failure {
 	return b.fail(at, pgerrcode.DuplicateColumn, `column "%s" specified more than once`, name)
 }
+
+func (b *binder) noColumn(name string) failure {
+	return b.fail(nowhere, pgerrcode.UndefinedColumn, `column "%s" does not exist`, name)
+}

@@ -4,26 +4,75 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
-	"pgvenn/storage/catalog"
 )
 
-type storedText struct{}
-type tableUse struct{}
-
+// statement binds any statement, and returns it with its command tag.
 func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
-	if stmt := node.GetSelectStmt(); stmt != nil {
-		return b.finishQuery(b.query(stmt, nil)), "SELECT"
+	switch n := node.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return b.selectStatement(n.SelectStmt), "SELECT"
+	case *pg.Node_InsertStmt:
+		return b.insert(n.InsertStmt), "INSERT"
+	case *pg.Node_CopyStmt:
+		return b.copy(n.CopyStmt), "COPY"
+	case *pg.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt), "EXPLAIN"
+	case *pg.Node_VariableSetStmt:
+		return b.set(n.VariableSetStmt)
+	case *pg.Node_VariableShowStmt:
+		return show(n.VariableShowStmt), "SHOW"
+	case *pg.Node_TransactionStmt:
+		return b.transaction(n.TransactionStmt)
+	case *pg.Node_DiscardStmt:
+		return b.discard(n.DiscardStmt)
+	case *pg.Node_PrepareStmt:
+		return b.prepare(n.PrepareStmt), "PREPARE"
+	case *pg.Node_ExecuteStmt:
+		return b.execute(n.ExecuteStmt), "EXECUTE"
+	case *pg.Node_DeallocateStmt:
+		return &plan.Deallocate{Name: n.DeallocateStmt.Name}, tagOrAll("DEALLOCATE", n.DeallocateStmt.Name)
+	case *pg.Node_DeclareCursorStmt:
+		return b.declareCursor(n.DeclareCursorStmt), "DECLARE CURSOR"
+	case *pg.Node_FetchStmt:
+		return fetch(n.FetchStmt)
+	case *pg.Node_ClosePortalStmt:
+		return &plan.CloseCursor{Name: n.ClosePortalStmt.Portalname}, tagOrAll("CLOSE CURSOR", n.ClosePortalStmt.Portalname)
+	case *pg.Node_VacuumStmt:
+		return b.vacuum(n.VacuumStmt)
+	}
+	return b.definition(node)
+}
+
+// definition binds a statement that changes the catalog.
+func (b *binder) definition(node *pg.Node) (plan.Statement, string) {
+	switch n := node.Node.(type) {
+	case *pg.Node_CreateStmt:
+		return b.createTable(n.CreateStmt), "CREATE TABLE"
+	case *pg.Node_CreateTableAsStmt:
+		return b.createTableAs(n.CreateTableAsStmt)
+	case *pg.Node_IndexStmt:
+		return b.createIndex(n.IndexStmt), "CREATE INDEX"
+	case *pg.Node_ViewStmt:
+		return b.createView(n.ViewStmt), "CREATE VIEW"
+	case *pg.Node_DropStmt:
+		return b.drop(n.DropStmt), "DROP " + objectName(n.DropStmt.RemoveType)
+	case *pg.Node_CreateSchemaStmt:
+		return b.createSchema(n.CreateSchemaStmt), "CREATE SCHEMA"
+	case *pg.Node_CreatedbStmt:
+		return b.createDatabase(n.CreatedbStmt), "CREATE DATABASE"
+	case *pg.Node_DropdbStmt:
+		return dropDatabase(n.DropdbStmt), "DROP DATABASE"
 	}
 	panic(b.unsupported(nowhere, featureName(node)))
 }
 
-func featureName(node *pg.Node) string { return kindOf(node) }
-
-func (s *scope) usedRelation(name *pg.RangeVar) (*catalog.Relation, []catalog.Column) {
-	relation := s.readableRelation(name, name.Location)
-	return relation, relation.Columns
+func (b *binder) selectStatement(stmt *pg.SelectStmt) *plan.Query {
+	return b.finishQuery(b.query(stmt, nil))
 }
 
-func (s *scope) expandView(view *catalog.Relation) *query { panic("pending") }
-
-func primaryKey(relation *catalog.Relation) *catalog.Index { panic("pending") }
+func tagOrAll(tag, name string) string {
+	if name == "" {
+		return tag + " ALL"
+	}
+	return tag
+}

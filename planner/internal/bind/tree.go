@@ -88,3 +88,14 @@ func walk(message protoreflect.Message, visit func(protoreflect.FieldDescriptor,
 		}
 	}
 }
+
+// firstOf returns the first part of a node that is of a type, or nil.
+func firstOf[T protoreflect.ProtoMessage](node *pg.Node) (first T) {
+	found := false
+	walk(node.ProtoReflect(), func(field protoreflect.FieldDescriptor, value protoreflect.Value) {
+		if !found && field.Message() != nil && !field.IsList() {
+			first, found = value.Message().Interface().(T)
+		}
+	})
+	return first
+}

@@ -1,0 +1,112 @@
+package bind
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+)
+
+// This file binds the statements that control a session: settings, transactions and DISCARD.
+
+func (b *binder) set(stmt *pg.VariableSetStmt) (plan.Statement, string) {
+	set := &plan.Set{Name: stmt.Name, Local: stmt.IsLocal}
+	switch stmt.Kind {
+	case pg.VariableSetKind_VAR_RESET, pg.VariableSetKind_VAR_RESET_ALL:
+		return set, "RESET"
+	case pg.VariableSetKind_VAR_SET_MULTI:
+		b.refuse(stmt.Name == "TRANSACTION SNAPSHOT", nowhere, "SET TRANSACTION SNAPSHOT")
+		if stmt.Name == "TRANSACTION" {
+			return withModes(plan.SetModes, stmt.Args), "SET"
+		}
+		return withModes(plan.SetDefaultModes, stmt.Args), "SET"
+	}
+	b.refuse(stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT, nowhere, "SET ... FROM CURRENT")
+	for _, arg := range stmt.Args {
+		set.Values = append(set.Values, settingText(arg))
+	}
+	return set, "SET"
+}
+
+func settingText(arg *pg.Node) string {
+	if interval := arg.GetTypeCast(); interval != nil { // SET TIME ZONE INTERVAL
+		return "INTERVAL '" + settingText(interval.Arg) + "'"
+	}
+	switch value := arg.GetAConst().GetVal().(type) {
+	case *pg.A_Const_Ival:
+		return strconv.Itoa(int(value.Ival.Ival))
+	case *pg.A_Const_Fval:
+		return value.Fval.Fval
+	}
+	return arg.GetAConst().GetSval().GetSval()
+}
+
+func show(stmt *pg.VariableShowStmt) *plan.Show {
+	if strings.EqualFold(stmt.Name, "all") {
+		return &plan.Show{}
+	}
+	return &plan.Show{Name: stmt.Name}
+}
+
+var transactionKinds = map[pg.TransactionStmtKind]struct {
+	action plan.TransactionAction
+	tag    string
+}{
+	pg.TransactionStmtKind_TRANS_STMT_BEGIN:       {plan.Begin, "BEGIN"},
+	pg.TransactionStmtKind_TRANS_STMT_START:       {plan.Begin, "START TRANSACTION"},
+	pg.TransactionStmtKind_TRANS_STMT_COMMIT:      {plan.Commit, "COMMIT"},
+	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK:    {plan.Rollback, "ROLLBACK"},
+	pg.TransactionStmtKind_TRANS_STMT_SAVEPOINT:   {plan.Savepoint, "SAVEPOINT"},
+	pg.TransactionStmtKind_TRANS_STMT_RELEASE:     {plan.Release, "RELEASE"},
+	pg.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO: {plan.RollbackTo, "ROLLBACK"},
+}
+
+func (b *binder) transaction(stmt *pg.TransactionStmt) (plan.Statement, string) {
+	kind, known := transactionKinds[stmt.Kind]
+	b.refuse(!known, nowhere, "two-phase commit")
+	t := withModes(kind.action, stmt.Options)
+	t.Savepoint, t.Chain = stmt.SavepointName, stmt.Chain
+	return t, kind.tag
+}
+
+// withModes passes over DEFERRABLE, which means something only with SERIALIZABLE.
+func withModes(action plan.TransactionAction, modes []*pg.Node) *plan.Transaction {
+	t := &plan.Transaction{Action: action}
+	for _, mode := range optionsOf(modes) {
+		switch mode.Defname {
+		case "transaction_isolation":
+			t.Isolation = settingText(mode.Arg)
+		case "transaction_read_only":
+			t.ReadOnly = new(settingText(mode.Arg) == "1")
+		}
+	}
+	return t
+}
+
+func (b *binder) discard(stmt *pg.DiscardStmt) (plan.Statement, string) {
+	tag := strings.ReplaceAll(stmt.Target.String(), "_", " ")
+	if stmt.Target == pg.DiscardMode_DISCARD_ALL {
+		return &plan.Discard{}, tag
+	}
+	return &plan.Nothing{}, tag
+}
+
+func (b *binder) vacuum(stmt *pg.VacuumStmt) (plan.Statement, string) {
+	b.refuse(stmt.IsVacuumcmd, nowhere, "VACUUM")
+	for _, option := range optionsOf(stmt.Options) {
+		if option.Defname != "verbose" && option.Defname != "skip_locked" {
+			panic(b.fail(option.Location, pgerrcode.SyntaxError, `unrecognized ANALYZE option "%s"`, option.Defname))
+		}
+	}
+	for _, node := range stmt.Rels {
+		target := node.GetVacuumRelation()
+		relation := b.readableRelation(target.Relation, nowhere)
+		for _, name := range stringsOf(target.VaCols) {
+			b.targetColumn(relation, name, nowhere)
+		}
+	}
+	return &plan.Nothing{}, "ANALYZE"
+}

@@ -1,0 +1,153 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+)
+
+// copySpec is a COPY's options as they are written.
+type copySpec struct {
+	*binder
+	stmt *pg.CopyStmt
+	// columns names the copied columns.
+	columns []string
+	given   map[string]*pg.DefElem
+	options plan.CopyOptions
+}
+
+var copyFormats = map[string]plan.CopyFormat{"text": plan.CopyText, "csv": plan.CopyCSV, "binary": plan.CopyBinary}
+
+func (b *binder) copyOptions(stmt *pg.CopyStmt, columns []string) plan.CopyOptions {
+	c := &copySpec{binder: b, stmt: stmt, columns: columns, given: map[string]*pg.DefElem{}}
+	for _, option := range b.distinctOptions(stmt.Options) {
+		c.read(option)
+	}
+	c.checkFormatAllows()
+	c.readCharacters()
+	c.options.ForceQuote = c.forced("force_quote", false)
+	c.options.ForceNotNull = c.forced("force_not_null", true)
+	c.options.ForceNull = c.forced("force_null", true)
+	return c.options
+}
+
+func (c *copySpec) read(option *pg.DefElem) {
+	c.given[option.Defname] = option
+	switch option.Defname {
+	case "format":
+		format, known := copyFormats[c.optionText(option)]
+		if !known {
+			panic(c.fail(option.Location, pgerrcode.InvalidParameterValue, `COPY format "%s" not recognized`, c.optionText(option)))
+		}
+		c.options.Format = format
+	case "header":
+		c.options.MatchHeader = strings.EqualFold(stringOf(option.Arg), "match")
+		c.options.Header = c.options.MatchHeader || c.optionFlag(option)
+		c.forbid(c.options.MatchHeader && !c.stmt.IsFrom, `cannot use "match" with HEADER in COPY TO`)
+	case "encoding":
+		encoding := c.optionText(option)
+		c.refuse(!slices.Contains(utf8Names, strings.ToLower(encoding)), option.Location, "COPY with ENCODING "+encoding)
+	case "freeze":
+		c.optionFlag(option)
+	case "delimiter", "null", "quote", "escape", "force_quote", "force_not_null", "force_null":
+	default:
+		panic(c.fail(option.Location, pgerrcode.SyntaxError, `option "%s" not recognized`, option.Defname))
+	}
+}
+
+func (c *copySpec) forbid(condition bool, format string, args ...any) {
+	if condition {
+		panic(c.fail(nowhere, pgerrcode.FeatureNotSupported, format, args...))
+	}
+}
+
+func (c *copySpec) invalid(condition bool, format string, args ...any) {
+	if condition {
+		panic(c.fail(nowhere, pgerrcode.InvalidParameterValue, format, args...))
+	}
+}
+
+func (c *copySpec) checkFormatAllows() {
+	if c.options.Format == plan.CopyBinary {
+		for _, name := range []string{"delimiter", "null"} {
+			if c.given[name] != nil {
+				panic(c.fail(nowhere, pgerrcode.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name)))
+			}
+		}
+		c.forbid(c.options.Header, "cannot specify HEADER in BINARY mode")
+	}
+	for _, name := range []string{"quote", "escape", "force_quote", "force_not_null", "force_null"} {
+		c.forbid(c.given[name] != nil && c.options.Format != plan.CopyCSV,
+			"COPY %s available only in CSV mode", strings.ReplaceAll(name, "_", " "))
+	}
+}
+
+func (c *copySpec) readCharacters() {
+	o, csv := &c.options, c.options.Format == plan.CopyCSV
+	if csv {
+		o.Delimiter, o.Null = c.character("delimiter", ','), c.text("null", "")
+		o.Quote = c.character("quote", '"')
+		o.Escape = c.character("escape", o.Quote)
+	} else {
+		o.Delimiter, o.Null = c.character("delimiter", '\t'), c.text("null", `\N`)
+	}
+	c.invalid(o.Delimiter == '\r' || o.Delimiter == '\n', "COPY delimiter cannot be newline or carriage return")
+	c.invalid(strings.ContainsAny(o.Null, "\r\n"), "COPY null representation cannot use newline or carriage return")
+	c.invalid(!csv && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, o.Delimiter) >= 0,
+		`COPY delimiter cannot be "%c"`, o.Delimiter)
+	c.invalid(csv && o.Delimiter == o.Quote, "COPY delimiter and quote must be different")
+	c.forbid(strings.IndexByte(o.Null, o.Delimiter) >= 0, "COPY delimiter must not appear in the NULL specification")
+	c.forbid(csv && strings.IndexByte(o.Null, o.Quote) >= 0, "CSV quote character must not appear in the NULL specification")
+}
+
+func (c *copySpec) text(name, otherwise string) string {
+	if option := c.given[name]; option != nil {
+		return c.optionText(option)
+	}
+	return otherwise
+}
+
+func (c *copySpec) character(name string, otherwise byte) byte {
+	text := c.text(name, string(otherwise))
+	c.forbid(len(text) != 1, "COPY %s must be a single one-byte character", name)
+	return text[0]
+}
+
+// forced reads an option that lists columns, and that only one direction has.
+func (c *copySpec) forced(name string, isFrom bool) []bool {
+	option := c.given[name]
+	if option == nil {
+		return nil
+	}
+	direction := "TO"
+	if isFrom {
+		direction = "FROM"
+	}
+	c.forbid(c.stmt.IsFrom != isFrom, "COPY %s only available using COPY %s", strings.ReplaceAll(name, "_", " "), direction)
+	if option.Arg.GetAStar() != nil {
+		return slices.Repeat([]bool{true}, len(c.columns))
+	}
+	if option.Arg.GetList() == nil {
+		panic(c.fail(option.Location, pgerrcode.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name))
+	}
+	flags := make([]bool, len(c.columns))
+	for _, column := range stringsOf(option.Arg.GetList().Items) {
+		flags[c.placeOf(column, name)] = true
+	}
+	return flags
+}
+
+func (c *copySpec) placeOf(column, option string) int {
+	if place := slices.Index(c.columns, column); place >= 0 {
+		return place
+	}
+	if c.stmt.Relation == nil {
+		panic(c.noColumn(column))
+	}
+	c.targetColumn(c.readableRelation(c.stmt.Relation, nowhere), column, nowhere)
+	panic(c.fail(nowhere, pgerrcode.InvalidColumnReference, `%s column "%s" not referenced by COPY`, strings.ToUpper(option), column))
+}

@@ -1,0 +1,107 @@
+package bind
+
+import (
+	"cmp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+)
+
+// featureName returns what SQL calls a construct, for the error that refuses it.
+func featureName(node *pg.Node) string {
+	switch n := node.Node.(type) {
+	case *pg.Node_DefineStmt:
+		return "CREATE " + objectName(n.DefineStmt.Kind)
+	case *pg.Node_AlterTableStmt:
+		return "ALTER " + objectName(n.AlterTableStmt.Objtype)
+	case *pg.Node_RenameStmt:
+		return "renaming this kind of object (" + objectName(n.RenameStmt.RenameType) + ")"
+	case *pg.Node_AlterObjectSchemaStmt:
+		return "ALTER " + objectName(n.AlterObjectSchemaStmt.ObjectType) + " ... SET SCHEMA"
+	case *pg.Node_AlterOwnerStmt:
+		return "ALTER " + objectName(n.AlterOwnerStmt.ObjectType) + " ... OWNER TO"
+	}
+	kind := kindOf(node)
+	if strings.HasPrefix(kind, "Json") {
+		return "SQL/JSON syntax"
+	}
+	return cmp.Or(features[kind], wordsOf(strings.TrimSuffix(kind, "Stmt")))
+}
+
+// features lists the constructs whose SQL name does not follow from the parser's name for them.
+var features = map[string]string{
+	"AlterDatabaseRefreshCollStmt": "ALTER DATABASE",
+	"AlterDatabaseSetStmt":         "ALTER DATABASE ... SET",
+	"AlterEnumStmt":                "ALTER TYPE",
+	"AlterEventTrigStmt":           "ALTER EVENT TRIGGER",
+	"AlterExtensionContentsStmt":   "ALTER EXTENSION",
+	"AlterFdwStmt":                 "ALTER FOREIGN DATA WRAPPER",
+	"AlterForeignServerStmt":       "ALTER SERVER",
+	"AlterObjectDependsStmt":       "DEPENDS ON EXTENSION",
+	"AlterOpFamilyStmt":            "ALTER OPERATOR FAMILY",
+	"AlterSeqStmt":                 "ALTER SEQUENCE",
+	"AlterStatsStmt":               "ALTER STATISTICS",
+	"AlterTableMoveAllStmt":        "ALTER TABLE ALL IN TABLESPACE",
+	"AlterTableSpaceOptionsStmt":   "ALTER TABLESPACE",
+	"AlterTSConfigurationStmt":     "ALTER TEXT SEARCH CONFIGURATION",
+	"AlterTSDictionaryStmt":        "ALTER TEXT SEARCH DICTIONARY",
+	"CheckPointStmt":               "CHECKPOINT",
+	"CompositeTypeStmt":            "CREATE TYPE",
+	"ConstraintsSetStmt":           "SET CONSTRAINTS",
+	"CreateAmStmt":                 "CREATE ACCESS METHOD",
+	"CreateEnumStmt":               "CREATE TYPE",
+	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
+	"CreateFdwStmt":                "CREATE FOREIGN DATA WRAPPER",
+	"CreateForeignServerStmt":      "CREATE SERVER",
+	"CreateFunctionStmt":           "CREATE FUNCTION or PROCEDURE",
+	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
+	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",
+	"CreatePLangStmt":              "CREATE LANGUAGE",
+	"CreateRangeStmt":              "CREATE TYPE",
+	"CreateStatsStmt":              "CREATE STATISTICS",
+	"CreateTableSpaceStmt":         "CREATE TABLESPACE",
+	"CreateTrigStmt":               "CREATE TRIGGER",
+	"CurrentOfExpr":                "WHERE CURRENT OF",
+	"DropTableSpaceStmt":           "DROP TABLESPACE",
+	"GrantRoleStmt":                "GRANT or REVOKE of a role",
+	"GrantStmt":                    "GRANT or REVOKE",
+	"MergeSupportFunc":             "MERGE_ACTION",
+	"RangeTableFunc":               "XMLTABLE",
+	"RuleStmt":                     "CREATE RULE",
+	"SecLabelStmt":                 "SECURITY LABEL",
+	"XmlExpr":                      "XML",
+	"XmlSerialize":                 "XMLSERIALIZE",
+}
+
+// wordsOf turns "CreateDomain" into "CREATE DOMAIN".
+func wordsOf(name string) string {
+	var words strings.Builder
+	for i, r := range name {
+		if i > 0 && 'A' <= r && r <= 'Z' {
+			words.WriteByte(' ')
+		}
+		words.WriteRune(r)
+	}
+	return strings.ToUpper(words.String())
+}
+
+var objectNames = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_DOMCONSTRAINT:   "CONSTRAINT",
+	pg.ObjectType_OBJECT_FDW:             "FOREIGN DATA WRAPPER",
+	pg.ObjectType_OBJECT_FOREIGN_SERVER:  "SERVER",
+	pg.ObjectType_OBJECT_LARGEOBJECT:     "LARGE OBJECT",
+	pg.ObjectType_OBJECT_MATVIEW:         "MATERIALIZED VIEW",
+	pg.ObjectType_OBJECT_OPCLASS:         "OPERATOR CLASS",
+	pg.ObjectType_OBJECT_OPFAMILY:        "OPERATOR FAMILY",
+	pg.ObjectType_OBJECT_STATISTIC_EXT:   "STATISTICS",
+	pg.ObjectType_OBJECT_TABCONSTRAINT:   "CONSTRAINT",
+	pg.ObjectType_OBJECT_TSCONFIGURATION: "TEXT SEARCH CONFIGURATION",
+	pg.ObjectType_OBJECT_TSDICTIONARY:    "TEXT SEARCH DICTIONARY",
+	pg.ObjectType_OBJECT_TSPARSER:        "TEXT SEARCH PARSER",
+	pg.ObjectType_OBJECT_TSTEMPLATE:      "TEXT SEARCH TEMPLATE",
+}
+
+// objectName returns the keywords for a kind of object.
+func objectName(kind pg.ObjectType) string {
+	return cmp.Or(objectNames[kind], strings.ReplaceAll(strings.TrimPrefix(kind.String(), "OBJECT_"), "_", " "))
+}

@@ -1,0 +1,172 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+const castHint = "You will need to rewrite or cast the expression."
+
+func (b *binder) insert(stmt *pg.InsertStmt) *plan.Insert {
+	b.refuse(stmt.OnConflictClause != nil, stmt.OnConflictClause.GetLocation(), "ON CONFLICT")
+	b.refuse(len(stmt.ReturningList) > 0, nowhere, "RETURNING")
+	s := b.newScope(nil)
+	ctes := s.with(stmt.WithClause)
+	table := b.targetTable(stmt.Relation, "INSERT into")
+	rows := s.insertedRows(table, stmt)
+	rows.node = ctes.around(rows.node)
+	return &plan.Insert{Table: table, Source: b.finishQuery(rows)}
+}
+
+// targetTable returns the table that a statement writes to.
+func (b *binder) targetTable(name *pg.RangeVar, verb string) *catalog.Relation {
+	table := b.relation(name, name.Location)
+	b.refuse(table.View != nil, name.Location, verb+" a view")
+	return table
+}
+
+// insertion is the columns that an INSERT gives values for.
+type insertion struct {
+	*scope
+	table *catalog.Relation
+	// names is the statement's column list, and places locates those columns, or all, in the table.
+	names  []*pg.Node
+	places []int
+}
+
+func (s *scope) newInsertion(table *catalog.Relation, names []*pg.Node) *insertion {
+	in := &insertion{scope: s, table: table, names: names}
+	for _, node := range names {
+		name := node.GetResTarget()
+		s.refuse(len(name.Indirection) > 0, name.Location, "INSERT into part of a column")
+		place := s.targetColumn(table, name.Name, name.Location)
+		if slices.Contains(in.places, place) {
+			panic(s.repeatedColumn(name.Name, name.Location))
+		}
+		in.places = append(in.places, place)
+	}
+	if len(names) == 0 {
+		in.places = allPlaces(table)
+	}
+	return in
+}
+
+func allPlaces(table *catalog.Relation) []int {
+	places := make([]int, len(table.Columns))
+	for i := range places {
+		places[i] = i
+	}
+	return places
+}
+
+// insertedRows returns an INSERT's rows, with all the table's columns, in order and of their types.
+func (s *scope) insertedRows(table *catalog.Relation, stmt *pg.InsertStmt) *query {
+	in, source := s.newInsertion(table, stmt.Cols), stmt.SelectStmt.GetSelectStmt()
+	node, given := oneRow(), []plan.Expr(nil)
+	switch {
+	case source == nil:
+	case len(source.ValuesLists) == 0 || source.WithClause != nil || hasSortOrLimit(source) || len(source.LockingClause) > 0:
+		q := s.openQuery(source, s)
+		cells := make([]operand, len(q.outputs))
+		for i, o := range q.outputs {
+			cells[i] = o.operand()
+		}
+		node, given = q.node, in.assignAll(cells)
+	case len(source.ValuesLists) == 1:
+		given = in.assignAll(in.cells(inSingleRow, source.ValuesLists[0].GetList().GetItems()))
+		node = s.planSets(node, s.sets)
+	default:
+		node, given = in.manyRows(source.ValuesLists)
+	}
+	return s.tableRows(node, table, s.withDefaults(table, in.places, given))
+}
+
+// cells binds a row of VALUES, in which DEFAULT has no expression.
+func (in *insertion) cells(c *clause, row []*pg.Node) []operand {
+	in.clause = c
+	cells := make([]operand, 0, len(row))
+	for i, node := range row {
+		if node.GetSetToDefault() != nil {
+			cells = append(cells, operand{node: node})
+		} else {
+			cells = append(cells, in.expandedList(row[i:i+1])...)
+		}
+	}
+	return cells
+}
+
+func (in *insertion) manyRows(lists []*pg.Node) (plan.Node, []plan.Expr) {
+	values := &plan.Values{Rows: make([][]plan.Expr, len(lists))}
+	for i, list := range lists {
+		cells := in.cells(inValues, list.GetList().GetItems())
+		if i > 0 {
+			in.checkRowLength(list, len(cells), len(values.Rows[0]))
+		}
+		values.Rows[i] = in.assignAll(cells)
+	}
+	given := make([]plan.Expr, len(values.Rows[0]))
+	for i := range given {
+		stored := &in.table.Columns[in.places[i]]
+		values.Output = append(values.Output, in.newColumn("*VALUES*", stored.Name, stored.Type))
+		given[i] = values.Output[i]
+	}
+	return values, given
+}
+
+func (in *insertion) assignAll(cells []operand) []plan.Expr {
+	if len(cells) > len(in.places) {
+		panic(in.fail(startOf(cells[len(in.places)].node), pgerrcode.SyntaxError, "INSERT has more expressions than target columns"))
+	}
+	if len(cells) < len(in.names) {
+		panic(in.fail(startOf(in.names[len(cells)]), pgerrcode.SyntaxError, "INSERT has more target columns than expressions"))
+	}
+	exprs := make([]plan.Expr, len(cells))
+	for i, cell := range cells {
+		exprs[i] = in.assign(cell, &in.table.Columns[in.places[i]])
+	}
+	return exprs
+}
+
+// assign converts a value for storing in a column. An operand with no expression stands for DEFAULT.
+func (b *binder) assign(value operand, column *catalog.Column) plan.Expr {
+	if value.expr == nil {
+		return b.defaultOf(column)
+	}
+	if !canCoerce(value.Type(), column.Type, sqltype.Assignment) {
+		panic(b.fail(startOf(value.node), pgerrcode.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`,
+			column.Name, typeName(column.Type), typeName(value.Type())).hint(castHint))
+	}
+	return b.coerce(value, column.Type, sqltype.Assignment)
+}
+
+// withDefaults makes a whole row of the values given for some places.
+func (b *binder) withDefaults(table *catalog.Relation, places []int, given []plan.Expr) []plan.Expr {
+	row := make([]plan.Expr, len(table.Columns))
+	for i, e := range given {
+		row[places[i]] = e
+	}
+	for i := range row {
+		if row[i] == nil {
+			row[i] = b.defaultOf(&table.Columns[i])
+		}
+	}
+	return row
+}
+
+// tableRows computes a table's columns over an input.
+func (b *binder) tableRows(input plan.Node, table *catalog.Relation, row []plan.Expr) *query {
+	project := &plan.Project{Input: input, Items: make([]plan.Item, len(row))}
+	q := &query{node: project, outputs: make([]output, len(row))}
+	for i, e := range row {
+		name := table.Columns[i].Name
+		project.Items[i] = plan.Item{Column: b.columnFor(name, e), Expr: e}
+		q.outputs[i] = output{name: name, column: project.Items[i].Column}
+	}
+	return q
+}

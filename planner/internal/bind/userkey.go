@@ -1,0 +1,109 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/storage/catalog"
+)
+
+// tableOptions is pgvenn's own part of a WITH list. An option that is not given is nil.
+type tableOptions struct {
+	// userKey is empty for a table that is to have none.
+	userKey, dictionary *string
+}
+
+// heapOptions tune PostgreSQL's own storage, and change no answer.
+var heapOptions = []string{
+	"fillfactor", "toast_tuple_target", "parallel_workers", "vacuum_index_cleanup", "vacuum_truncate",
+	"log_autovacuum_min_duration", "user_catalog_table",
+}
+
+func (b *binder) tableOptions(nodes []*pg.Node) (options tableOptions) {
+	seen := map[string]bool{}
+	for _, option := range optionsOf(nodes) {
+		name := strings.TrimPrefix(option.Defnamespace+"."+option.Defname, ".")
+		if seen[name] {
+			panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, `parameter "%s" specified more than once`, name))
+		}
+		seen[name] = true
+		switch heap := strings.TrimPrefix(name, "toast."); {
+		case name == "user_key":
+			options.userKey = new(b.optionText(option))
+		case name == "user_dictionary":
+			options.dictionary = new(b.optionText(option))
+		case name == "oids":
+			b.refuse(b.optionFlag(option), nowhere, "WITH OIDS")
+		case !slices.Contains(heapOptions, heap) && !strings.HasPrefix(heap, "autovacuum_"):
+			panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, `unrecognized parameter "%s"`, name))
+		}
+	}
+	return options
+}
+
+// chooseUserKey sets a table's key. inherited has the keys of the columns that the table's are copies of.
+func (d *draft) chooseUserKey(options tableOptions, inherited map[catalog.ColumnID]*catalog.UserKey) {
+	column, guessed := d.keyCandidate(options, inherited)
+	if column == nil {
+		if options.dictionary != nil {
+			panic(d.fail(nowhere, pgerrcode.InvalidParameterValue, `table "%s" has no user key for user_dictionary`, d.table.Name).
+				hint("Name one with the option user_key."))
+		}
+		d.table.UserKey = nil
+		return
+	}
+	key := &catalog.UserKey{Column: column.ID, Guessed: guessed}
+	if source := inherited[column.ID]; source != nil {
+		key.Space = source.Space
+	}
+	key.Space.Class, _ = catalog.ClassOf(column.Type)
+	if options.dictionary != nil {
+		key.Space.Dictionary = *options.dictionary
+	}
+	d.table.UserKey = key
+}
+
+func (d *draft) keyCandidate(options tableOptions, inherited map[catalog.ColumnID]*catalog.UserKey) (key *catalog.Column, guessed bool) {
+	if options.userKey != nil {
+		return d.namedKey(*options.userKey), false
+	}
+	for _, name := range d.session.UserKeys {
+		if place := columnIndex(&d.table, name); place >= 0 && canBeKey(&d.table.Columns[place]) {
+			return &d.table.Columns[place], false
+		}
+	}
+	for _, guessed := range []bool{false, true} {
+		for i, column := range d.table.Columns {
+			if source := inherited[column.ID]; source != nil && source.Guessed == guessed && canBeKey(&column) {
+				return &d.table.Columns[i], guessed
+			}
+		}
+	}
+	if primary := primaryKey(&d.table); primary != nil && len(primary.Columns) == 1 && !d.session.UserKeysSet {
+		if column := d.table.Column(primary.Columns[0]); canBeKey(column) {
+			return column, true
+		}
+	}
+	return nil, false
+}
+
+func (d *draft) namedKey(name string) *catalog.Column {
+	if name == "" {
+		return nil
+	}
+	place := d.targetColumn(&d.table, name, nowhere)
+	column := &d.table.Columns[place]
+	if !canBeKey(column) {
+		panic(d.fail(nowhere, pgerrcode.DatatypeMismatch, `column "%s" of type %s cannot be a user key`, name, typeName(column.Type)).
+			hint("A user key is an integer, text, varchar or uuid column."))
+	}
+	return column
+}
+
+func canBeKey(column *catalog.Column) bool {
+	_, ok := catalog.ClassOf(column.Type)
+	return ok
+}
