@@ -20,6 +20,12 @@ func OuterColumns(n Node) []*Column {
 	return u.free()
 }
 
+// IsCorrelated reports whether e is a subquery that reads an outer column.
+func IsCorrelated(e Expr) bool {
+	q, ok := e.(*Subquery)
+	return ok && len(OuterColumns(q.Query)) > 0
+}
+
 // usage gathers the columns that a tree reads and those that it defines.
 type usage struct {
 	read    []*Column

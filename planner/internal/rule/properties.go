@@ -190,9 +190,4 @@ func planSize(n plan.Node) int {
 	return size
 }
 
-func isCorrelated(e plan.Expr) bool {
-	q, ok := e.(*plan.Subquery)
-	return ok && len(plan.OuterColumns(q.Query)) > 0
-}
-
-func hasCorrelated(e plan.Expr) bool { return plan.Contains(e, isCorrelated) }
+func hasCorrelated(e plan.Expr) bool { return plan.Contains(e, plan.IsCorrelated) }

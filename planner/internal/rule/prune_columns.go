@@ -104,6 +104,8 @@ func (p *pruner) prune(n plan.Node) plan.Node {
 		for i := range p.cteNeeds[n.CTE] {
 			p.cteNeeds[n.CTE][i] = p.cteNeeds[n.CTE][i] || p.needed.Has(n.Output[i])
 		}
+	case *plan.SetFetch:
+		return p.fetch(n)
 	case *plan.Filter, *plan.Values, *plan.FunctionScan:
 	default:
 		p.needed.Add(plan.OuterColumns(n)...)
@@ -137,10 +139,22 @@ func (p *pruner) scan(n *plan.Scan) *plan.Scan {
 	return edited(n, func(n *plan.Scan) { n.Output, n.Stored = kept(n.Output, flags), kept(n.Stored, flags) })
 }
 
+// fetch spares a set plan reading the columns that only its conditions needed.
+func (p *pruner) fetch(n *plan.SetFetch) plan.Node {
+	p.needed.Add(n.Outer...)
+	if n.Sort != nil {
+		p.needSortKeys(n.Sort.Keys)
+	}
+	items, _ := partition(n.Items, p.needsItem)
+	return edited(n, func(n *plan.SetFetch) { n.Items = items })
+}
+
+func (p *pruner) needsItem(item plan.Item) bool {
+	return p.needed.Has(item.Column) || !is[*plan.Column](item.Expr) && plan.IsVolatile(item.Expr)
+}
+
 func (p *pruner) project(n *plan.Project) plan.Node {
-	items, _ := partition(n.Items, func(item plan.Item) bool {
-		return p.needed.Has(item.Column) || !is[*plan.Column](item.Expr) && plan.IsVolatile(item.Expr)
-	})
+	items, _ := partition(n.Items, p.needsItem)
 	n = reading(p, &plan.Project{Input: n.Input, Items: items})
 	input := p.prune(n.Input)
 	if onlyPassOn(n.Items) {

@@ -58,15 +58,7 @@ func (p *partial) addToCall(call int, rows *sqltype.Batch) error {
 		return err
 	}
 	for i, g := range p.groupings {
-		groups := p.groups[i]
-		if kept != nil {
-			p.filtered = resized(p.filtered, len(kept))
-			for j, row := range kept {
-				p.filtered[j] = groups[row]
-			}
-			groups = p.filtered
-		}
-		if err := g.states[call].Add(groups, args.Columns); err != nil {
+		if err := g.states[call].Add(groupsAt(p.groups[i], kept, &p.filtered), args.Columns); err != nil {
 			return err
 		}
 	}

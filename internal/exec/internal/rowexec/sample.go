@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -50,6 +51,11 @@ func (rt *run) newSample(spec *plan.Sample) (*sample, error) {
 	}
 	s.seed = math.Float64bits(seed.Float())
 	return s, err
+}
+
+// choose drops, in place, the positions of a segment that are not in the sample.
+func (s *sample) choose(segment uint64, positions []uint32) []uint32 {
+	return slices.DeleteFunc(positions, func(position uint32) bool { return !s.has(segment, position) })
 }
 
 func (s *sample) has(segment uint64, position uint32) bool {

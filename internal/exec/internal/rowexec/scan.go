@@ -2,150 +2,160 @@ package rowexec
 
 import (
 	"slices"
-	"time"
 
 	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/exec/internal/sieve"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
+	"pgvenn/storage/catalog"
 )
 
-// tableScan reads a table, and applies the Filter above it if there is one: each condition reads its
-// columns only for the rows that have passed the earlier ones, and the other columns come last.
+// tableScan reads some columns of the rows of a table that pass some conditions. Those are answered from the
+// stored encodings where they can be, and the columns are read only for the rows that pass.
 type tableScan struct {
 	rt         *run
 	node       *plan.Scan
 	parts      [][]blockRange
 	sample     *sample
-	conditions []scanCondition
-	// want indexes node.Output.
-	want []int
+	conditions []plan.Expr
+	columns    []catalog.ColumnID
 }
 
+// openScan opens a scan together with the Filter above it, if there is one.
 func (rt *run) openScan(node *plan.Scan, conditions []plan.Expr, want []*plan.Column) (pipeline.Source, error) {
 	sample, err := rt.newSample(node.Sample)
 	if err != nil {
 		return nil, err
 	}
-	s := &tableScan{
-		rt: rt, node: node, sample: sample, want: columnIndexes(node.Output, want),
-		parts: splitTable(rt.Snapshot().Table(node.Table.ID), node.NullKeys),
+	first := slices.IndexFunc(conditions, func(e plan.Expr) bool { return sample != nil || runsForEachRow(e) })
+	if first < 0 {
+		first = len(conditions)
 	}
-	for _, condition := range conditions {
-		s.conditions = append(s.conditions, newScanCondition(condition, node.Output))
+	onRows, columns := conditions[first:], want
+	if len(onRows) > 0 {
+		columns = needed(node.Output, want, onRows...)
 	}
-	if s.filters() {
-		rt.statement.actuals.update(node, func(actual *plan.Actual) { actual.Loops++ })
+	scan := &tableScan{
+		rt: rt, node: node, sample: sample, conditions: conditions[:first],
+		columns: elementsAt(node.Stored, columnIndexes(node.Output, columns)),
+		parts:   splitTable(rt.Snapshot().Table(node.Table.ID), node.NullKeys),
 	}
-	return s, nil
+	if len(onRows) == 0 {
+		return scan, nil
+	}
+	return rt.filter(scan, columns, onRows, want), nil
 }
 
-// filters reports whether the scan stands in for a Filter, and so has to measure the Scan node itself.
-func (s *tableScan) filters() bool { return len(s.conditions) > 0 }
+// runsForEachRow reports whether a condition must not be tried on values that no row brings to it.
+func runsForEachRow(condition plan.Expr) bool {
+	return plan.IsVolatile(condition) || plan.Contains(condition, plan.IsCorrelated)
+}
 
 func (s *tableScan) Parts() int { return len(s.parts) }
 
 func (s *tableScan) NewReader() pipeline.Reader {
-	r := &scanReader{scan: s, gathered: make([]*sqltype.Vector, len(s.node.Output))}
-	for _, condition := range s.conditions {
-		r.tests = append(r.tests, newScanTest(s.rt, condition))
-	}
-	return r
+	return &scanReader{tableScan: s, filter: segfilter.New(s.node, s.conditions, s.rt), scratch: sieve.NewScratch()}
 }
 
 type scanReader struct {
-	scan      *tableScan
-	tests     []*scanTest
-	positions positionReader
+	*tableScan
+	filter  *segfilter.Filter
+	scratch *sieve.Scratch
 
-	// The rows in hand: their segment, their positions, and those of their columns that have been read.
-	segment  *storage.Segment
-	live     []uint32
-	gathered []*sqltype.Vector
-
-	scanned int64
-	reading time.Duration
+	ranges []blockRange
+	// current is what is left of the range being read, and passing the positions that pass in its segment.
+	current blockRange
+	passing sieve.Sieve
+	// pending is what is left of the block before current.
+	pending   []uint16
+	positions []uint32
 }
 
 func (r *scanReader) Seek(part int) error {
-	r.positions.start(r.scan.parts[part], r.scan.sample)
+	r.ranges = r.parts[part]
 	return nil
 }
 
 func (r *scanReader) Next() (*sqltype.Batch, error) {
 	for {
-		var err error
-		if r.segment, r.live, err = r.positions.next(); r.segment == nil || err != nil {
-			return nil, err
-		}
-		r.scanned += int64(len(r.live))
-		clear(r.gathered)
-		if err := r.applyConditions(); err != nil {
-			return nil, err
-		}
-		if len(r.live) > 0 {
-			return r.read(r.scan.want)
-		}
-		if err := r.scan.rt.Check(); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (r *scanReader) applyConditions() error {
-	for i, test := range r.tests {
-		if len(r.live) == 0 {
-			break
-		}
-		kept, err := test.apply(r)
-		if err != nil {
-			return err
-		}
-		if len(kept) < len(r.live) {
-			r.narrow(kept, r.tests[i+1:])
-		}
-	}
-	return nil
-}
-
-// narrow keeps some of the rows in hand, with the columns that are wanted or that later tests read.
-func (r *scanReader) narrow(kept []int32, later []*scanTest) {
-	for i, row := range kept {
-		r.live[i] = r.live[row]
-	}
-	r.live = r.live[:len(kept)]
-	for c, values := range r.gathered {
-		r.gathered[c] = nil
-		if values != nil && (slices.Contains(r.scan.want, c) ||
-			slices.ContainsFunc(later, func(test *scanTest) bool { return slices.Contains(test.reads, c) })) {
-			r.gathered[c] = values.Take(kept)
-		}
-	}
-}
-
-func (r *scanReader) column(c int) *storage.Column { return r.segment.Column(r.scan.node.Stored[c]) }
-
-// read returns some columns of the rows in hand.
-func (r *scanReader) read(columns []int) (*sqltype.Batch, error) {
-	if r.scan.rt.statement.actuals != nil {
-		defer func(started time.Time) { r.reading += time.Since(started) }(time.Now())
-	}
-	for _, c := range columns {
-		if r.gathered[c] == nil {
-			var err error
-			if r.gathered[c], err = r.column(c).Gather(r.live); err != nil {
+		if len(r.pending) == 0 {
+			if more, err := r.nextBlock(); !more || err != nil {
 				return nil, err
 			}
 		}
+		count := min(len(r.pending), sqltype.BatchRows)
+		r.positions = segfilter.AppendPositions(r.positions[:0], r.current.from-1, r.pending[:count])
+		r.pending = r.pending[count:]
+		if r.sample != nil {
+			r.positions = r.sample.choose(r.current.serial, r.positions)
+		}
+		if len(r.positions) > 0 {
+			return segfilter.Gather(r.current.Segment, r.columns, r.positions)
+		}
 	}
-	return &sqltype.Batch{Rows: len(r.live), Columns: elementsAt(r.gathered, columns)}, nil
 }
 
-func (r *scanReader) Close() {
-	if r.scan.filters() {
-		r.scan.rt.statement.actuals.update(r.scan.node, func(actual *plan.Actual) {
-			actual.Rows += r.scanned
-			actual.Total += r.reading
-		})
+// nextBlock finds the positions that pass in the part's next block, and reports whether there was one.
+func (r *scanReader) nextBlock() (more bool, err error) {
+	if r.current.from == r.current.to {
+		if len(r.ranges) == 0 {
+			return false, nil
+		}
+		if r.ranges[0].serial != r.current.serial {
+			if r.passing, err = r.filter.Positions(r.ranges[0].Part); err != nil {
+				return false, err
+			}
+		}
+		r.current, r.ranges = r.ranges[0], r.ranges[1:]
 	}
+	r.scratch.Release(sieve.Mark{})
+	mask := r.scratch.Mask(r.current.from)
+	if err := mask.Decide(r.passing); err != nil {
+		return false, err
+	}
+	r.pending = mask.Positions()
+	r.current.from++
+	return true, r.rt.Check()
+}
+
+func (r *scanReader) Close() { r.scratch.Close() }
+
+// blockRange is the blocks [from, to) of a segment.
+type blockRange struct {
+	storage.Part
+	from, to int
+	// serial numbers the segment within the scan, from 1.
+	serial uint64
+}
+
+// splitTable cuts a table into parts of at least half of pipeline.PartRows, so that a small table is one
+// part however many segments it has.
+func splitTable(table *storage.Table, nullKeysOnly bool) [][]blockRange {
+	groups := table.Groups()
+	if nullKeysOnly {
+		groups = groups[len(groups)-int(sqltype.BoolInt(slices.Contains(groups, storage.NoGroup))):]
+	}
+	const enough = pipeline.PartRows / 2
+	var parts [][]blockRange
+	var serial uint64
+	rows := enough
+	for _, group := range groups {
+		for _, part := range table.Parts(group) {
+			serial++
+			blocks := part.Segment.Blocks()
+			blockRows := part.Segment.Rows()/max(blocks, 1) + 1
+			stride := enough/blockRows + 1
+			for from := 0; from < blocks; from += stride {
+				if rows >= enough {
+					parts, rows = append(parts, nil), 0
+				}
+				to := min(from+stride, blocks)
+				parts[len(parts)-1] = append(parts[len(parts)-1], blockRange{part, from, to, serial})
+				rows += (to - from) * blockRows
+			}
+		}
+	}
+	return parts
 }
