@@ -153,15 +153,23 @@ type compiler struct {
 	scope Scope
 	// lets holds the names in force, innermost last.
 	lets []*letName
+	// inMemo is set for the body of a memoStep.
+	inMemo bool
 }
 
 func (c *compiler) compile(e Expr) step {
+	if memo := c.memoized(e); memo != nil {
+		return memo
+	}
 	switch e := e.(type) {
 	case *Column:
 		return c.column(e)
 	case *Const:
 		return &constStep{Const: e}
 	case *Call:
+		if arithmetic := c.arithmetic(e); arithmetic != nil {
+			return arithmetic
+		}
 		return &callStep{kernel: c.kernel(e.Func, typesOf(e.Args), e.DataType), args: c.all(e.Args)}
 	case *Cast:
 		return &castStep{Cast: e, arg: c.compile(e.Arg), scope: c.scope}

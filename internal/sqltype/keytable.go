@@ -23,8 +23,12 @@ func NewKeyTable(types []Type) *KeyTable {
 	switch {
 	case len(types) == 0:
 		t.index = emptyKeyIndex{}
-	case len(types) == 1 && types[0].Rep() == RepInt:
+	case len(types) > 1:
+		t.index = newPackedIndex(types)
+	case types[0].Rep() == RepInt:
 		t.index = newIntIndex()
+	case types[0].Rep() == RepString:
+		t.index = &textIndex{hashIndex: newHashIndex()}
 	default:
 		t.index = newHashIndex()
 	}

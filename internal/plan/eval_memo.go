@@ -1,0 +1,111 @@
+package plan
+
+import "pgvenn/internal/sqltype"
+
+const (
+	// minMemoRows is the smallest batch for which results are remembered.
+	minMemoRows = 256
+	// A memo is given up when it holds maxMemoBytes, or memoTrialValues that came under minMemoRepeats times each.
+	maxMemoBytes, memoTrialValues, minMemoRepeats = 4 << 20, 1 << 15, 4
+)
+
+// memoStep computes a costly expression of one column once for each value, as in a GROUP BY month. It runs it on
+// no value that a row does not bring, so its errors are the expression's own.
+type memoStep struct {
+	input *Column
+	// column reads the input from the rows, and body from a batch of that column alone.
+	column, body step
+	resultType   sqltype.Type
+
+	// results holds a result for each of the known values. Both are nil before first use, and once given up.
+	known       *sqltype.KeyTable
+	results     *sqltype.Vector
+	rows, bytes int
+	ids         []int32
+}
+
+// memoized returns a step for e that remembers its results, or nil if that is unsafe or not worth trying.
+func (c *compiler) memoized(e Expr) step {
+	if c.inMemo || !isCostly(e) {
+		return nil
+	}
+	input := soleInput(e)
+	if input == nil || !input.DataType.EqualMeansIdentical() {
+		return nil
+	}
+	alone := compiler{input: []*Column{input}, scope: c.scope, inMemo: true}
+	return &memoStep{input: input, column: c.column(input), body: alone.compile(e), resultType: e.Type()}
+}
+
+// isCostly reports whether e's own work on a row is more than a look-up: all calls and casts but those on numbers.
+func isCostly(e Expr) bool {
+	isNumber := func(t sqltype.Type) bool {
+		return t.IsInteger() || t.Rep() == sqltype.RepFloat || t.Rep() == sqltype.RepDecimal
+	}
+	switch e := e.(type) {
+	case *Call:
+		return !e.Func.Operator || !isNumber(e.DataType)
+	case *Cast:
+		return e.To.Rep() != e.Arg.Type().Rep() && !(isNumber(e.To) && isNumber(e.Arg.Type()))
+	}
+	return false
+}
+
+// maxMemoParts bounds the search of an expression, which is made again at each of its levels.
+const maxMemoParts = 64
+
+// soleInput returns the one column that e's value follows from, or nil.
+func soleInput(e Expr) (input *Column) {
+	parts := 0
+	unfit := Contains(e, func(e Expr) bool {
+		switch e := e.(type) {
+		case *Column:
+			if input != nil && input.ID != e.ID {
+				return true
+			}
+			input = e
+		case *Subquery, *Let:
+			return true
+		}
+		parts++
+		return parts > maxMemoParts
+	})
+	if unfit || IsVolatile(e) {
+		return nil
+	}
+	return input
+}
+
+func (m *memoStep) eval(s selection) (*sqltype.Vector, error) {
+	values, err := m.column.eval(s)
+	if err != nil {
+		return nil, err
+	}
+	if m.rows == 0 && len(s.rows) >= minMemoRows {
+		m.known, m.results = sqltype.NewKeyTable([]sqltype.Type{m.input.DataType}), sqltype.NewVector(m.resultType, 0)
+	}
+	if m.known == nil {
+		return m.compute(values)
+	}
+	m.ids = append(m.ids[:0], make([]int32, len(s.rows))...)
+	m.known.Insert([]*sqltype.Vector{values}, m.ids)
+	m.rows += len(s.rows)
+	if from, to := m.results.Len(), m.known.Len(); from < to {
+		added, err := m.compute(m.known.Keys()[0].Slice(from, to))
+		if err != nil {
+			m.known, m.results = nil, nil
+			return nil, err
+		}
+		m.results.AppendVector(added)
+		m.bytes += added.Bytes()
+	}
+	results := m.results.Take(m.ids)
+	if count := m.known.Len(); m.bytes+m.known.Bytes() > maxMemoBytes || count > memoTrialValues && count*minMemoRepeats > m.rows {
+		m.known, m.results = nil, nil
+	}
+	return results, nil
+}
+
+func (m *memoStep) compute(values *sqltype.Vector) (*sqltype.Vector, error) {
+	return m.body.eval(allRows(&sqltype.Batch{Rows: values.Len(), Columns: []*sqltype.Vector{values}}))
+}
