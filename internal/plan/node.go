@@ -251,6 +251,8 @@ type CTE struct {
 	Name string
 	// Materialized is set by AS MATERIALIZED.
 	Materialized bool
+	// Writes is set if the query changes a table. It then runs first and to its end, whether it is read or not.
+	Writes bool
 }
 
 // With runs Query at most once, as far as the scans of CTE in Body read it.

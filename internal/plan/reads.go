@@ -84,6 +84,13 @@ func Defines(n Node) []*Column {
 			return []*Column{n.Mark}
 		}
 		return nil
+	case *LockRows:
+		return n.NewestColumns()
+	case *Modify:
+		if n.OnConflict != nil {
+			return n.OnConflict.Existing
+		}
+		return nil
 	case *Project:
 		return computedColumns(n.Items)
 	case *Aggregate:

@@ -81,8 +81,13 @@ func IsVolatile(e Expr) bool {
 
 // RunsVolatile reports whether two runs of n may give different rows.
 func RunsVolatile(n Node) bool {
-	if scan, ok := n.(*Scan); ok && scan.Sample != nil && scan.Sample.Seed == nil {
+	switch n := n.(type) {
+	case *Modify, *LockRows:
 		return true
+	case *Scan:
+		if n.Sample != nil && n.Sample.Seed == nil {
+			return true
+		}
 	}
 	found := false
 	n.mapExprs(func(e Expr) Expr {

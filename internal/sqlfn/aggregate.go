@@ -133,6 +133,7 @@ func extremeAggregates(name string, sign int, doc string) []*Function {
 	ints := extreme(sign, anywhere(cmp.Compare[int64]))
 	return slices.Concat(
 		each(integerTypes+" oid", ints, numbers),
+		each("tid", ints, "(x::T) FROM (VALUES ('(1,2)'), ('(0,7)')) t(x)"),
 		each("date time timestamp timestamptz", ints, times),
 		each(floatTypes, extreme(sign, anywhere(sqltype.CompareFloats)), numbers),
 		each("numeric", extreme(sign, anywhere(sqltype.Decimal.Cmp)), numbers),

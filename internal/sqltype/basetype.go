@@ -108,6 +108,7 @@ func init() {
 			category: CategoryUser, codec: jsonCodec, unordered: true},
 		KindJSONB: {name: "jsonb", oid: 3802, arrayOID: 3807, size: variableSize,
 			category: CategoryUser, codec: jsonbCodec, order: &jsonbOrder},
+		KindTID: {name: "tid", oid: 27, arrayOID: 1010, size: 6, category: CategoryUser, codec: tidCodec},
 		KindOID: {name: "oid", oid: 26, arrayOID: 1028, size: 4,
 			category: CategoryNumeric, preferred: true, codec: oidCodec},
 		KindRegtype: {name: "regtype", oid: 2206, arrayOID: 2211, size: 4,

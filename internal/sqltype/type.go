@@ -31,6 +31,7 @@ const (
 	KindVarbit
 	KindJSON
 	KindJSONB
+	KindTID
 	KindOID
 	KindRegtype
 	KindRegclass
@@ -164,7 +165,7 @@ func (t Type) Rep() Rep {
 	}
 	switch t.Kind {
 	case KindBool, KindInt2, KindInt4, KindInt8, KindDate, KindTime, KindTimestamp, KindTimestamptz,
-		KindOID, KindRegtype, KindRegclass, KindRegnamespace, KindRegproc, KindRegprocedure, KindRegoper,
+		KindTID, KindOID, KindRegtype, KindRegclass, KindRegnamespace, KindRegproc, KindRegprocedure, KindRegoper,
 		KindRegoperator, KindRegrole, KindXID:
 		return RepInt
 	case KindFloat4, KindFloat8:

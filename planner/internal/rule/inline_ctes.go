@@ -60,7 +60,7 @@ func (in *inliner) inline(n plan.Node) plan.Node {
 func mayInline(cte *plan.CTE, query plan.Node, scans int) bool {
 	switch {
 	case scans == 0:
-		return true
+		return !cte.Writes
 	case cte.Materialized || plan.RunsVolatile(query):
 		return false
 	case scans == 1:

@@ -98,6 +98,8 @@ func (p *pruner) prune(n plan.Node) plan.Node {
 		return p.setOp(n)
 	case *plan.RecursiveUnion:
 		return plan.MapInputs(n, p.whole)
+	case *plan.Modify, *plan.LockRows:
+		return plan.MapInputs(reading(p, n), p.whole)
 	case *plan.With:
 		return p.with(n)
 	case *plan.CTEScan:

@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"slices"
+
+	"pgvenn/storage/catalog"
+)
+
+// Command is what a write does to a row.
+type Command uint8
+
+// The commands. MergeRows chooses one of the others for each row.
+const (
+	InsertRows Command = iota
+	UpdateRows
+	DeleteRows
+	MergeRows
+)
+
+func (c Command) String() string { return [...]string{"Insert", "Update", "Delete", "Merge"}[c] }
+
+// Modify writes each row of its input to a table, all of them before it gives any. It gives the rows that it
+// wrote, with the values that were stored.
+type Modify struct {
+	Command Command
+	Table   *catalog.Relation
+	Alias   string
+	// Input has locked the rows that it names, as a LockRows does.
+	Input Node
+	// RowID names the row to update or delete. Row holds all the table's columns, and is nil for DELETE.
+	RowID *Column
+	Row   []*Column
+	// Action holds each row's Command, for MERGE.
+	Action *Column
+	// Checks read Row.
+	Checks     []Check
+	OnConflict *OnConflict
+}
+
+// Check is a CHECK constraint, which a row breaks if the condition is false.
+type Check struct {
+	Name      string
+	Condition Expr
+}
+
+// OnConflict says what becomes of a new row whose key in one of the Arbiters is taken.
+type OnConflict struct {
+	Arbiters []catalog.Index
+	// Set is nil for DO NOTHING. Else it gives all the table's columns, for the rows that pass Where.
+	// Both read the new row, and the one that has its key as Existing.
+	Set      []Expr
+	Where    Expr
+	Existing []*Column
+	Strength LockStrength
+}
+
+// LockStrength is the kind of a row lock.
+type LockStrength uint8
+
+// The strengths, weakest first.
+const (
+	ForKeyShare LockStrength = iota
+	ForShare
+	ForNoKeyUpdate
+	ForUpdate
+)
+
+func (s LockStrength) String() string {
+	return [...]string{"FOR KEY SHARE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR UPDATE"}[s]
+}
+
+// WaitPolicy says what to do about a lock that another transaction holds.
+type WaitPolicy uint8
+
+// The policies. Where clauses disagree, the later in this list wins.
+const (
+	Wait WaitPolicy = iota
+	SkipLocked
+	NoWait
+)
+
+// LockRows locks the stored rows that each row of its input was made from. If another transaction has changed
+// one since the snapshot, the row is worked out again from the newest version, as READ COMMITTED requires:
+// it is dropped unless Recheck holds, and Redo gives new values to some of its columns. Rows of tables that
+// are not locked stay as they were, so no join runs again.
+type LockRows struct {
+	Input  Node
+	Tables []LockedTable
+	// Recheck and Redo read the input's columns and the tables' Newest.
+	Recheck Expr
+	Redo    []Item
+	// Lazy locks a row only when it is asked for, so that a LIMIT above locks no more than it takes.
+	Lazy bool
+	// Merging lets rows with a NULL id through, and rechecks a deleted row as a row of NULLs.
+	Merging bool
+}
+
+// LockedTable is a table whose rows are locked.
+type LockedTable struct {
+	Table    *catalog.Relation
+	RowID    *Column
+	Strength LockStrength
+	Wait     WaitPolicy
+	// Newest[i] holds the column Stored[i] of a row's newest version.
+	Newest []*Column
+	Stored []catalog.ColumnID
+}
+
+func (n *Modify) Columns() []*Column   { return n.Input.Columns() }
+func (n *LockRows) Columns() []*Column { return n.Input.Columns() }
+
+// NewestColumns returns the Newest of all the tables.
+func (n *LockRows) NewestColumns() (columns []*Column) {
+	for _, table := range n.Tables {
+		columns = append(columns, table.Newest...)
+	}
+	return columns
+}
+
+func (n *Modify) mapInputs(f func(Node) Node) Node {
+	c := *n
+	return pick(mapping(f).one(&c.Input), n, &c)
+}
+
+func (n *LockRows) mapInputs(f func(Node) Node) Node {
+	c := *n
+	return pick(mapping(f).one(&c.Input), n, &c)
+}
+
+func (n *Modify) mapExprs(f func(Expr) Expr) Node {
+	c, m := *n, mapping(f)
+	c.Checks = slices.Clone(n.Checks)
+	for i := range c.Checks {
+		m.one(&c.Checks[i].Condition)
+	}
+	if n.OnConflict != nil {
+		c.OnConflict = new(*n.OnConflict)
+		m.list(&c.OnConflict.Set).one(&c.OnConflict.Where)
+	}
+	return pick(m, n, &c)
+}
+
+func (n *LockRows) mapExprs(f func(Expr) Expr) Node {
+	c, m := *n, mapping(f)
+	c.Redo = mapItems(m.one(&c.Recheck), n.Redo)
+	return pick(m, n, &c)
+}
+
+func (n *Modify) estimate(e *Estimator) Estimate {
+	input := e.Of(n.Input)
+	return blocking(input, input.Rows, rowCost)
+}
+
+func (n *LockRows) estimate(e *Estimator) Estimate {
+	input := e.Of(n.Input)
+	return streamed(input, input.Rows, rowCost)
+}
+
+func (n *LockRows) explain(x *explainer) *entry { return x.over("LockRows", n.Input) }
+
+func (n *Modify) explain(x *explainer) *entry {
+	input := n.Input
+	if locking, ok := input.(*LockRows); ok {
+		input = locking.Input
+	}
+	e := x.over(n.Command.String()+" on "+aliased(n.Table.Name, n.Alias), input)
+	if c := n.OnConflict; c != nil {
+		e.detail("Conflict Resolution", either(c.Set == nil, "NOTHING", "UPDATE"))
+		e.detail("Conflict Arbiter Indexes", joinText(c.Arbiters, func(index catalog.Index) string { return index.Name }))
+		if c.Where != nil {
+			e.detail("Conflict Filter", x.format(c.Where))
+		}
+	}
+	return e
+}
