@@ -13,15 +13,17 @@ func cpuLevel() level {
 	switch {
 	case !x86.HasAVX2 || !x86.HasPOPCNT || !x86.HasBMI2:
 		return portable
-	case x86.HasAVX512F && x86.HasAVX512BW && x86.HasAVX512VPOPCNTDQ && x86.HasAVX512VBMI2:
+	case !x86.HasAVX512F || !x86.HasAVX512BW:
+		return avx2
+	case !x86.HasAVX512VPOPCNTDQ || !x86.HasAVX512VBMI2:
 		return avx512
 	}
-	return avx2
+	return vbmi2
 }
 
 func and(dst *Block, a, b, c Operand) bool {
 	switch active {
-	case avx512:
+	case vbmi2, avx512:
 		return andAVX512(dst, a, b, c)
 	case avx2:
 		return andAVX2(dst, a, b, c)
@@ -31,6 +33,8 @@ func and(dst *Block, a, b, c Operand) bool {
 
 func andCount(a, b, c Operand) int {
 	switch active {
+	case vbmi2:
+		return andCountVBMI2(a, b, c)
 	case avx512:
 		return andCountAVX512(a, b, c)
 	case avx2:
@@ -96,12 +100,12 @@ func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
 	switch {
 	case active == portable:
 		return compressPortable(dst, codes, mask, flip)
-	case active == avx2 && isByte[C]():
+	case active < vbmi2 && isByte[C]():
 		return compress8AVX2(out, first, mask, flip)
-	case active == avx2:
+	case active < vbmi2:
 		return compress16AVX2(out, first, mask, flip)
 	case isByte[C]():
-		return compress8AVX512(out, first, mask, flip)
+		return compress8VBMI2(out, first, mask, flip)
 	}
-	return compress16AVX512(out, first, mask, flip)
+	return compress16VBMI2(out, first, mask, flip)
 }

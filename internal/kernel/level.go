@@ -13,9 +13,10 @@ const (
 	portable level = iota
 	avx2
 	avx512
+	vbmi2
 )
 
-var levelNames = []string{portable: "portable", avx2: "avx2", avx512: "avx512"}
+var levelNames = []string{portable: "portable", avx2: "avx2", avx512: "avx512", vbmi2: "avx512vbmi2"}
 
 // levelVariable names the environment variable that caps the level.
 const levelVariable = "PGVENN_KERNEL"
@@ -33,8 +34,7 @@ func chooseLevel(best level, limit string) (level, error) {
 	return min(best, level(named)), nil
 }
 
-// Level names the kernels in use: "avx512", "avx2" or "portable". That is the best level that the CPU has,
-// up to the one named by the environment variable PGVENN_KERNEL.
+// Level names the kernels in use: the best that the CPU has, up to those that PGVENN_KERNEL names.
 func Level() string { return levelNames[active] }
 
 // CheckLevel returns an error if PGVENN_KERNEL names no level, for a program to refuse to start.

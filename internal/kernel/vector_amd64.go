@@ -7,7 +7,7 @@ import (
 
 //go:generate go run -C gen . -out ../vector_amd64.s
 
-// Tables that the AVX2 forms read.
+// Tables that stand in for the instructions of the last level.
 var (
 	// nibbleCounts holds the number of bits in each value below 16.
 	nibbleCounts [16]uint8
@@ -71,10 +71,13 @@ func codesBetween8AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
 func codesBetween16AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
 
 //go:noescape
-func compress8AVX512(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func andCountVBMI2(a, b, c Operand) int
 
 //go:noescape
-func compress16AVX512(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func compress8VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+
+//go:noescape
+func compress16VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
 
 //go:noescape
 func codesIn8AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)

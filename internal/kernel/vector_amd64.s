@@ -387,87 +387,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compress8AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
-// Requires: AVX, BMI2, MMX+, POPCNT
-TEXT ·compress8AVX2(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	LEAQ ·byteShuffles+0(SB), DX
-	MOVQ dst+0(FP), BX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), SI
-	SHLQ $0x03, SI
-	MOVQ mask_base+16(FP), DI
-	MOVQ codes+8(FP), R8
-	XORQ R9, R9
-
-loop:
-	PREFETCHT0 2048(R8)
-	MOVQ       (DI)(R9*1), R10
-	XORQ       CX, R10
-	RORXQ      $0x3c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      (R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x04, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      8(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x0c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      16(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x14, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      24(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x1c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      32(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x24, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      40(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x2c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      48(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x34, R10, R10
-	ANDL       $0x00000ff0, R10
-	VMOVQ      56(R8), X0
-	VPSHUFB    (DX)(R10*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R10, R10
-	ADDQ       R10, AX
-	ADDQ       $0x00000040, R8
-	ADDQ       $0x00000008, R9
-	CMPQ       R9, SI
-	JB         loop
-	MOVQ       AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func codesBetween16AVX2(dst *byte, codes *byte, lo uint64, span uint64)
 // Requires: AVX, AVX2, MMX+
 TEXT ·codesBetween16AVX2(SB), NOSPLIT, $0-32
@@ -515,88 +434,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compress16AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
-// Requires: AVX, BMI2, MMX+, POPCNT
-TEXT ·compress16AVX2(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	LEAQ ·wordShuffles+0(SB), DX
-	MOVQ dst+0(FP), BX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), SI
-	SHLQ $0x03, SI
-	MOVQ mask_base+16(FP), DI
-	MOVQ codes+8(FP), R8
-	XORQ R9, R9
-
-loop:
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
-	MOVQ       (DI)(R9*1), R10
-	XORQ       CX, R10
-	RORXQ      $0x3c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    (R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x04, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    16(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x0c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    32(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x14, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    48(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x1c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    64(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x24, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    80(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x2c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    96(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x34, R10, R10
-	ANDL       $0x00000ff0, R10
-	VMOVDQU    112(R8), X0
-	VPSHUFB    (DX)(R10*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R10, R10
-	ADDQ       R10, AX
-	ADDQ       $0x00000080, R8
-	ADDQ       $0x00000008, R9
-	CMPQ       R9, SI
-	JB         loop
-	MOVQ       AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func andAVX512(dst *byte, a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) bool
 // Requires: AVX, AVX512F, MMX+
 TEXT ·andAVX512(SB), NOSPLIT, $0-57
@@ -641,41 +478,52 @@ loop:
 	RET
 
 // func andCountAVX512(a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) int
-// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, MMX+
+// Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·andCountAVX512(SB), NOSPLIT, $64-56
-	MOVBQZX      a_Negated+8(FP), AX
-	NEGQ         AX
-	MOVQ         a_Words+0(FP), CX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
-	MOVBQZX      b_Negated+24(FP), AX
-	NEGQ         AX
-	MOVQ         b_Words+16(FP), DX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
-	MOVBQZX      c_Negated+40(FP), AX
-	NEGQ         AX
-	MOVQ         c_Words+32(FP), BX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
-	VPXORQ       Z3, Z3, Z3
-	XORQ         AX, AX
+	MOVBQZX         a_Negated+8(FP), AX
+	NEGQ            AX
+	MOVQ            a_Words+0(FP), CX
+	VMOVQ           AX, X0
+	VPBROADCASTQ    X0, Z0
+	MOVBQZX         b_Negated+24(FP), AX
+	NEGQ            AX
+	MOVQ            b_Words+16(FP), DX
+	VMOVQ           AX, X1
+	VPBROADCASTQ    X1, Z1
+	MOVBQZX         c_Negated+40(FP), AX
+	NEGQ            AX
+	MOVQ            c_Words+32(FP), BX
+	VMOVQ           AX, X2
+	VPBROADCASTQ    X2, Z2
+	MOVQ            $0x0f0f0f0f0f0f0f0f, AX
+	VMOVQ           AX, X4
+	VPBROADCASTQ    X4, Z4
+	VPXORQ          Z5, Z5, Z5
+	VBROADCASTI32X4 ·nibbleCounts+0(SB), Z3
+	VPXORQ          Z6, Z6, Z6
+	XORQ            AX, AX
 
 loop:
 	PREFETCHT0 2048(CX)(AX*1)
 	PREFETCHT0 2048(DX)(AX*1)
 	PREFETCHT0 2048(BX)(AX*1)
-	VPXORQ     (CX)(AX*1), Z0, Z4
-	VPXORQ     (DX)(AX*1), Z1, Z5
-	VPANDQ     Z5, Z4, Z4
-	VPXORQ     (BX)(AX*1), Z2, Z5
-	VPANDQ     Z5, Z4, Z4
-	VPOPCNTQ   Z4, Z4
-	VPADDQ     Z4, Z3, Z3
+	VPXORQ     (CX)(AX*1), Z0, Z7
+	VPXORQ     (DX)(AX*1), Z1, Z8
+	VPANDQ     Z8, Z7, Z7
+	VPXORQ     (BX)(AX*1), Z2, Z8
+	VPANDQ     Z8, Z7, Z7
+	VPSRLW     $0x04, Z7, Z8
+	VPANDQ     Z4, Z7, Z7
+	VPSHUFB    Z7, Z3, Z7
+	VPANDQ     Z4, Z8, Z8
+	VPSHUFB    Z8, Z3, Z8
+	VPADDB     Z8, Z7, Z7
+	VPSADBW    Z5, Z7, Z7
+	VPADDQ     Z7, Z6, Z6
 	ADDQ       $0x00000040, AX
 	CMPQ       AX, $0x00002000
 	JB         loop
-	VMOVDQU64  Z3, (SP)
+	VMOVDQU64  Z6, (SP)
 	XORQ       AX, AX
 	ADDQ       (SP), AX
 	ADDQ       8(SP), AX
@@ -901,36 +749,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compress8AVX512(dst *byte, codes *byte, mask []uint64, flip uint64) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·compress8AVX512(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	MOVQ dst+0(FP), DX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), BX
-	SHLQ $0x03, BX
-	MOVQ mask_base+16(FP), SI
-	MOVQ codes+8(FP), DI
-	XORQ R8, R8
-
-loop:
-	PREFETCHT0  2048(DI)
-	MOVQ        (SI)(R8*1), R9
-	XORQ        CX, R9
-	VMOVDQU64   (DI), Z0
-	KMOVQ       R9, K1
-	VPCOMPRESSB Z0, K1, Z0
-	POPCNTQ     R9, R9
-	VMOVDQU64   Z0, (DX)(AX*1)
-	ADDQ        R9, AX
-	ADDQ        $0x00000040, DI
-	ADDQ        $0x00000008, R8
-	CMPQ        R8, BX
-	JB          loop
-	MOVQ        AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func codesBetween16AVX512(dst *byte, codes *byte, lo uint64, span uint64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·codesBetween16AVX512(SB), NOSPLIT, $0-32
@@ -962,9 +780,139 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compress16AVX512(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// func andCountVBMI2(a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) int
+// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, MMX+
+TEXT ·andCountVBMI2(SB), NOSPLIT, $64-56
+	MOVBQZX      a_Negated+8(FP), AX
+	NEGQ         AX
+	MOVQ         a_Words+0(FP), CX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	MOVBQZX      b_Negated+24(FP), AX
+	NEGQ         AX
+	MOVQ         b_Words+16(FP), DX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
+	MOVBQZX      c_Negated+40(FP), AX
+	NEGQ         AX
+	MOVQ         c_Words+32(FP), BX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	VPXORQ       Z3, Z3, Z3
+	XORQ         AX, AX
+
+loop:
+	PREFETCHT0 2048(CX)(AX*1)
+	PREFETCHT0 2048(DX)(AX*1)
+	PREFETCHT0 2048(BX)(AX*1)
+	VPXORQ     (CX)(AX*1), Z0, Z4
+	VPXORQ     (DX)(AX*1), Z1, Z5
+	VPANDQ     Z5, Z4, Z4
+	VPXORQ     (BX)(AX*1), Z2, Z5
+	VPANDQ     Z5, Z4, Z4
+	VPOPCNTQ   Z4, Z4
+	VPADDQ     Z4, Z3, Z3
+	ADDQ       $0x00000040, AX
+	CMPQ       AX, $0x00002000
+	JB         loop
+	VMOVDQU64  Z3, (SP)
+	XORQ       AX, AX
+	ADDQ       (SP), AX
+	ADDQ       8(SP), AX
+	ADDQ       16(SP), AX
+	ADDQ       24(SP), AX
+	ADDQ       32(SP), AX
+	ADDQ       40(SP), AX
+	ADDQ       48(SP), AX
+	ADDQ       56(SP), AX
+	MOVQ       AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func compress8AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// Requires: AVX, BMI2, MMX+, POPCNT
+TEXT ·compress8AVX2(SB), NOSPLIT, $0-56
+	MOVQ flip+40(FP), CX
+	LEAQ ·byteShuffles+0(SB), DX
+	MOVQ dst+0(FP), BX
+	XORQ AX, AX
+	MOVQ mask_len+24(FP), SI
+	SHLQ $0x03, SI
+	MOVQ mask_base+16(FP), DI
+	MOVQ codes+8(FP), R8
+	XORQ R9, R9
+
+loop:
+	PREFETCHT0 2048(R8)
+	MOVQ       (DI)(R9*1), R10
+	XORQ       CX, R10
+	RORXQ      $0x3c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      (R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x04, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      8(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x0c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      16(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x14, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      24(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x1c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      32(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x24, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      40(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x2c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVQ      48(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x34, R10, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      56(R8), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000008, R9
+	CMPQ       R9, SI
+	JB         loop
+	MOVQ       AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func compress8VBMI2(dst *byte, codes *byte, mask []uint64, flip uint64) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·compress16AVX512(SB), NOSPLIT, $0-56
+TEXT ·compress8VBMI2(SB), NOSPLIT, $0-56
 	MOVQ flip+40(FP), CX
 	MOVQ dst+0(FP), DX
 	XORQ AX, AX
@@ -976,24 +924,15 @@ TEXT ·compress16AVX512(SB), NOSPLIT, $0-56
 
 loop:
 	PREFETCHT0  2048(DI)
-	PREFETCHT0  2112(DI)
 	MOVQ        (SI)(R8*1), R9
 	XORQ        CX, R9
 	VMOVDQU64   (DI), Z0
-	KMOVD       R9, K1
-	VPCOMPRESSW Z0, K1, Z0
-	POPCNTL     R9, R10
-	SHRQ        $0x20, R9
-	VMOVDQU64   Z0, (DX)(AX*2)
-	ADDQ        R10, AX
-	VMOVDQU64   64(DI), Z0
-	KMOVD       R9, K1
-	VPCOMPRESSW Z0, K1, Z0
-	POPCNTL     R9, R10
-	SHRQ        $0x20, R9
-	VMOVDQU64   Z0, (DX)(AX*2)
-	ADDQ        R10, AX
-	ADDQ        $0x00000080, DI
+	KMOVQ       R9, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R9, R9
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R9, AX
+	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000008, R8
 	CMPQ        R8, BX
 	JB          loop
@@ -1077,6 +1016,127 @@ lookUp1:
 	ADDQ      $0x00000008, SI
 	CMPQ      SI, $0x00002000
 	JB        loop
+	VZEROUPPER
+	RET
+
+// func compress16AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// Requires: AVX, BMI2, MMX+, POPCNT
+TEXT ·compress16AVX2(SB), NOSPLIT, $0-56
+	MOVQ flip+40(FP), CX
+	LEAQ ·wordShuffles+0(SB), DX
+	MOVQ dst+0(FP), BX
+	XORQ AX, AX
+	MOVQ mask_len+24(FP), SI
+	SHLQ $0x03, SI
+	MOVQ mask_base+16(FP), DI
+	MOVQ codes+8(FP), R8
+	XORQ R9, R9
+
+loop:
+	PREFETCHT0 2048(R8)
+	PREFETCHT0 2112(R8)
+	MOVQ       (DI)(R9*1), R10
+	XORQ       CX, R10
+	RORXQ      $0x3c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    (R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x04, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    16(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x0c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    32(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x14, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    48(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x1c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    64(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x24, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    80(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x2c, R10, R11
+	ANDL       $0x00000ff0, R11
+	VMOVDQU    96(R8), X0
+	VPSHUFB    (DX)(R11*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R11, R11
+	ADDQ       R11, AX
+	RORXQ      $0x34, R10, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    112(R8), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	ADDQ       $0x00000080, R8
+	ADDQ       $0x00000008, R9
+	CMPQ       R9, SI
+	JB         loop
+	MOVQ       AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func compress16VBMI2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
+TEXT ·compress16VBMI2(SB), NOSPLIT, $0-56
+	MOVQ flip+40(FP), CX
+	MOVQ dst+0(FP), DX
+	XORQ AX, AX
+	MOVQ mask_len+24(FP), BX
+	SHLQ $0x03, BX
+	MOVQ mask_base+16(FP), SI
+	MOVQ codes+8(FP), DI
+	XORQ R8, R8
+
+loop:
+	PREFETCHT0  2048(DI)
+	PREFETCHT0  2112(DI)
+	MOVQ        (SI)(R8*1), R9
+	XORQ        CX, R9
+	VMOVDQU64   (DI), Z0
+	KMOVD       R9, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R9, R10
+	SHRQ        $0x20, R9
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R10, AX
+	VMOVDQU64   64(DI), Z0
+	KMOVD       R9, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R9, R10
+	SHRQ        $0x20, R9
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R10, AX
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000008, R8
+	CMPQ        R8, BX
+	JB          loop
+	MOVQ        AX, ret+48(FP)
 	VZEROUPPER
 	RET
 

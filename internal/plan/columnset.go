@@ -13,18 +13,24 @@ func SetOfColumns(columns []*Column) ColumnSet {
 // Add puts columns in the set.
 func (s *ColumnSet) Add(columns ...*Column) {
 	for _, c := range columns {
-		word := int(c.ID >> 6)
+		word, bit := placeOf(c)
 		if word >= len(s.words) {
 			s.words = append(s.words, make([]uint64, word+1-len(s.words))...)
 		}
-		s.words[word] |= 1 << (c.ID & 63)
+		s.words[word] |= bit
 	}
 }
 
 // Has reports whether c is in the set.
 func (s ColumnSet) Has(c *Column) bool {
-	word := int(c.ID >> 6)
-	return word < len(s.words) && s.words[word]&(1<<(c.ID&63)) != 0
+	word, bit := placeOf(c)
+	return word < len(s.words) && s.words[word]&bit != 0
+}
+
+// placeOf interleaves the negative ids, which operators give to columns of their own, with the others.
+func placeOf(c *Column) (word int, bit uint64) {
+	place := uint32(c.ID<<1 ^ c.ID>>31)
+	return int(place / 64), 1 << (place % 64)
 }
 
 // HasAny reports whether one of the columns is in the set.

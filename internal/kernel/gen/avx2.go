@@ -18,24 +18,8 @@ func (avx2) xor(a, b, dst Op)       { VPXOR(a, b, dst) }
 func (avx2) move(from, to Op)       { VMOVDQU(from, to) }
 func (avx2) test(v reg.VecVirtual)  { VPTEST(v, v) }
 
-// bitCounter looks each half of each byte up in a table of bit counts.
 func (set avx2) bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual) {
-	table, lowHalf, zero := YMM(), repeated(set, 0x0f), zeroed(set)
-	VBROADCASTI128(NewDataAddr(Symbol{Name: "·nibbleCounts"}, 0), table)
-	return func(line []reg.VecVirtual, sums reg.VecVirtual) {
-		for _, low := range line {
-			high := YMM()
-			VPSRLW(U8(4), low, high)
-			for _, half := range []reg.VecVirtual{low, high} {
-				VPAND(lowHalf, half, half)
-				VPSHUFB(half, table, half)
-			}
-			VPADDB(high, low, low)
-		}
-		VPADDB(line[1], line[0], line[0])
-		VPSADBW(zero, line[0], line[0])
-		VPADDQ(line[0], sums, sums)
-	}
+	return nibbleCounter(set, func(operands ...Op) { VBROADCASTI128(operands[0], operands[1]) })
 }
 
 // rangeTester makes up for the lack of an unsigned comparison: x <= span where min(x, span) = x.

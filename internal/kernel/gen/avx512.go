@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// avx512 uses the subsets F, BW, VPOPCNTDQ and VBMI2: Ice Lake, Zen 4 and later.
+// avx512 uses the subsets F and BW, which Skylake has.
 type avx512 struct{}
 
 func (avx512) name() string           { return "AVX512" }
@@ -23,11 +23,8 @@ func (avx512) test(v reg.VecVirtual) {
 	KORTESTW(lanes, lanes)
 }
 
-func (avx512) bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual) {
-	return func(line []reg.VecVirtual, sums reg.VecVirtual) {
-		VPOPCNTQ(line[0], line[0])
-		VPADDQ(line[0], sums, sums)
-	}
+func (set avx512) bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual) {
+	return nibbleCounter(set, VBROADCASTI32X4)
 }
 
 func (avx512) rangeTester(codeBytes int, lo, span reg.Register) func(codes, dst Mem) {
@@ -47,28 +44,5 @@ func (avx512) rangeTester(codeBytes int, lo, span reg.Register) func(codes, dst 
 		subtract(los, x, x)
 		compare(U8(lessOrEqual), spans, x, inside)
 		store(inside, dst)
-	}
-}
-
-// compressor compresses within a register and then stores it all: the form that writes to memory is
-// microcoded on Zen 4.
-func (avx512) compressor(codeBytes int) func(codes Mem, word reg.GPVirtual, out Mem) {
-	return func(codes Mem, word reg.GPVirtual, out Mem) {
-		for line := range codeBytes {
-			x, chosen, count := ZMM(), K(), GP64()
-			VMOVDQU64(codes.Offset(line*lineBytes), x)
-			if codeBytes == 1 {
-				KMOVQ(word, chosen)
-				VPCOMPRESSB(x, chosen, x)
-				POPCNTQ(word, count)
-			} else {
-				KMOVD(word.As32(), chosen)
-				VPCOMPRESSW(x, chosen, x)
-				POPCNTL(word.As32(), count.As32())
-				SHRQ(U8(32), word)
-			}
-			VMOVDQU64(x, out)
-			ADDQ(count, out.Index)
-		}
 	}
 }

@@ -72,3 +72,25 @@ func sumLanes(set instructionSet, sums reg.VecVirtual) reg.Register {
 	}
 	return total
 }
+
+// nibbleCounter is a bitCounter that looks each half of each byte up in a table of bit counts.
+func nibbleCounter(set instructionSet, fillWith16Bytes func(...Op)) func(line []reg.VecVirtual, sums reg.VecVirtual) {
+	table, lowHalf, zero := set.vector(), repeated(set, 0x0f), zeroed(set)
+	fillWith16Bytes(NewDataAddr(Symbol{Name: "·nibbleCounts"}, 0), table)
+	return func(line []reg.VecVirtual, sums reg.VecVirtual) {
+		for _, low := range line {
+			high := set.vector()
+			VPSRLW(U8(4), low, high)
+			for _, half := range []reg.VecVirtual{low, high} {
+				set.and(lowHalf, half, half)
+				VPSHUFB(half, table, half)
+			}
+			VPADDB(high, low, low)
+		}
+		for _, counts := range line[1:] {
+			VPADDB(counts, line[0], line[0])
+		}
+		VPSADBW(zero, line[0], line[0])
+		VPADDQ(line[0], sums, sums)
+	}
+}

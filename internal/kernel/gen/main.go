@@ -25,11 +25,14 @@ func main() {
 		narrow(set, 4)
 		for _, codeBytes := range []int{1, 2} {
 			codesBetween(set, codeBytes)
-			compress(set, codeBytes)
 		}
 	}
-	codesIn(1)
-	codesIn(2)
+	andCount(vbmi2{})
+	for _, codeBytes := range []int{1, 2} {
+		compress(avx2{}, codeBytes)
+		compress(vbmi2{}, codeBytes)
+		codesIn(codeBytes)
+	}
 	Generate()
 }
 
@@ -51,6 +54,11 @@ type instructionSet interface {
 	bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual)
 	// rangeTester stores a bit for each code in a line: whether code-lo <= span.
 	rangeTester(codeBytes int, lo, span reg.Register) func(codes, dst Mem)
+}
+
+// compressing is an instruction set that has its own way to pack codes.
+type compressing interface {
+	instructionSet
 	// compressor stores at out those of 64 codes whose bit is set in word, and advances out's index.
 	// It may destroy word.
 	compressor(codeBytes int) func(codes Mem, word reg.GPVirtual, out Mem)

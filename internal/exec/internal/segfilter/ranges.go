@@ -70,7 +70,7 @@ func (c *Condition) isColumn(e plan.Expr) bool {
 
 // constant evaluates an operand that does not depend on the row.
 func (c *Condition) constant(e plan.Expr) (value sqltype.Value, ok bool) {
-	// A name bound by LET may stand for the column, so only subqueries may read columns here: outer ones.
+	// Any column counts, since a name that a Let binds may stand for this one.
 	if plan.Contains(e, func(e plan.Expr) bool { _, isColumn := e.(*plan.Column); return isColumn }) {
 		return sqltype.Null, false
 	}

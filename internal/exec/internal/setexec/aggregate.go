@@ -20,10 +20,9 @@ func openAggregate(rt pipeline.Runtime, n *plan.SetAggregate) (pipeline.Source, 
 	if err != nil {
 		return nil, err
 	}
-	reads := plan.Reads(&plan.And{Args: exprs})
 	workers := make([]*aggregator, pipeline.Workers(len(r.groups)))
 	for i := range workers {
-		workers[i] = &aggregator{worker: r.newWorker(), node: n, reads: reads, onBitmaps: hasBitmapForm(n)}
+		workers[i] = &aggregator{worker: r.newWorker(), node: n, onBitmaps: hasBitmapForm(n)}
 		defer workers[i].close()
 	}
 	err = pipeline.Spread(rt, len(r.groups), func(worker, task int) error { return workers[worker].addGroup(r.groups[task]) })
@@ -108,9 +107,7 @@ func multiplicityOf(n *plan.SetAggregate) multiplicity {
 // aggregator is one worker's share of an aggregate. Its parts are made on first need.
 type aggregator struct {
 	*worker
-	node *plan.SetAggregate
-	// reads lists the columns that the keys and measures read.
-	reads     []*plan.Column
+	node      *plan.SetAggregate
 	onBitmaps bool
 
 	partials *totals

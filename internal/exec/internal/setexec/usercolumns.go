@@ -15,9 +15,6 @@ type userColumns struct {
 	sets    []plan.UserSet
 }
 
-// firstOwnColumn is above the ids of any statement's columns.
-const firstOwnColumn plan.ColumnID = 1 << 22
-
 func (u *userColumns) bind(e plan.Expr) plan.Expr {
 	return plan.Transform(e, func(e plan.Expr) plan.Expr {
 		switch e := e.(type) {
@@ -54,6 +51,7 @@ func (u *userColumns) member(set plan.UserSet) *plan.Column {
 	return column
 }
 
+// newColumn counts down from -1, so as to differ from all the statement's columns.
 func (u *userColumns) newColumn(t sqltype.Type) *plan.Column {
-	return &plan.Column{ID: firstOwnColumn + plan.ColumnID(len(u.ids)+len(u.members)), DataType: t}
+	return &plan.Column{ID: plan.ColumnID(-1 - len(u.ids) - len(u.members)), DataType: t}
 }
