@@ -110,7 +110,7 @@ func (b *binder) dropSchemas(stmt *pg.DropStmt) *plan.Drop {
 		if schema == nil || slices.Contains(drop.Schemas, schema.ID) {
 			continue
 		}
-		if schema.ID.IsSystem() && name != "public" {
+		if schema.ID.IsSystem() {
 			panic(b.fail(nowhere, pgerrcode.DependentObjectsStillExist, "cannot drop schema %s because it is required by the database system", name))
 		}
 		drop.Schemas, names = append(drop.Schemas, schema.ID), append(names, "schema "+name)
