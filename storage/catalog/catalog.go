@@ -1,11 +1,7 @@
 // Package catalog describes databases, schemas, tables and views. Descriptions never change: DDL makes new ones.
 package catalog
 
-import (
-	"slices"
-
-	"pgvenn/internal/sqltype"
-)
+import "pgvenn/internal/sqltype"
 
 // ID identifies a database, schema, relation or index for good. Clients see it as the OID.
 type ID uint32
@@ -31,16 +27,25 @@ type Schema struct {
 	Name string
 }
 
-// Relation is a table, or a view if View is set.
+// Relation is a table, unless Kind says otherwise.
 type Relation struct {
 	ID      ID
 	Schema  ID
 	Name    string
 	Columns []Column
+	// LastColumn is the highest id that a column has had.
+	LastColumn ColumnID
 	// UserKey is nil for a plain table.
-	UserKey *UserKey
-	Indexes []Index
-	View    *Definition
+	UserKey  *UserKey
+	Indexes  []Index
+	Checks   []Check
+	OnCommit OnCommit
+	Comment  string
+
+	View     *Definition
+	Sequence *Sequence
+	Audience *Audience
+	PartOf   Whole
 }
 
 // Column is a column of a relation.
@@ -49,7 +54,10 @@ type Column struct {
 	Name    string
 	Type    sqltype.Type
 	NotNull bool
-	Default *Definition
+	// Default is a call of nextval for an identity column.
+	Default  *Definition
+	Identity Identity
+	Comment  string
 }
 
 // UserKey is the column that holds a table's user ids.
@@ -99,29 +107,7 @@ type Index struct {
 	Primary bool
 	// Constraint is set where PRIMARY KEY or UNIQUE made the index, which then cannot be dropped alone.
 	Constraint bool
-}
-
-// Definition is a view's query or a default's expression, bound to ids so that it survives renames and
-// does not depend on search_path. The planner writes and reads it.
-type Definition struct {
-	Version int
-	SQL     string
-	// Uses lists the relations that SQL names.
-	Uses []Use
-}
-
-// Reads reports whether the definition names a relation.
-func (d *Definition) Reads(id ID) bool {
-	return slices.ContainsFunc(d.Uses, func(use Use) bool { return use.Relation == id })
-}
-
-// Use binds one name in a definition to a relation, and to the columns that it had then.
-type Use struct {
-	// Offset is where the name starts in the SQL, in bytes.
-	Offset      int
-	Relation    ID
-	ColumnIDs   []ColumnID
-	ColumnNames []string
+	Comment    string
 }
 
 // Column returns the column with an id, or nil.

@@ -109,13 +109,14 @@ func (b *binder) addColumn(relation *catalog.Relation, column catalog.Column) *c
 	if columnIndex(relation, column.Name) >= 0 {
 		panic(b.repeatedColumn(column.Name, nowhere))
 	}
-	if len(relation.Columns) == maxTableColumns {
+	if relation.LastColumn == maxTableColumns {
 		panic(b.fail(nowhere, pgerrcode.TooManyColumns, "tables can have at most %d columns", maxTableColumns))
 	}
 	if kind := column.Type.Kind; kind == sqltype.KindUnknown || kind == sqltype.KindRecord || kind == sqltype.KindVoid {
 		panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, typeName(column.Type)))
 	}
-	column.ID = catalog.ColumnID(len(relation.Columns) + 1)
+	relation.LastColumn++
+	column.ID = relation.LastColumn
 	relation.Columns = append(relation.Columns, column)
 	return &relation.Columns[len(relation.Columns)-1]
 }

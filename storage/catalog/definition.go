@@ -1,0 +1,57 @@
+package catalog
+
+import "slices"
+
+// Definition is a query or an expression, bound to ids so that it survives renames and depends on no setting.
+// The planner writes and reads it.
+type Definition struct {
+	Version int
+	SQL     string
+	// Uses lists the relations that SQL names, in FROM or as a regclass literal.
+	Uses []Use
+	// Literals has the literals whose meaning depended on the time zone, the date style or the clock.
+	Literals []Literal
+}
+
+// Use binds one name in a definition to a relation, and to the columns that it had then.
+type Use struct {
+	// Offset is where the name starts in the SQL, in bytes.
+	Offset      int
+	Relation    ID
+	ColumnIDs   []ColumnID
+	ColumnNames []string
+	// Read lists the columns that the definition refers to, which cannot be dropped or change their type.
+	Read []ColumnID
+}
+
+// Literal replaces the literal at an offset with a text that means the same in any session.
+type Literal struct {
+	Offset int
+	Text   string
+}
+
+// Reads reports whether the definition, which may be nil, names a relation.
+func (d *Definition) Reads(id ID) bool {
+	return d != nil && slices.ContainsFunc(d.Uses, func(use Use) bool { return use.Relation == id })
+}
+
+// ReadsColumn reports whether the definition, which may be nil, refers to a column.
+func (d *Definition) ReadsColumn(relation ID, column ColumnID) bool {
+	return d != nil && slices.ContainsFunc(d.Uses, func(use Use) bool {
+		return use.Relation == relation && slices.Contains(use.Read, column)
+	})
+}
+
+// Check is a CHECK constraint.
+type Check struct {
+	ID        ID
+	Name      string
+	Condition *Definition
+	// Columns lists the columns that the condition reads. It knows them and their table by the names beside them.
+	Columns     []ColumnID
+	ColumnNames []string
+	TableName   string
+	// NotValid is set while the rows that were there before the constraint have not been checked.
+	NotValid bool
+	Comment  string
+}

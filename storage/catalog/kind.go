@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"strings"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Kind is what a relation is, in the words of messages.
+type Kind string
+
+// The kinds. Only tables and versions have stored rows.
+const (
+	KindTable    Kind = "table"
+	KindView     Kind = "view"
+	KindSequence Kind = "sequence"
+	KindAudience Kind = "materialized view"
+	// KindVersion holds the rows of one version of an audience. It is named "audience@number", and is not listed.
+	KindVersion Kind = "audience version"
+)
+
+// Kind returns what the relation is.
+func (r *Relation) Kind() Kind {
+	switch {
+	case r.View != nil:
+		return KindView
+	case r.Sequence != nil:
+		return KindSequence
+	case r.Audience != nil:
+		return KindAudience
+	case r.PartOf.Relation != 0:
+		return KindVersion
+	}
+	return KindTable
+}
+
+// Query returns the query of a view or an audience, and nil for any other relation.
+func (r *Relation) Query() *Definition {
+	if r.Audience != nil {
+		return r.Audience.Query
+	}
+	return r.View
+}
+
+// Whole is what a relation is dropped with: a sequence's column, or a version's audience.
+type Whole struct {
+	Relation ID
+	Column   ColumnID
+}
+
+// Sequence holds a sequence's options. Its value is outside the catalog, since it does not roll back.
+type Sequence struct {
+	Type                              sqltype.Type
+	Start, Increment, Min, Max, Cache int64
+	Cycle                             bool
+}
+
+// Audience is a materialized view.
+type Audience struct {
+	Query *Definition
+	// Keep is the number of versions to keep.
+	Keep int
+	// Versions lists the kept versions, oldest first.
+	Versions []Version
+	// Populated is set if the last version is in service. WITH NO DATA clears it.
+	Populated bool
+}
+
+// Version is the result of one refresh.
+type Version struct {
+	Number int
+	Rows   ID
+	// Created is a timestamptz.
+	Created int64
+}
+
+// Latest returns the last version, or the zero Version if there is none.
+func (a *Audience) Latest() Version {
+	if len(a.Versions) == 0 {
+		return Version{}
+	}
+	return a.Versions[len(a.Versions)-1]
+}
+
+// Identity says whether a column is an identity column. Its values are those of pg_attribute.attidentity.
+type Identity byte
+
+// The ways to be an identity column.
+const (
+	Always    Identity = 'a'
+	ByDefault Identity = 'd'
+)
+
+// OnCommit is what becomes of a temporary table at the end of each transaction.
+type OnCommit uint8
+
+// The actions. Their numbers are stored.
+const (
+	PreserveRows OnCommit = 0
+	DeleteRows   OnCommit = 1
+	DropTable    OnCommit = 2
+)
+
+// TemporaryPrefix starts the name of the schema that holds a session's temporary relations.
+const TemporaryPrefix = "pg_temp_"
+
+// IsTemporary reports whether the schema holds a session's temporary relations.
+func (s *Schema) IsTemporary() bool { return strings.HasPrefix(s.Name, TemporaryPrefix) }
