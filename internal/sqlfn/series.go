@@ -88,12 +88,15 @@ func oneColumn(values *sqltype.Vector) *sqltype.Batch {
 	return &sqltype.Batch{Rows: values.Len(), Columns: []*sqltype.Vector{values}}
 }
 
-// eachOf generates values that are already in memory.
-func eachOf(values *sqltype.Vector) Generator {
-	end := 0
+// eachOf generates columns that are already in memory.
+func eachOf(columns ...*sqltype.Vector) Generator {
+	all, end := &sqltype.Batch{Rows: columns[0].Len(), Columns: columns}, 0
 	return func() (*sqltype.Batch, error) {
+		if end == all.Rows {
+			return nil, nil
+		}
 		start := end
-		end = min(start+sqltype.BatchRows, values.Len())
-		return oneColumn(values.Slice(start, end)), nil
+		end = min(start+sqltype.BatchRows, all.Rows)
+		return all.Slice(start, end), nil
 	}
 }

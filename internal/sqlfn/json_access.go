@@ -1,0 +1,180 @@
+package sqlfn
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/jsondoc"
+)
+
+const (
+	jsonFamily = "JSON"
+	jsonTypes  = "json jsonb"
+
+	sampleObject = `'{"a": {"b": [1, "x"]}, "c": null}'`
+	sampleArray  = `'[1, "x", null]'`
+)
+
+func init() {
+	Register(jsonFamily, jsonAccessors)
+	Register(jsonFamily, jsonTests)
+}
+
+// defJSON is DefEach for functions that are named after their type, which takes the place of T_ in the example too.
+func defJSON(signature string, body Body, doc, example string) []*Function {
+	records := DefEach(jsonTypes, signature, body, doc, example)
+	for i, name := range strings.Fields(jsonTypes) {
+		records[i].Example = strings.ReplaceAll(records[i].Example, "T_", name+"_")
+	}
+	return records
+}
+
+func jsonAccessors() []*Function {
+	const object, array = sampleObject + "::T", sampleArray + "::T"
+	field := finding(func(_ Site, doc jsondoc.Doc, key string) (jsondoc.Doc, bool) { return doc.Field(key) })
+	element, path, steps := finding(jsonElement), finding(jsonAtPath), Rows(jsonAtSteps)
+	return slices.Concat(
+		defJSON("->(T, text) T", field, "Gives a field, or an element counted from 0 or back from -1.", object+" -> 'a'"),
+		defJSON("->(T, int4) T", element, "", array+" -> -2"),
+		defJSON("->>(T, text) text", field, "Is -> with a text result.", object+" ->> 'a'"),
+		defJSON("->>(T, int4) text", element, "", array+" ->> 1"),
+		defJSON("#>(T, text[]) T", path, "Gives the value at a path.", object+" #> '{a,b,1}'"),
+		defJSON("#>>(T, text[]) text", path, "Is #> with a text result.", object+" #>> '{a,b,1}'"),
+		defJSON("T_extract_path(T, text...) T", steps, "Is #>.", "T_extract_path("+sampleObject+", 'a', 'b')"),
+		defJSON("T_extract_path_text(T, text...) text", steps, "Is #>>.", "T_extract_path_text("+sampleObject+", 'a', 'b', '1')"),
+		defJSON("T_typeof(T) text", Pure1(func(text string) string { return jsondoc.Of(text).Kind().String() }),
+			"Names the type of the outermost value.", "T_typeof('1.5')"),
+		defJSON("T_array_length(T) int4", Try1(jsonArrayLength), "Counts an array's elements.", "T_array_length("+sampleArray+")"),
+	)
+}
+
+func jsonTests() []*Function {
+	const object = sampleObject + "::jsonb"
+	contains := Pure2(func(whole, part string) bool { return jsondoc.Doc(whole).Contains(jsondoc.Doc(part)) })
+	return []*Function{
+		Def("@>(jsonb, jsonb) bool", contains, "Reports whether the left contains the right.", object+` @> '{"a": {"b": ["x"]}}'`),
+		Def("<@(jsonb, jsonb) bool", commuted(contains), "Reports whether the right contains the left.", `'{"c": null}' <@ `+object),
+		Def("?(jsonb, text) bool", Pure2(hasKey), "Reports whether a string is a key or an element at the top.", object+" ? 'c'"),
+		Def("?|(jsonb, text[]) bool", Pure2(func(doc string, keys *sqltype.Array) bool {
+			return slices.ContainsFunc(presentStrings(keys), func(key string) bool { return hasKey(doc, key) })
+		}), "Is ? for any of some strings.", object+" ?| '{b,c}'"),
+		Def("?&(jsonb, text[]) bool", Pure2(func(doc string, keys *sqltype.Array) bool {
+			return !slices.ContainsFunc(presentStrings(keys), func(key string) bool { return !hasKey(doc, key) })
+		}), "Is ? for all of some strings.", object+" ?& '{b,c}'"),
+	}
+}
+
+// jsonPart returns a part of a document as a type, which is its own or text.
+func jsonPart(t sqltype.Type, part jsondoc.Doc) sqltype.Value {
+	switch {
+	case !t.Is(sqltype.KindText):
+		return sqltype.StringValue(string(part))
+	case part == jsondoc.Null:
+		return sqltype.Null
+	}
+	return sqltype.StringValue(part.Text())
+}
+
+// finding makes a body that gives a part of a document, or NULL if it has no such part.
+func finding[K Element](find func(Site, jsondoc.Doc, K) (jsondoc.Doc, bool)) ScalarBody {
+	return WithSite(func(site Site) ScalarBody {
+		return Try2(func(text string, key K) (string, error) {
+			if part, ok := find(site, jsondoc.Of(text), key); ok {
+				if value := jsonPart(site.Result, part); !value.IsNull() {
+					return value.Str(), nil
+				}
+			}
+			return "", ErrNull
+		})
+	})
+}
+
+func jsonElement(site Site, doc jsondoc.Doc, index int64) (jsondoc.Doc, bool) {
+	if doc.IsScalar() && site.Args[0].Is(sqltype.KindJSONB) {
+		return doc, index == 0 || index == -1 // PostgreSQL holds a lone scalar as an array of one.
+	}
+	return doc.Element(int(index))
+}
+
+func jsonAtPath(_ Site, doc jsondoc.Doc, path *sqltype.Array) (jsondoc.Doc, bool) {
+	if slices.Contains(path.Elems.Nulls, true) {
+		return "", false
+	}
+	return follow(doc, path.Elems.Strings)
+}
+
+func jsonAtSteps(site Site, args []sqltype.Value) (sqltype.Value, error) {
+	var path []string
+	for _, step := range args[1:] {
+		path = append(path, step.Str())
+	}
+	if part, ok := follow(jsondoc.Of(args[0].Str()), path); ok {
+		return jsonPart(site.Result, part), nil
+	}
+	return sqltype.Null, nil
+}
+
+func follow(doc jsondoc.Doc, path []string) (_ jsondoc.Doc, ok bool) {
+	for _, step := range path {
+		if doc.Kind() == jsondoc.KindObject {
+			doc, ok = doc.Field(step)
+		} else if index, isIndex := pathIndex(step); isIndex {
+			doc, ok = doc.Element(index)
+		} else {
+			ok = false
+		}
+		if !ok {
+			return "", false
+		}
+	}
+	return doc, true
+}
+
+func pathIndex(step string) (int, bool) {
+	index, err := strconv.ParseInt(strings.TrimLeft(step, " \t\n\r"), 10, 32)
+	return int(index), err == nil
+}
+
+func jsonArrayLength(text string) (int64, error) {
+	switch doc := jsondoc.Of(text); {
+	case doc.IsScalar():
+		return 0, invalidParameter("cannot get array length of a scalar")
+	case doc.Kind() == jsondoc.KindObject:
+		return 0, invalidParameter("cannot get array length of a non-array")
+	default:
+		return int64(doc.Len()), nil
+	}
+}
+
+func isJSONString(doc jsondoc.Doc, text string) bool {
+	return doc.Kind() == jsondoc.KindString && doc.Text() == text
+}
+
+func hasKey(text, key string) bool {
+	doc := jsondoc.Doc(text)
+	if doc.Kind() == jsondoc.KindObject {
+		_, ok := doc.Field(key)
+		return ok
+	}
+	for element := range doc.Items() {
+		if isJSONString(element, key) {
+			return true
+		}
+	}
+	return isJSONString(doc, key)
+}
+
+// presentStrings returns the elements that are not NULL.
+func presentStrings(array *sqltype.Array) (present []string) {
+	if array.Elems.Nulls == nil {
+		return array.Elems.Strings
+	}
+	for i, text := range array.Elems.Strings {
+		if !array.Elems.Nulls[i] {
+			present = append(present, text)
+		}
+	}
+	return present
+}
