@@ -93,6 +93,9 @@ func (b *Blob) newKey() uint64 {
 // read returns a chunk's bytes, checked, in aligned memory of their own.
 func (b *Blob) read(offset, length int) ([]byte, error) {
 	stored := Aligned(storedBytes(length))
+	if length >= minHugeBytes && b.File() != "" {
+		preferHugePages(stored)
+	}
 	if at := b.location.Load(); at.file == "" {
 		copy(stored, at.body[offset:])
 	} else if err := b.readFile(at.file, stored, at.offset+int64(offset)); err != nil {

@@ -11,8 +11,12 @@ import (
 	"pgvenn/storage/internal/object"
 )
 
-// bytesPerCounter sizes ristretto's frequency sketch: ten counters for a chunk of 10 KiB.
-const bytesPerCounter = 1 << 10
+const (
+	// bytesPerCounter sizes ristretto's frequency sketch: ten counters for a chunk of 10 KiB.
+	bytesPerCounter = 1 << 10
+	// missesPerOffer keeps the uses of a chunk whose Set is on its way from flooding ristretto with more.
+	missesPerOffer = 8
+)
 
 // Cache keeps decoded chunks in memory, up to a size.
 type Cache struct {
@@ -51,8 +55,9 @@ type Chunk[T any] struct {
 type loaded[T any] struct {
 	value weak.Pointer[T]
 	// key is 0 for a chunk of a blob in memory. Those are small and short-lived, and skip ristretto.
-	key   uint64
-	bytes int64
+	key    uint64
+	bytes  int64
+	misses atomic.Uint32
 }
 
 // ReadChunks reads a count and that many chunks.
@@ -94,8 +99,8 @@ func (c *Chunk[T]) find() *T {
 	}
 	value := last.value.Value()
 	if value != nil && last.key != 0 {
-		// The look-up counts a use. A value that ristretto lost or refused gets another chance.
-		if _, held := c.blob.cache.chunks.Get(last.key); !held {
+		// The look-up counts a use. A value that ristretto lost or refused gets another chance now and then.
+		if _, held := c.blob.cache.chunks.Get(last.key); !held && last.misses.Add(1)%missesPerOffer == 0 {
 			c.blob.cache.chunks.Set(last.key, value, last.bytes)
 		}
 	}

@@ -2,8 +2,12 @@ package chunk
 
 import "unsafe"
 
-// alignment is the size of a cache line and of the widest vector.
-const alignment = 64
+const (
+	// alignment is the size of a cache line and of the widest vector.
+	alignment = 64
+	// minHugeBytes is the size from which a chunk is streamed through, and gains by huge pages.
+	minHugeBytes = 64 << 10
+)
 
 // Aligned returns n zero bytes that start on a cache line.
 func Aligned(n int) []byte {
