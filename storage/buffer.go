@@ -114,7 +114,7 @@ func (g *groupBuffer) collect(earlier *Part, b backlog) (*segment.Rows, error) {
 	}
 	rows := g.newRows()
 	if earlier != nil {
-		if err := rows.AppendPart(*earlier); err != nil {
+		if _, err := rows.AppendPart(*earlier); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 
@@ -28,6 +29,10 @@ type edit struct {
 	db *database
 	// added and dropped are the blobs that the state gains and loses.
 	added, dropped []*chunk.Blob
+	// events is what happens to segments, in order.
+	events []event
+	// changes is all that has been applied.
+	changes []change
 }
 
 func (s *Store) newEdit(base *state) *edit { return &edit{store: s, databases: base.databases} }
@@ -38,12 +43,14 @@ func (e *edit) applyAll(changes ...change) error {
 			return err
 		}
 	}
+	e.changes = append(e.changes, changes...)
 	return nil
 }
 
 func (e *edit) dropParts(parts []Part) {
 	for _, part := range parts {
 		e.dropped = append(e.dropped, part.Segment.Blob())
+		e.events = append(e.events, segmentDropped{part})
 	}
 }
 
@@ -128,8 +135,8 @@ func (c putRelation) apply(e *edit) error {
 			return err
 		}
 	}
-	if c.checked != nil && c.checked != e.db.table(c.relation.ID) {
-		return concurrentChange(c.relation, "added rows to")
+	if c.checked != nil && c.checked.changed != e.db.table(c.relation.ID).changed {
+		return concurrentChange(c.relation, "changed the rows of")
 	}
 	if e.db.SchemaByID(c.relation.Schema) == nil {
 		return missingSchema(c.relation.Schema)
@@ -145,6 +152,9 @@ func (c putRelation) apply(e *edit) error {
 		e.db.names = e.db.names.with(key, c.relation)
 	}
 	e.db.relations = e.db.relations.with(c.relation.ID, c.relation)
+	if table := e.db.tables.get(c.relation.ID); table != nil {
+		e.db.tables = e.db.tables.with(c.relation.ID, table.widened(c.relation))
+	}
 	return nil
 }
 
@@ -175,21 +185,41 @@ func (c clearTable) apply(e *edit) error {
 	return nil
 }
 
-// setParts replaces all but the first parts of one group of a table.
-type setParts struct {
+// editGroup changes the parts of one group of a table.
+type editGroup struct {
 	table catalog.ID
 	group GroupID
-	kept  int
-	added []Part
+	groupEdit
 }
 
-func (c setParts) apply(e *edit) error {
+func (c editGroup) apply(e *edit) error {
 	table := e.db.table(c.table)
-	e.dropParts(table.Parts(c.group)[c.kept:])
+	kept, dropped := c.split(table.Parts(c.group))
+	for _, d := range c.deleted {
+		serial := table.Parts(c.group)[d.part].Segment.Serial()
+		if at := indexOfSerial(kept, serial); at >= 0 {
+			e.events = append(e.events, rowsDeleted{kept[at]})
+		}
+	}
 	for _, part := range c.added {
 		e.added = append(e.added, part.Segment.Blob())
+		e.events = append(e.events, segmentAdded{c.group, part})
 	}
-	e.db.tables = e.db.tables.with(c.table, table.withParts(c.group, c.kept, c.added))
+	e.dropParts(dropped)
+	e.db.tables = e.db.tables.with(c.table, table.withParts(c.group, slices.Concat(kept, c.added)))
+	return nil
+}
+
+// touchTable records when a table's rows last changed, in microseconds since 1970.
+type touchTable struct {
+	id   catalog.ID
+	time int64
+}
+
+func (c touchTable) apply(e *edit) error {
+	table := e.db.table(c.id).clone()
+	table.changed = c.time
+	e.db.tables = e.db.tables.with(c.id, table)
 	return nil
 }
 
@@ -217,7 +247,10 @@ func (s *state) asChanges() (changes []change) {
 		for id, relation := range db.relations.all() {
 			changes = append(changes, putRelation{relation: relation})
 			for group, parts := range db.table(id).groups.all() {
-				changes = append(changes, setParts{table: id, group: group, added: parts})
+				changes = append(changes, editGroup{id, group, groupEdit{added: parts}})
+			}
+			if changed := db.table(id).changed; changed != 0 {
+				changes = append(changes, touchTable{id, changed})
 			}
 		}
 		for space, stored := range db.stored {
@@ -240,7 +273,7 @@ func checkUnchanged(seen, current *catalog.Relation) error {
 }
 
 func concurrentChange(relation *catalog.Relation, what string) error {
-	return sqltype.Errorf(pgerrcode.SerializationFailure, "could not serialize access due to concurrent update").
+	return concurrentWrite("update").
 		WithDetail(`Another transaction %s relation "%s".`, what, relation.Name).
 		WithHint("The transaction might succeed if retried.")
 }

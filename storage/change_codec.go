@@ -18,8 +18,9 @@ const (
 	tagPutRelation
 	tagDropRelation
 	tagClearTable
-	tagSetParts
+	tagEditGroup
 	tagUpdateDictionary
+	tagTouchTable
 )
 
 // encodeChanges returns the payload of an entry or a checkpoint.
@@ -70,18 +71,23 @@ func (c putRelation) encode(w *codec.Writer) {
 	writeRelation(w, c.relation)
 }
 
-func (c setParts) encode(w *codec.Writer) {
-	writeTagged(w, tagSetParts, c.table)
+func (c editGroup) encode(w *codec.Writer) {
+	writeTagged(w, tagEditGroup, c.table)
 	w.Uint(uint64(c.group))
-	w.Count(c.kept)
+	codec.WriteList(w, c.deleted, func(d partDeletion) {
+		w.Count(d.part)
+		w.Bytes(segment.AppendBitmap(nil, d.positions))
+	})
+	codec.WriteList(w, c.dropped, w.Count)
 	codec.WriteList(w, c.added, func(part Part) {
 		part.Segment.Blob().Encode(w)
-		var deleted []byte
-		if part.Deleted != nil {
-			deleted = segment.AppendBitmap(nil, part.Deleted.Members())
-		}
-		w.Bytes(deleted)
+		w.Bytes(segment.AppendBitmap(nil, part.Deleted.Members()))
 	})
+}
+
+func (c touchTable) encode(w *codec.Writer) {
+	writeTagged(w, tagTouchTable, c.id)
+	w.Int(c.time)
 }
 
 func (c updateDictionary) encode(w *codec.Writer) {
@@ -108,10 +114,10 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 		return dropRelation{readID(r)}
 	case tagClearTable:
 		return clearTable{readID(r)}
-	case tagSetParts:
-		c := setParts{table: readID(r), group: GroupID(r.Uint()), kept: r.Count()}
-		c.added = codec.ReadList(r, func() Part { return e.decodePart(r, e.db.RelationByID(c.table), c.group) })
-		return c
+	case tagEditGroup:
+		return e.decodeGroupEdit(r)
+	case tagTouchTable:
+		return touchTable{readID(r), r.Int()}
 	case tagUpdateDictionary:
 		return updateDictionary{readSpace(r), dictionary.DecodeUpdate(r, e.store.cache)}
 	}
@@ -119,12 +125,36 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 	return nil
 }
 
-func (e *edit) decodePart(r *codec.Reader, table *catalog.Relation, group GroupID) Part {
-	part, err := e.db.dictionaries.openPart(table, group, e.store.cache.DecodeBlob(r))
-	r.Fail(err)
-	if deleted := r.Bytes(); len(deleted) > 0 {
-		part.Deleted, _, err = segment.DecodeBitmap(append(chunk.Aligned(len(deleted))[:0], deleted...))
-		r.Fail(err)
+func (e *edit) decodeGroupEdit(r *codec.Reader) editGroup {
+	c := editGroup{table: readID(r), group: GroupID(r.Uint())}
+	table := e.db.RelationByID(c.table)
+	if table == nil {
+		r.Fail(codec.ErrMalformed)
 	}
-	return part
+	readPart := func() int {
+		part := r.Count()
+		if part >= len(e.db.table(c.table).Parts(c.group)) {
+			r.Fail(codec.ErrMalformed)
+		}
+		return part
+	}
+	c.deleted = codec.ReadList(r, func() partDeletion { return partDeletion{readPart(), readBitmap(r).Members()} })
+	c.dropped = codec.ReadList(r, readPart)
+	c.added = codec.ReadList(r, func() Part {
+		part, err := e.db.dictionaries.openPart(table, c.group, e.store.cache.DecodeBlob(r))
+		r.Fail(err)
+		return Part{Segment: part.Segment.Widened(table.Columns), Deleted: readBitmap(r)}
+	})
+	return c
+}
+
+// readBitmap returns nil for an empty bitmap.
+func readBitmap(r *codec.Reader) *Bitmap {
+	data := r.Bytes()
+	if len(data) == 0 {
+		return nil
+	}
+	bitmap, _, err := segment.DecodeBitmap(append(chunk.Aligned(len(data))[:0], data...))
+	r.Fail(err)
+	return bitmap
 }

@@ -3,12 +3,10 @@ package storage
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/sqltype"
-	"pgvenn/storage/catalog"
 )
 
 // Commit makes the writes durable and visible together, or fails and leaves nothing. It ends the transaction.
@@ -17,78 +15,83 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if t.ended {
 		return sqltype.Errorf(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")
 	}
-	if len(t.view.ddl) == 0 && t.view.inserted.empty() {
+	if len(t.view.ddl) == 0 && t.view.written.empty() {
 		return nil
 	}
-	if err := t.persistOrdinals(); err != nil {
-		return err
-	}
-	// While its tables are locked, the transaction can check keys and fold parts without holding up the log.
-	unlock, err := t.store.tableLocks.lock(ctx, t.changedRelations())
-	defer unlock()
-	if err != nil {
-		return err
-	}
-	if err := t.Refresh(); err != nil {
-		return err
-	}
-	changes, err := t.rowChanges(ctx)
-	if err != nil {
-		return err
-	}
-	return t.store.commit(append(t.catalogChanges(), changes...), t.checkDependencies)
-}
-
-func (t *Txn) persistOrdinals() error {
-	for _, own := range t.view.inserted.all() {
-		encoded := func(group GroupID) bool { return group >= FirstEncodedGroup && group != NoGroup }
-		if slices.ContainsFunc(own.rows.Groups(), encoded) {
-			if err := t.view.db.dictionaries.of(own.table.UserKey.Space).Persist(); err != nil {
-				return err
-			}
+	for _, own := range t.view.written.all() {
+		if err := t.prepare(ctx, own); err != nil {
+			return err
 		}
+	}
+	if err := t.writeOutSegments(); err != nil {
+		return err
+	}
+	if err := t.store.submit(&request{apply: t.apply}); err != nil {
+		return err
+	}
+	t.Rollback()
+	for id, own := range t.view.written.all() {
+		t.store.noteWrites(ctx, tableKey{t.database, id}, own.groups())
 	}
 	return nil
 }
 
-// changedRelations returns the ids of the relations whose rows or description change, in order.
-func (t *Txn) changedRelations() (ids []catalog.ID) {
-	for id := range t.view.inserted.all() {
-		ids = append(ids, id)
-	}
-	for _, c := range t.view.ddl {
-		switch c := c.(type) {
-		case putRelation:
-			ids = append(ids, c.relation.ID)
-		case dropRelation:
-			ids = append(ids, c.id)
+// prepare makes sure that a table's new rows have their keys to themselves, and durable ordinals.
+func (t *Txn) prepare(ctx context.Context, own writes) error {
+	if own.unclaimed {
+		if err := t.claimKeys(ctx, own, own.added, own.withoutAdded()); err != nil {
+			return err
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	encoded := func(group GroupID) bool { return group >= FirstEncodedGroup && group != NoGroup }
+	if !slices.ContainsFunc(own.added.Groups(), encoded) {
+		return nil
+	}
+	return t.view.db.dictionaries.of(own.table.UserKey.Space).Persist()
 }
 
-// rowChanges returns the changes that add the transaction's rows, once their files are durable.
-func (t *Txn) rowChanges(ctx context.Context) (changes []change, err error) {
-	w := t.newSegmentWriter(ctx, nil)
-	defer t.adoptFiles(w)
-	for id, own := range t.view.inserted.all() {
-		committed := t.view.db.table(id)
-		if committed != own.checked {
-			if err := t.view.db.checkUnique(ctx, own.table, own.rows, committed); err != nil {
-				return nil, err
+// writeOutSegments moves the new segments to data files if together they are too large for a log entry.
+func (t *Txn) writeOutSegments() error {
+	packer := t.store.files.newPacker()
+	defer func() { t.files = append(t.files, packer.Files()...) }()
+	for _, own := range t.view.written.all() {
+		for _, part := range own.added.allParts() {
+			if err := packer.Add(part.Segment.Blob()); err != nil {
+				return err
 			}
 		}
-		w.table = own.table
-		folded, err := w.fold(committed, own.rows)
-		if err != nil {
-			return nil, err
+	}
+	return packer.Flush()
+}
+
+// apply makes the transaction's changes to the latest state. Its locks and claims have ruled out conflicts
+// over rows, so this takes no I/O.
+func (t *Txn) apply(e *edit) error {
+	if err := t.applyCatalogChanges(e); err != nil {
+		return err
+	}
+	for id, own := range t.view.written.all() {
+		replaces := !own.deleted.empty() && slices.ContainsFunc(own.added.allParts(), hasPredecessors)
+		for _, group := range own.groups() {
+			committed := e.db.table(id).Parts(group)
+			change, whole := own.editOf(group, committed)
+			if !whole {
+				return concurrentChange(own.table, "replaced the rows of")
+			}
+			for _, d := range change.deleted {
+				if replaces {
+					e.events = append(e.events, rowsReplaced{committed[d.part].Segment.Serial(), replacement{d.positions, &own}})
+				}
+			}
+			if err := e.applyAll(editGroup{id, group, change}); err != nil {
+				return err
+			}
 		}
-		for _, c := range folded {
-			changes = append(changes, c)
+		if err := e.applyAll(touchTable{id, t.store.commitTime()}); err != nil {
+			return err
 		}
 	}
-	return changes, w.packer.Flush()
+	return t.checkDependencies(e.db)
 }
 
 // checkDependencies fails if, with the commits of others, a view would name a relation that is gone.
@@ -112,47 +115,4 @@ func (t *Txn) checkDependencies(db *database) error {
 		}
 	}
 	return nil
-}
-
-// tableLocks lets one commit at a time change each relation.
-type tableLocks struct {
-	mu sync.Mutex
-	// held has, for each locked relation, a channel that closes when it is unlocked.
-	held map[catalog.ID]chan struct{}
-}
-
-// lock takes locks in ascending order, which rules out deadlock. The caller unlocks even after an error.
-func (l *tableLocks) lock(ctx context.Context, ids []catalog.ID) (unlock func(), err error) {
-	released, taken := make(chan struct{}), 0
-	for taken < len(ids) && ctx.Err() == nil {
-		if holder := l.take(ids[taken], released); holder == nil {
-			taken++
-		} else {
-			select {
-			case <-holder:
-			case <-ctx.Done():
-			}
-		}
-	}
-	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		for _, id := range ids[:taken] {
-			delete(l.held, id)
-		}
-		close(released)
-	}, context.Cause(ctx)
-}
-
-// take locks a relation and returns nil, or returns the channel of the commit that holds it.
-func (l *tableLocks) take(id catalog.ID, released chan struct{}) (holder chan struct{}) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.held == nil {
-		l.held = map[catalog.ID]chan struct{}{}
-	}
-	if holder = l.held[id]; holder == nil {
-		l.held[id] = released
-	}
-	return holder
 }

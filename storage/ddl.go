@@ -19,6 +19,7 @@ func (t *Txn) alter(changes ...change) error {
 		return err
 	}
 	t.view.ddl, t.view.db = append(t.view.ddl, changes...), e.db
+	t.removals++
 	return nil
 }
 
@@ -61,17 +62,32 @@ func (t *Txn) DropRelation(id catalog.ID) error {
 	if err := t.alter(dropRelation{id}); err != nil {
 		return err
 	}
-	t.view.inserted = t.view.inserted.without(id)
+	t.view.written = t.view.written.without(id)
 	return nil
 }
 
-// ReplaceRelation changes the description with relation's id: a view's definition, or a table's indexes.
-// An index with no id is new, and is built and checked over the table's rows.
+// Truncate removes all rows of a table, those that others commit meanwhile included. Snapshots that the
+// transaction has taken keep them.
+func (t *Txn) Truncate(id catalog.ID) error {
+	table := t.view.db.RelationByID(id)
+	if table == nil {
+		return missingRelation(id)
+	}
+	if err := t.alter(clearTable{id}); err != nil {
+		return err
+	}
+	t.view.written = t.view.written.with(id, writes{table: table, added: emptyTable})
+	return nil
+}
+
+// ReplaceRelation changes the description with relation's id: a view's definition, or a table's names, columns
+// and indexes. A new column is NULL in the rows that are there. An index with no id is new, and is built and
+// checked over them. A column's type or the user key may change only while the table is empty.
 func (t *Txn) ReplaceRelation(ctx context.Context, relation catalog.Relation) error {
-	before := t.Savepoint()
+	before := t.view
 	err := t.replaceRelation(ctx, &relation)
 	if err != nil {
-		t.RollbackTo(before)
+		t.view = before
 	}
 	return err
 }
@@ -92,9 +108,9 @@ func (t *Txn) replaceRelation(ctx context.Context, relation *catalog.Relation) e
 	if err := t.alter(put); err != nil {
 		return err
 	}
-	if own := t.view.inserted.get(id); own.rows != nil {
-		own.table = relation
-		t.view.inserted = t.view.inserted.with(id, own)
+	if own := t.view.written.get(id); own.table != nil {
+		own.table, own.added = relation, own.added.widened(relation)
+		t.view.written = t.view.written.with(id, own)
 	}
 	if rebuild {
 		if err := t.rebuild(ctx, relation); err != nil {
@@ -111,22 +127,27 @@ func (t *Txn) replaceRelation(ctx context.Context, relation *catalog.Relation) e
 
 // rebuild replaces a table's segments, which never change, with ones that have all its indexes.
 func (t *Txn) rebuild(ctx context.Context, table *catalog.Relation) error {
-	w := t.newSegmentWriter(ctx, table)
+	w := t.store.newSegmentWriter(ctx, t.view.db, table)
 	defer t.adoptFiles(w)
 	old := t.Snapshot().Table(table.ID)
 	rebuilt, err := w.eachGroup(old.Groups(), func(group GroupID) (parts []Part, err error) {
 		for _, part := range old.Parts(group) {
-			if part, err = w.merge(group, []Part{part}); err != nil {
+			m, err := w.merge(group, []Part{part})
+			if err != nil {
 				return nil, err
 			}
-			parts = append(parts, part)
+			parts = append(parts, m.merged)
 		}
 		return parts, nil
 	})
 	if err != nil {
 		return err
 	}
-	t.view.inserted = t.view.inserted.with(table.ID, insertion{table: table, rows: rebuilt, checked: emptyTable})
+	own := writes{table: table, added: rebuilt}
+	for group, parts := range rebuilt.groups.all() {
+		own.register(group, parts...)
+	}
+	t.view.written = t.view.written.with(table.ID, own)
 	if err := w.packer.Flush(); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (d *dictionaries) save(space catalog.IDSpace, update dictionary.Update) err
 	if err := packer.Flush(); err != nil {
 		return err
 	}
-	return d.store.commit([]change{useDatabase{d.database}, updateDictionary{space, update}}, nil)
+	return d.store.commit(useDatabase{d.database}, updateDictionary{space, update})
 }
 
 // openPart opens a segment of a table, whose user key it reads through the table's dictionary.

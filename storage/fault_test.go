@@ -73,8 +73,8 @@ func contents(s *Store) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-// history returns the contents before and after each commit of a workload, and the store after the last.
-func history(t *testing.T, commits []func(*Txn) error) ([]string, *objecttest.Memory) {
+// statesOf returns the contents before and after each commit of a workload, and the store after the last.
+func statesOf(t *testing.T, commits []func(*Txn) error) ([]string, *objecttest.Memory) {
 	objects, states := objecttest.NewMemory(), []string{""}
 	s := openOn(t, objects, workloadOptions)
 	for _, commit := range commits {
@@ -101,7 +101,7 @@ func runUntilError(t *testing.T, objects object.Store, commits []func(*Txn) erro
 
 func TestFailureAndCrashAtEveryStep(t *testing.T) {
 	commits := workload(t)
-	states, _ := history(t, commits)
+	states, _ := statesOf(t, commits)
 	for _, permanent := range []bool{true, false} {
 		for failAt, steps := 1, 1; steps >= failAt-1; failAt++ {
 			objects, random := objecttest.NewMemory(), rand.New(rand.NewPCG(uint64(failAt), 0))
@@ -189,7 +189,7 @@ func TestReplacedWriterAcknowledgesNothing(t *testing.T) {
 }
 
 func TestDamageNamesTheFileAndNeverChangesAnAnswer(t *testing.T) {
-	states, objects := history(t, workload(t)[:7])
+	states, objects := statesOf(t, workload(t)[:7])
 	intact, random := objects.Objects(), rand.New(rand.NewPCG(1, 1))
 	read := func(name string, data []byte) error {
 		damaged := maps.Clone(intact)

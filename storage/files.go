@@ -112,14 +112,25 @@ func (f *files) release(entry uint64) (due []retirement) {
 	if len(f.retired) == 0 {
 		return nil
 	}
+	for oldest := f.oldestPinned(); len(f.retired) > 0 && f.retired[0].entry <= oldest; f.retired = f.retired[1:] {
+		due, f.retired[0] = append(due, f.retired[0]), retirement{}
+	}
+	return due
+}
+
+// horizon returns the earliest entry that a transaction may still be reading.
+func (f *files) horizon() uint64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.oldestPinned()
+}
+
+func (f *files) oldestPinned() uint64 {
 	oldest := f.latest.Load().entry
 	for pinned := range f.pins {
 		oldest = min(oldest, pinned)
 	}
-	for ; len(f.retired) > 0 && f.retired[0].entry <= oldest; f.retired = f.retired[1:] {
-		due, f.retired[0] = append(due, f.retired[0]), retirement{}
-	}
-	return due
+	return oldest
 }
 
 // discard removes those of a writer's files that no commit has adopted.

@@ -9,11 +9,12 @@ import (
 
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/segment"
 )
 
 const (
 	// MaxSegmentRows is the most rows in a segment. A group with more has several.
-	MaxSegmentRows = 4 * GroupUsers
+	MaxSegmentRows = 1 << segment.PositionBits
 	// MaxSegmentBytes is the memory at which the rows that wait for a segment are built into one.
 	MaxSegmentBytes = 256 << 20
 	// LoadBytes is the memory past which an Inserter moves waiting rows to a scratch file.
@@ -31,12 +32,17 @@ func (e *RowError) Unwrap() error { return e.Err }
 
 // Inserter turns rows in any order into segments, in bounded memory. It enforces NOT NULL and unique indexes.
 type Inserter struct {
-	txn    *Txn
+	txn   *Txn
+	db    *database
+	table *catalog.Relation
+	// writer's table has predecessorColumn too if the rows may replace others.
 	writer segmentWriter
 	// users is the dictionary of the table's user key, which is column keyColumn. It is nil for a plain table.
 	users     *Dictionary
 	keyColumn int
 	finished  bool
+	// earlier is the transaction's writes before these.
+	earlier writes
 
 	mu     sync.Mutex
 	groups map[GroupID]*groupBuffer
@@ -50,7 +56,8 @@ type Inserter struct {
 
 // Insert starts adding rows to a table.
 func (t *Txn) Insert(ctx context.Context, table *catalog.Relation) *Inserter {
-	in := &Inserter{txn: t, writer: t.newSegmentWriter(ctx, table), groups: map[GroupID]*groupBuffer{}}
+	in := &Inserter{txn: t, db: t.view.db, table: table, groups: map[GroupID]*groupBuffer{}}
+	in.writer = t.store.newSegmentWriter(ctx, in.db, table)
 	if key := table.UserKey; key != nil {
 		in.users = t.view.db.dictionaries.of(key.Space)
 		in.keyColumn = slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.ID == key.Column })
@@ -58,12 +65,39 @@ func (t *Txn) Insert(ctx context.Context, table *catalog.Relation) *Inserter {
 	return in
 }
 
+// Update is Insert for rows that may be new versions of others.
+func (t *Txn) Update(ctx context.Context, table *catalog.Relation) *Inserter {
+	in := t.Insert(ctx, table)
+	in.writer.table, in.earlier = withPredecessors(table), t.view.written.get(table.ID)
+	return in
+}
+
 // Add takes rows with all the table's columns, in order. Many goroutines may call it at once, and each
 // does its share of the building. An error that belongs to one row is a *RowError. It keeps no memory of the
 // batch, which the caller may reuse.
 func (in *Inserter) Add(rows *sqltype.Batch) error {
-	if err := checkNotNull(in.txn.view.db, in.writer.table, rows); err != nil {
+	if in.writer.table == in.table {
+		return in.add(rows, nil)
+	}
+	return in.add(rows, sqltype.Repeat(sqltype.Int8, sqltype.Null, rows.Rows))
+}
+
+// Replace is Add, on an Inserter that Update made, for the new versions of the rows with some ids. The caller
+// deletes those.
+func (in *Inserter) Replace(ids []int64, rows *sqltype.Batch) error {
+	predecessors, err := in.earlier.predecessors(ids)
+	if err != nil {
 		return err
+	}
+	return in.add(rows, predecessors)
+}
+
+func (in *Inserter) add(rows *sqltype.Batch, predecessors *sqltype.Vector) error {
+	if err := checkNotNull(in.db, in.table, rows); err != nil {
+		return err
+	}
+	if predecessors != nil {
+		rows = &sqltype.Batch{Rows: rows.Rows, Columns: append(slices.Clip(rows.Columns), predecessors)}
 	}
 	r := routers.Get().(*router)
 	defer routers.Put(r)
@@ -115,7 +149,7 @@ func (in *Inserter) Finish() error {
 		return nil
 	}
 	t, w := in.txn, in.writer
-	if err := checkUnchanged(w.table, t.view.db.RelationByID(w.table.ID)); err != nil {
+	if err := checkUnchanged(in.table, t.view.db.RelationByID(in.table.ID)); err != nil {
 		return err
 	}
 	fresh, err := w.eachGroup(slices.Collect(maps.Keys(in.groups)), func(group GroupID) ([]Part, error) {
@@ -124,24 +158,20 @@ func (in *Inserter) Finish() error {
 	if err != nil {
 		return err
 	}
-	committed, own := t.view.db.table(w.table.ID), t.view.inserted.get(w.table.ID)
-	if own.rows == nil {
-		own = insertion{table: w.table, rows: emptyTable, checked: committed}
-	}
-	if err := t.view.db.checkUnique(w.ctx, w.table, fresh, committed, own.rows); err != nil {
+	if err := t.view.db.checkUnique(w.ctx, in.table, fresh); err != nil {
 		return err
 	}
-	folded, err := w.fold(own.rows, fresh)
+	own, err := t.writesTo(in.table).adding(w, fresh)
 	if err != nil {
 		return err
 	}
 	if err := w.packer.Flush(); err != nil {
 		return err
 	}
-	for _, c := range folded {
-		own.rows = own.rows.withParts(c.group, c.kept, c.added)
+	if err := t.claimKeys(w.ctx, own, fresh, t.writesTo(in.table)); err != nil {
+		return err
 	}
-	t.view.inserted = t.view.inserted.with(w.table.ID, own)
+	t.view.written = t.view.written.with(in.table.ID, own)
 	t.adoptFiles(w)
 	in.finished = true
 	return nil

@@ -74,7 +74,7 @@ func TestSmallWritesFoldInOrder(t *testing.T) {
 	rows := rowsOf(3000, func(i int) string { return fmt.Sprint(i) })
 	for _, row := range rows {
 		check(commitRows(t, s, "t", row))
-		if parts := len(latestRows(s, table).Parts(NoGroup)); parts > 5 {
+		if parts := len(latestRows(s, table).Parts(NoGroup)); parts > 2*maxLooseParts {
 			t.Fatalf("%d parts after row %s", parts, row)
 		}
 	}

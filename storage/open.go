@@ -123,7 +123,7 @@ func (s *Store) recover(objects *object.Guard) (err error) {
 	if s.log, err = commitlog.Recover(objects, e.replay); err != nil {
 		return err
 	}
-	s.files.publish(s.log.Last(), e)
+	s.publish(e)
 	for _, db := range e.databases.all() {
 		for space, stored := range db.stored {
 			db.dictionaries.of(space).Restore(stored)

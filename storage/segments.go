@@ -24,6 +24,11 @@ const (
 	NoGroup = GroupID(NoOrdinal >> GroupShift)
 	// NoOrdinal stands for NULL and for an id that has no ordinal.
 	NoOrdinal = dictionary.NoOrdinal
+	// RowIDColumn is an int8 column that every segment has. A row's id names it until the transaction that
+	// read it ends, wherever merges move the row.
+	RowIDColumn = segment.RowIDColumn
+	// NoRow is the id of no row.
+	NoRow int64 = 0
 )
 
 // What executors read. The definitions document the methods.

@@ -14,6 +14,7 @@ import (
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/commitlog"
+	"pgvenn/storage/internal/lock"
 )
 
 // Store is an open data directory.
@@ -24,11 +25,17 @@ type Store struct {
 	files   *files
 	lastID  atomic.Uint32
 
-	tableLocks tableLocks
+	locks  lock.Manager
+	ledger ledger
+	claims claims
 
+	compactor compactor
+
+	queue commitQueue
 	// committing is held from reading the latest state to publishing the next.
 	committing sync.Mutex
 	log        *commitlog.Log
+	lastTime   int64
 
 	checkpointing  sync.Mutex
 	checkpointSize int64
@@ -55,10 +62,10 @@ func (s *Store) CreateDatabase(ctx context.Context, name string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return s.commit([]change{
+	return s.commit(
 		createDatabase{&catalog.Database{ID: s.newID(), Name: name}},
 		createSchema{&catalog.Schema{ID: s.newID(), Name: "public"}},
-	}, nil)
+	)
 }
 
 // DropDatabase commits the removal of a database and all that it holds.
@@ -72,35 +79,7 @@ func (s *Store) DropDatabase(ctx context.Context, name string) error {
 	if db == nil {
 		return sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
 	}
-	return s.commit([]change{useDatabase{db.info.ID}, dropDatabase{}}, nil)
-}
-
-// commit applies changes to the latest state and logs them, if verify, where given, accepts the result.
-func (s *Store) commit(changes []change, verify func(*database) error) error {
-	if err := s.appendEntry(changes, verify); err != nil {
-		return err
-	}
-	s.checkpointIfDue()
-	return nil
-}
-
-func (s *Store) appendEntry(changes []change, verify func(*database) error) error {
-	s.committing.Lock()
-	defer s.committing.Unlock()
-	e := s.newEdit(s.files.latest.Load())
-	if err := e.applyAll(changes...); err != nil {
-		return err
-	}
-	if verify != nil {
-		if err := verify(e.db); err != nil {
-			return err
-		}
-	}
-	if err := s.log.Append(s.encodeChanges(changes)); err != nil {
-		return err
-	}
-	s.files.publish(s.log.Last(), e)
-	return nil
+	return s.commit(useDatabase{db.info.ID}, dropDatabase{})
 }
 
 // checkpointIfDue writes a checkpoint once the log costs more to replay than the last one does to read,

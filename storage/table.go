@@ -5,18 +5,31 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/segment"
 )
 
 // Table is the rows of a table in a snapshot. It never changes.
 type Table struct {
-	groups   sortedMap[GroupID, []Part]
-	rows     int64
-	distinct map[catalog.ColumnID]distinctCounts
+	groups sortedMap[GroupID, []Part]
+	// groupList is the keys of groups.
+	groupList []GroupID
+	rows      int64
+	distinct  map[catalog.ColumnID]distinctCounts
+	// changed is the time of the last commit that wrote rows. No two have the same.
+	changed int64
+	// own is set where a transaction's writes lie over the groups.
+	own *overlay
+}
 
-	listGroups sync.Once
-	groupList  []GroupID
+// overlay applies a transaction's writes to each group when it is first read, so that a statement which
+// touches one group pays for one.
+type overlay struct {
+	writes
+	mu    sync.Mutex
+	parts map[GroupID][]Part
 }
 
 // distinctCounts sums up the numbers of distinct values that a column has in each segment.
@@ -24,22 +37,39 @@ type distinctCounts struct{ sum, greatest int64 }
 
 var emptyTable = &Table{}
 
-// Groups returns the groups that have rows, in order, so NoGroup is last. The slice is shared.
-func (t *Table) Groups() []GroupID {
-	t.listGroups.Do(func() {
-		for group := range t.groups.all() {
-			t.groupList = append(t.groupList, group)
-		}
-	})
-	return t.groupList
-}
+func (t *Table) clone() *Table { return new(*t) }
+
+// Groups returns the groups that may have rows, in order, so NoGroup is last. The slice is shared.
+func (t *Table) Groups() []GroupID { return t.groupList }
 
 // Parts returns the segments of a group, the largest first. Small writes that are still in memory,
 // committed or the transaction's own, are segments too. The slice is shared.
-func (t *Table) Parts(group GroupID) []Part { return t.groups.get(group) }
+func (t *Table) Parts(group GroupID) []Part {
+	if t.own == nil {
+		return t.groups.get(group)
+	}
+	t.own.mu.Lock()
+	defer t.own.mu.Unlock()
+	parts, known := t.own.parts[group]
+	if !known {
+		committed := t.groups.get(group)
+		change, _ := t.own.editOf(group, committed)
+		parts = largestFirst(change.applyTo(committed))
+		t.own.parts[group] = parts
+	}
+	return parts
+}
 
 // Rows returns the number of live rows, in constant time.
 func (t *Table) Rows() int64 { return t.rows }
+
+// Changed returns when rows were last written, or the zero time.
+func (t *Table) Changed() time.Time {
+	if t.changed == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(t.changed)
+}
 
 // Distinct estimates the number of distinct values in a column, in constant time and with no I/O.
 func (t *Table) Distinct(column catalog.ColumnID) int64 {
@@ -52,21 +82,52 @@ func (t *Table) Distinct(column catalog.ColumnID) int64 {
 	return min(counts.sum, t.rows)
 }
 
-// withParts returns t with all but the first parts of a group replaced.
-func (t *Table) withParts(group GroupID, kept int, added []Part) *Table {
-	old := t.Parts(group)
-	parts := slices.Concat(old[:kept], added)
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Segment.Rows(), a.Segment.Rows()) })
-	next := &Table{groups: t.groups.with(group, parts), rows: t.rows, distinct: map[catalog.ColumnID]distinctCounts{}}
-	maps.Copy(next.distinct, t.distinct)
-	next.count(old[kept:], -1)
-	next.count(added, +1)
+// under returns committed rows as the transaction with some writes sees them.
+func (t *Table) under(own writes) *Table {
+	if own.table == nil {
+		return t
+	}
+	next := t.clone()
+	next.own, next.rows = &overlay{writes: own, parts: map[GroupID][]Part{}}, t.rows-own.deletedRows+own.added.rows
+	if own.added.rows > t.rows {
+		next.distinct = own.added.distinct
+	}
+	for _, group := range own.added.groupList {
+		next.listGroup(group)
+	}
 	return next
 }
 
-func (t *Table) count(parts []Part, sign int64) {
-	for _, part := range parts {
+func (t *Table) listGroup(group GroupID) {
+	if at, listed := slices.BinarySearch(t.groupList, group); !listed {
+		t.groupList = slices.Insert(slices.Clip(t.groupList), at, group)
+	}
+}
+
+// withParts returns t with other parts in a group. It takes over the slice.
+func (t *Table) withParts(group GroupID, parts []Part) *Table {
+	next, old := t.clone(), t.Parts(group)
+	if len(parts) == 0 {
+		next.groups = t.groups.without(group)
+		next.groupList = slices.DeleteFunc(slices.Clone(t.groupList), func(g GroupID) bool { return g == group })
+	} else {
+		next.groups = t.groups.with(group, largestFirst(parts))
+		next.listGroup(group)
+	}
+	next.distinct = map[catalog.ColumnID]distinctCounts{}
+	maps.Copy(next.distinct, t.distinct)
+	next.count(old, parts, -1)
+	next.count(parts, old, +1)
+	return next
+}
+
+// count adds parts to the statistics, or takes them out. Segments that are among the others change only rows.
+func (t *Table) count(parts, others []Part, sign int64) {
+	for i, part := range parts {
 		t.rows += sign * int64(part.Rows())
+		if i < len(others) && others[i].Segment == part.Segment {
+			continue
+		}
 		for _, column := range part.Segment.Columns() {
 			counts, distinct := t.distinct[column.ID()], int64(column.Distinct())
 			counts.sum += sign * distinct
@@ -78,21 +139,70 @@ func (t *Table) count(parts []Part, sign int64) {
 	}
 }
 
-// plus returns the rows of two tables.
-func (t *Table) plus(other *Table) *Table {
-	if t.groups.empty() {
-		return other
+// widened returns t with NULL in the columns that a description has gained.
+func (t *Table) widened(table *catalog.Relation) *Table {
+	next := t.clone()
+	for group, old := range t.groups.all() {
+		parts := slices.Clone(old)
+		for i := range parts {
+			parts[i].Segment = parts[i].Segment.Widened(table.Columns)
+		}
+		if !slices.Equal(parts, old) {
+			next.groups = next.groups.with(group, parts)
+		}
 	}
-	for group, parts := range other.groups.all() {
-		t = t.withParts(group, len(t.Parts(group)), parts)
-	}
-	return t
+	return next
 }
 
 // allParts returns the parts of every group.
 func (t *Table) allParts() (all []Part) {
-	for _, parts := range t.groups.all() {
-		all = append(all, parts...)
+	for _, group := range t.groupList {
+		all = append(all, t.Parts(group)...)
 	}
 	return all
+}
+
+// largestFirst sorts parts. Log entries name parts by their place, so the order is part of the format.
+func largestFirst(parts []Part) []Part {
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Segment.Rows(), a.Segment.Rows()) })
+	return parts
+}
+
+func indexOfSerial(parts []Part, serial segment.Serial) int {
+	return slices.IndexFunc(parts, func(part Part) bool { return part.Segment.Serial() == serial })
+}
+
+// groupEdit is a change to the parts of a group, which it names by their places.
+type groupEdit struct {
+	deleted []partDeletion
+	dropped []int
+	added   []Part
+}
+
+// partDeletion is the ascending positions of the rows that a part loses.
+type partDeletion struct {
+	part      int
+	positions []uint32
+}
+
+// split makes the deletions, and returns the parts that stay and those that go, as any with no rows left does.
+func (c groupEdit) split(parts []Part) (kept, dropped []Part) {
+	parts = slices.Clone(parts)
+	for _, d := range c.deleted {
+		parts[d.part].Deleted = parts[d.part].Deleted.With(d.positions)
+	}
+	kept = parts[:0]
+	for i, part := range parts {
+		if part.Rows() == 0 || slices.Contains(c.dropped, i) {
+			dropped = append(dropped, part)
+		} else {
+			kept = append(kept, part)
+		}
+	}
+	return kept, dropped
+}
+
+func (c groupEdit) applyTo(parts []Part) []Part {
+	kept, _ := c.split(parts)
+	return append(kept, c.added...)
 }

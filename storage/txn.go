@@ -3,18 +3,30 @@ package storage
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/lock"
 )
 
 // Txn holds a snapshot and its own writes. One goroutine uses it at a time.
 type Txn struct {
+	// Repeatable is set for REPEATABLE READ: a row that has changed since the snapshot cannot be locked.
+	Repeatable bool
+	// LockTimeout bounds the wait for each lock, unless it is 0.
+	LockTimeout time.Duration
+
 	store    *Store
 	database catalog.ID
 	// began is the entry that is pinned. It covers every snapshot that the transaction moves to.
 	began uint64
 	ended bool
 	view  view
+	locks *lock.Owner
+	// claimed holds the transaction's claim on each table that has one.
+	claimed map[catalog.ID]*claim
+	// removals counts the steps that may have taken rows out of a claim.
+	removals int
 	// files holds the data files that the transaction has written.
 	files []string
 }
@@ -23,20 +35,12 @@ type Txn struct {
 type view struct {
 	base *state
 	// ddl is the changes to the catalog, and db is the base's database after them.
-	ddl []change
-	db  *database
-	// inserted holds the rows that were added to each table.
-	inserted sortedMap[catalog.ID, insertion]
+	ddl     []change
+	db      *database
+	written sortedMap[catalog.ID, writes]
 }
 
-// insertion is the rows that a transaction has added to a table.
-type insertion struct {
-	// table is the description that the segments were built for.
-	table *catalog.Relation
-	rows  *Table
-	// checked is committed rows that all of these are known to share no key with.
-	checked *Table
-}
+func (v view) table(id catalog.ID) *Table { return v.db.table(id).under(v.written.get(id)) }
 
 // Begin starts a transaction. It is cheap and waits for no other.
 func (s *Store) Begin(id catalog.ID) *Txn {
@@ -46,43 +50,57 @@ func (s *Store) Begin(id catalog.ID) *Txn {
 		// A dropped database reads as empty, and refuses changes.
 		db = &database{dictionaries: s.newDictionaries(id)}
 	}
-	return &Txn{store: s, database: id, began: base.entry, view: view{base: base, db: db}}
+	return &Txn{store: s, database: id, began: base.entry, view: view{base: base, db: db}, locks: s.locks.NewOwner()}
 }
 
 // Refresh moves the transaction to the latest commit, keeping its own writes: READ COMMITTED's step
 // between statements. If a commit conflicts with them, it fails and stays where it was.
-func (t *Txn) Refresh() error {
+func (t *Txn) Refresh() (err error) {
+	t.view, err = t.latestView()
+	return err
+}
+
+// latestView returns the transaction's writes on top of the latest commit, or with an error the view it has.
+func (t *Txn) latestView() (view, error) {
 	latest := t.store.files.latest.Load()
 	if latest == t.view.base {
-		return nil
+		return t.view, nil
 	}
 	e := t.store.newEdit(latest)
-	if err := e.applyAll(t.catalogChanges()...); err != nil {
+	if err := t.applyCatalogChanges(e); err != nil {
+		return t.view, err
+	}
+	return view{base: latest, ddl: t.view.ddl, db: e.db, written: t.view.written}, nil
+}
+
+func (t *Txn) applyCatalogChanges(e *edit) error {
+	if err := e.applyAll(slices.Concat([]change{useDatabase{t.database}}, t.view.ddl)...); err != nil {
 		return err
 	}
-	for id, own := range t.view.inserted.all() {
+	for id, own := range t.view.written.all() {
 		if err := checkUnchanged(own.table, e.db.RelationByID(id)); err != nil {
 			return err
 		}
 	}
-	t.view.base, t.view.db = latest, e.db
 	return nil
 }
 
-func (t *Txn) catalogChanges() []change {
-	return slices.Concat([]change{useDatabase{t.database}}, t.view.ddl)
+// Savepoint is a state of a transaction's writes and locks.
+type Savepoint struct {
+	view            view
+	locks, removals int
 }
 
-// Savepoint is a state of a transaction's writes.
-type Savepoint struct{ view view }
-
 // Savepoint marks the writes made so far.
-func (t *Txn) Savepoint() Savepoint { return Savepoint{t.view} }
+func (t *Txn) Savepoint() Savepoint { return Savepoint{t.view, t.locks.Mark(), t.removals} }
 
-// RollbackTo undoes the writes made since a savepoint, and returns to the commit that was seen then.
+// RollbackTo undoes the writes made since a savepoint, releases the locks taken since, and returns to the
+// commit that was seen then.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
 	t.view = savepoint.view
 	t.view.ddl = slices.Clip(t.view.ddl)
+	t.restoreClaims(savepoint.removals != t.removals)
+	t.locks.ReleaseSince(savepoint.locks)
 }
 
 // Rollback ends the transaction, if it has not ended.
@@ -91,6 +109,10 @@ func (t *Txn) Rollback() {
 		return
 	}
 	t.ended = true
+	for id := range t.claimed {
+		t.claim(id, nil)
+	}
+	t.locks.ReleaseSince(0)
 	t.store.files.discard(t.files)
 	t.store.files.unpin(t.began)
 }
@@ -105,22 +127,32 @@ type Snapshot struct {
 	view view
 
 	mu sync.Mutex
-	// merged holds the tables that have both committed rows and the transaction's own.
+	// merged holds the tables that the transaction has written to.
 	merged sortedMap[catalog.ID, *Table]
 }
 
 // Table returns a table's rows.
 func (s *Snapshot) Table(id catalog.ID) *Table {
-	committed, own := s.view.db.table(id), s.view.inserted.get(id).rows
-	if own == nil {
-		return committed
+	if s.view.written.get(id).table == nil {
+		return s.view.db.table(id)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.merged.get(id) == nil {
-		s.merged = s.merged.with(id, committed.plus(own))
+		s.merged = s.merged.with(id, s.view.table(id))
 	}
 	return s.merged.get(id)
+}
+
+// CatalogVersion is equal in two snapshots only if their catalogs are the same.
+type CatalogVersion struct {
+	schemas   sortedMap[catalog.ID, *catalog.Schema]
+	relations sortedMap[catalog.ID, *catalog.Relation]
+}
+
+// CatalogVersion returns the version of the snapshot's catalog, in constant time.
+func (s *Snapshot) CatalogVersion() CatalogVersion {
+	return CatalogVersion{s.view.db.schemas, s.view.db.relations}
 }
 
 // Dictionary returns the mapping between the ids and the ordinals of a space.

@@ -96,8 +96,6 @@ func TestConflictsAtCommit(t *testing.T) {
 		"drop under a view":    {viewing, dropping, pgerrcode.DependentObjectsStillExist},
 		"insert under index":   {indexing, inserting("1|1"), pgerrcode.SerializationFailure},
 		"index over an insert": {inserting("1|1"), indexing, pgerrcode.SerializationFailure},
-		"same user":            {inserting("1|1"), inserting("1|2"), pgerrcode.UniqueViolation},
-		"same key":             {inserting("1|1"), inserting("9000000|1"), pgerrcode.UniqueViolation},
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects := objecttest.NewMemory()
@@ -194,20 +192,4 @@ func TestFilesGoWhenNobodyNeedsThem(t *testing.T) {
 	wantFiles("of a table and a dictionary", 2)
 	check(s.DropDatabase(t.Context(), "other"))
 	wantFiles("after dropping the database", 0)
-}
-
-func TestDeletedRowsAreStoredAndLeftOut(t *testing.T) {
-	objects := objecttest.NewMemory()
-	s := openOn(t, objects, Options{})
-	table, marks := create(t, s, withIndex(pairTable("t"), true, 1)), create(t, s, pairTable("marks"))
-	check(commitRows(t, s, "t", "1|1", "2|2", "3|3"))
-	check(commitRows(t, s, "marks", "2|0"))
-	part := latestRows(s, table).Parts(0)[0]
-	part.Deleted = must(latestRows(s, marks).Parts(0)[0].Segment.Present())
-	check(s.commit([]change{useDatabase{s.Database("postgres").ID}, setParts{table: table.ID, added: []Part{part}}}, nil))
-
-	s = openOn(t, objects, Options{})
-	wantRows(t, s, "t", "1|1", "3|3")
-	check(commitRows(t, s, "t", "2|20"))
-	wantRows(t, s, "t", "1|1", "2|20", "3|3")
 }

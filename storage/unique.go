@@ -17,11 +17,26 @@ import (
 // checkedUsers is the number of users whose keys are compared at once.
 const checkedUsers = 1 << 12
 
-// checkUnique fails if a fresh row has the key of another, or of a row in some tables with no duplicates.
-func (d *database) checkUnique(ctx context.Context, table *catalog.Relation, fresh *Table, others ...*Table) error {
+// duplicate is the error for two rows with one key.
+type duplicate struct {
+	error
+	// first is the id of the row that had the key first.
+	first int64
+}
+
+func (d *duplicate) Unwrap() error { return d.error }
+
+// checkUnique fails with a *duplicate if two of some rows have one key.
+func (d *database) checkUnique(ctx context.Context, table *catalog.Relation, rows *Table) error {
+	return d.checkApart(ctx, table, rows, nil)
+}
+
+// checkApart fails with a *duplicate if a fresh row has the key of an old one. With no old rows given, it
+// compares the fresh ones with each other.
+func (d *database) checkApart(ctx context.Context, table *catalog.Relation, fresh, old *Table) error {
 	for _, index := range table.Indexes {
 		check := uniqueCheck{ctx: ctx, db: d, table: table, index: index}
-		if err := check.run(fresh, others); err != nil {
+		if err := check.run(fresh, old); err != nil {
 			return err
 		}
 	}
@@ -43,166 +58,150 @@ type uniqueCheck struct {
 	creating bool
 }
 
-func (c uniqueCheck) run(fresh *Table, others []*Table) error {
-	if !c.index.Unique {
+func (c uniqueCheck) run(fresh, old *Table) error {
+	switch {
+	case !c.index.Unique || old != nil && old.Rows() == 0:
 		return nil
+	case !segment.NeedsKeyIndex(c.table, c.index):
+		return c.byUser(fresh, old)
+	case old == nil:
+		return c.byHash(fresh.allParts(), nil)
 	}
-	if segment.NeedsKeyIndex(c.table, c.index) {
-		var old []Part
-		for _, other := range others {
-			old = append(old, other.allParts()...)
-		}
-		return c.byHash(fresh.allParts(), old)
-	}
-	for group, parts := range fresh.groups.all() {
+	return c.byHash(fresh.allParts(), old.allParts())
+}
+
+func (c uniqueCheck) byUser(fresh, old *Table) error {
+	for _, group := range fresh.Groups() {
 		if group == NoGroup {
 			continue // A key with a NULL in it equals no other.
 		}
-		var old []Part
-		for _, other := range others {
-			old = append(old, other.Parts(group)...)
+		parts := fresh.Parts(group)
+		var suspects []uint32
+		var err error
+		if old == nil {
+			suspects, err = repeatedUsers(parts)
+		} else {
+			suspects, err = sharedUsers(parts, old.Parts(group))
+			parts = slices.Concat(old.Parts(group), parts)
 		}
-		if err := c.byUser(parts, old); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c uniqueCheck) byUser(fresh, old []Part) error {
-	all := slices.Concat(old, fresh)
-	var suspects []uint32
-	for i, part := range fresh {
-		shared, err := sharedUsers(part.Segment, all[:len(old)+i])
 		if err != nil {
 			return err
 		}
-		suspects = append(suspects, shared...)
-	}
-	slices.Sort(suspects)
-	for users := range slices.Chunk(slices.Compact(suspects), checkedUsers) {
-		if err := c.compare(all, func(s *Segment) ([]uint32, error) { return s.PositionsOf(users) }); err != nil {
-			return err
+		for users := range slices.Chunk(sortedSet(suspects), checkedUsers) {
+			if err := c.compare(parts, positionsOfUsers(users)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// sharedUsers returns the users that have two rows in a segment, or one there and one in another.
-func sharedUsers(s *Segment, others []Part) (shared []uint32, err error) {
-	if !s.Unique() {
-		offsets, err := s.Offsets()
+// repeatedUsers returns the users that have two rows in some parts.
+func repeatedUsers(parts []Part) (repeated []uint32, err error) {
+	for i, part := range parts {
+		shared, err := sharedUsers(parts[i:i+1], parts[:i])
+		if err != nil {
+			return nil, err
+		}
+		if repeated = append(repeated, shared...); part.Segment.Unique() {
+			continue
+		}
+		offsets, err := part.Segment.Offsets()
 		if err != nil {
 			return nil, err
 		}
 		for i := 1; i < len(offsets); i++ {
 			if offsets[i] == offsets[i-1] && (i == 1 || offsets[i] != offsets[i-2]) {
-				shared = append(shared, offsets[i])
+				repeated = append(repeated, offsets[i])
 			}
 		}
 	}
-	if len(others) == 0 {
-		return shared, nil
-	}
-	users, err := s.Users()
-	if err != nil {
-		return nil, err
-	}
-	members := users.Members()
-	for _, other := range others {
-		theirs, err := other.Segment.Users()
-		if err != nil {
-			return nil, err
-		}
-		for _, user := range members {
-			if theirs.Has(user) {
-				shared = append(shared, user)
+	return repeated, nil
+}
+
+// sharedUsers returns the users that may have a live row both in some parts and in others.
+func sharedUsers(parts, others []Part) (shared []uint32, err error) {
+	for _, part := range parts {
+		for _, other := range others {
+			both, err := part.SharedUsers(other)
+			if err != nil {
+				return nil, err
 			}
+			shared = append(shared, both...)
 		}
 	}
 	return shared, nil
 }
 
 func (c uniqueCheck) byHash(fresh, old []Part) error {
-	runs := make([]*hashrun.Run, len(fresh))
-	for i, part := range fresh {
+	// The smaller side is read whole, and looked up in the other.
+	scanned, probed := fresh, old
+	if old != nil && rowsIn(old) < rowsIn(fresh) {
+		scanned, probed = old, fresh
+	}
+	runs := make([]*hashrun.Run, len(scanned))
+	for i, part := range scanned {
 		runs[i] = part.Segment.KeyIndex(c.index.Columns)
 	}
 	return hashrun.Scan(runs, func(entries []hashrun.Entry) error {
-		suspects, err := c.sharedHashes(entries, old)
+		suspects, err := c.sharedHashes(entries, probed)
 		if err != nil || len(suspects) == 0 {
 			return cmp.Or(err, context.Cause(c.ctx))
 		}
-		return c.compare(slices.Concat(old, fresh), func(s *Segment) (positions []uint32, err error) {
-			err = s.KeyIndex(c.index.Columns).Find(suspects, func(_ int, position uint32) error {
-				positions = append(positions, position)
-				return nil
-			})
-			slices.Sort(positions)
-			return positions, err
-		})
+		return c.compare(slices.Concat(old, fresh), positionsOfHashes(c.index, suspects))
 	})
 }
 
-// sharedHashes returns the hashes that occur twice in some sorted entries, or there and in an old part.
-func (c uniqueCheck) sharedHashes(entries []hashrun.Entry, old []Part) (shared []uint64, err error) {
+func rowsIn(parts []Part) (rows int) {
+	for _, part := range parts {
+		rows += part.Segment.Rows()
+	}
+	return rows
+}
+
+// sharedHashes returns the hashes that occur twice in some sorted entries, or there and in another part.
+func (c uniqueCheck) sharedHashes(entries []hashrun.Entry, others []Part) (shared []uint64, err error) {
 	hashes := make([]uint64, len(entries))
 	for i, entry := range entries {
 		if hashes[i] = entry.Hash; i > 0 && entry.Hash == hashes[i-1] {
 			shared = append(shared, entry.Hash)
 		}
 	}
-	for _, part := range old {
-		err := part.Segment.KeyIndex(c.index.Columns).Find(hashes, func(i int, _ uint32) error {
-			shared = append(shared, hashes[i])
+	for _, part := range others {
+		err := part.Segment.KeyIndex(c.index.Columns).Find(hashes, func(i int, position uint32) error {
+			if !part.Deleted.Has(position) {
+				shared = append(shared, hashes[i])
+			}
 			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	slices.Sort(shared)
-	return slices.Compact(shared), nil
+	return sortedSet(shared), nil
 }
 
 // compare fails if two live rows among the suspects of some parts have one key.
-func (c uniqueCheck) compare(parts []Part, suspects func(*Segment) ([]uint32, error)) error {
-	types := make([]sqltype.Type, len(c.index.Columns))
-	for i, id := range c.index.Columns {
-		types[i] = c.table.Column(id).Type
-	}
-	seen := sqltype.NewKeyTable(types)
-	for _, part := range parts {
-		positions, err := suspects(part.Segment)
+func (c uniqueCheck) compare(parts []Part, suspects positionFinder) error {
+	seen := sqltype.NewKeyTable(keyTypes(c.table, c.index))
+	var owners []int64
+	err := eachLiveBatch(parts, suspects, func(s *Segment, positions []uint32) error {
+		keys, err := gatherKeys(s, c.index, positions)
 		if err != nil {
 			return err
 		}
-		for batch := range slices.Chunk(part.Live(positions), sqltype.BatchRows) {
-			if err := c.insertKeys(seen, part.Segment, batch); err != nil {
-				return err
+		numbers := make([]int32, len(positions))
+		seen.Insert(keys, numbers)
+		for row, number := range numbers {
+			if int(number) == len(owners) {
+				owners = append(owners, s.Serial().RowID(positions[row]))
+			} else if !hasNull(keys, row) {
+				return &duplicate{c.violation(showRow(keys, row)), owners[number]}
 			}
 		}
-	}
-	return context.Cause(c.ctx)
-}
-
-func (c uniqueCheck) insertKeys(seen *sqltype.KeyTable, s *Segment, positions []uint32) (err error) {
-	keys := make([]*sqltype.Vector, len(c.index.Columns))
-	for i, id := range c.index.Columns {
-		if keys[i], err = s.Column(id).Gather(positions); err != nil {
-			return err
-		}
-	}
-	next, numbers := int32(seen.Len()), make([]int32, len(positions))
-	seen.Insert(keys, numbers)
-	for row, number := range numbers {
-		if number == next {
-			next++
-		} else if !slices.ContainsFunc(keys, func(key *sqltype.Vector) bool { return key.IsNull(row) }) {
-			return c.violation(showRow(keys, row))
-		}
-	}
-	return nil
+		return nil
+	})
+	return cmp.Or(err, context.Cause(c.ctx))
 }
 
 func (c uniqueCheck) violation(values []string) error {

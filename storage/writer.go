@@ -35,10 +35,10 @@ type segmentWriter struct {
 	segmentRows  int
 }
 
-func (t *Txn) newSegmentWriter(ctx context.Context, table *catalog.Relation) segmentWriter {
+func (s *Store) newSegmentWriter(ctx context.Context, db *database, table *catalog.Relation) segmentWriter {
 	return segmentWriter{
-		ctx: ctx, table: table, cache: t.store.cache, dictionaries: t.view.db.dictionaries,
-		packer: t.store.files.newPacker(), segmentRows: t.store.options.segmentRows,
+		ctx: ctx, table: table, cache: s.cache, dictionaries: db.dictionaries,
+		packer: s.files.newPacker(), segmentRows: s.options.segmentRows,
 	}
 }
 
@@ -65,21 +65,35 @@ func (w segmentWriter) build(group GroupID, rows *segment.Rows) (Part, error) {
 	if err != nil {
 		return Part{}, err
 	}
+	return w.pack(group, blob)
+}
+
+func (w segmentWriter) pack(group GroupID, blob *chunk.Blob) (Part, error) {
 	if err := w.packer.Add(blob); err != nil {
 		return Part{}, err
 	}
 	return w.dictionaries.openPart(w.table, group, blob)
 }
 
-// merge builds one segment of the live rows of some parts.
-func (w segmentWriter) merge(group GroupID, parts []Part) (Part, error) {
-	rows := w.newRows(group)
-	for _, part := range parts {
-		if err := rows.AppendPart(part); err != nil {
-			return Part{}, err
-		}
+// merger is the live rows of some parts as one segment.
+type merger struct {
+	group   GroupID
+	sources []Part
+	// moves has an entry for each source.
+	moves  []segment.Renumbering
+	merged Part
+}
+
+func (w segmentWriter) merge(group GroupID, parts []Part) (m merger, err error) {
+	if w.ctx.Err() != nil {
+		return m, context.Cause(w.ctx)
 	}
-	return w.build(group, rows)
+	m = merger{group: group, sources: parts}
+	var blob *chunk.Blob
+	if blob, m.moves, err = segment.Merge(w.cache, w.newRows(group), parts); err == nil {
+		m.merged, err = w.pack(group, blob)
+	}
+	return m, err
 }
 
 // eachGroup makes a table of the parts that build returns for each group, on several cores.
@@ -102,31 +116,9 @@ func (w segmentWriter) eachGroup(groups []GroupID, build func(GroupID) ([]Part, 
 	}
 	table := emptyTable
 	for i, group := range groups {
-		table = table.withParts(group, 0, parts[i])
+		table = table.withParts(group, parts[i])
 	}
 	return table, nil
-}
-
-// fold returns the changes that add rows to a table, merging small parts as they pile up.
-func (w segmentWriter) fold(table, added *Table) (changes []setParts, err error) {
-	for group, fresh := range added.groups.all() {
-		old := table.Parts(group)
-		parts := slices.Concat(old, fresh)
-		start := foldStart(parts, w.maxRows(group))
-		if start < len(parts)-1 {
-			if parts[start], err = w.merge(group, parts[start:]); err != nil {
-				return nil, err
-			}
-		}
-		kept := min(start, len(old))
-		changes = append(changes, setParts{table: w.table.ID, group: group, kept: kept, added: parts[kept : start+1]})
-		for _, part := range parts[kept : start+1] {
-			if err := w.packer.Add(part.Segment.Blob()); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return changes, nil
 }
 
 // foldStart returns the first of the last parts that should become one.

@@ -40,8 +40,11 @@ func (b *Bitmap) Count() int { return b.count }
 // Bytes returns the size of the containers, in constant time.
 func (b *Bitmap) Bytes() int { return b.bytes }
 
-// Has reports whether the bitmap holds a member.
+// Has reports whether the bitmap holds a member. A nil bitmap has none.
 func (b *Bitmap) Has(member uint32) bool {
+	if b == nil {
+		return false
+	}
 	container := b.Block(int(member >> kernel.BlockShift))
 	if container.Dense.Words != nil {
 		return container.Dense.Has(uint16(member))
@@ -50,8 +53,11 @@ func (b *Bitmap) Has(member uint32) bool {
 	return found
 }
 
-// Members returns the members in order.
+// Members returns the members in order. A nil bitmap has none.
 func (b *Bitmap) Members() []uint32 {
+	if b == nil {
+		return nil
+	}
 	members := make([]uint32, 0, b.count)
 	for i, container := range b.blocks {
 		base := uint32(i) << kernel.BlockShift

@@ -29,11 +29,14 @@ type builder struct {
 }
 
 // Build encodes rows, of which there must be some, as a blob in memory. It reorders them.
-func Build(cache *chunk.Cache, rows *Rows) (*chunk.Blob, error) {
+func Build(cache *chunk.Cache, rows *Rows) (*chunk.Blob, error) { return build(cache, rows, nil) }
+
+// build also fills placed, if it is given, with each row's position.
+func build(cache *chunk.Cache, rows *Rows, placed []uint32) (*chunk.Blob, error) {
 	b := &builder{scratch: scratches.Get().(*scratch), rows: rows}
 	defer scratches.Put(b.scratch)
 	b.out.Body.Data = b.body[:0]
-	rows.sortByUser(b.scratch)
+	sorted := rows.sortByUser(b.scratch)
 	profiles := make([]profile, len(rows.columns))
 	for i, column := range rows.columns {
 		if column != nil {
@@ -41,6 +44,9 @@ func Build(cache *chunk.Cache, rows *Rows) (*chunk.Blob, error) {
 		}
 	}
 	b.place(profiles)
+	if placed != nil {
+		b.notePlaces(sorted, placed)
+	}
 	b.writeLayout()
 	b.out.Count(len(profiles))
 	for i, column := range rows.table.Columns {

@@ -35,6 +35,8 @@ type Column struct {
 	encoding Encoding
 	distinct int
 	hasNulls bool
+	// absent marks a column that is not stored, and holds only NULL.
+	absent bool
 
 	notNull, nullElements chunk.Chunk[Bitmap]
 	values                chunk.Chunk[sqltype.Vector]
@@ -73,6 +75,14 @@ func readColumn(r *chunk.Reader, s *Segment) *Column {
 	return c
 }
 
+func (s *Segment) absentColumn(column catalog.Column) *Column {
+	c := &Column{segment: s, id: column.ID, typ: column.Type, hasNulls: true, absent: true}
+	if column.Type.Comparable() && !column.Type.Array {
+		c.encoding = Bitmaps
+	}
+	return c
+}
+
 // ID returns the column's id.
 func (c *Column) ID() catalog.ColumnID { return c.id }
 
@@ -90,11 +100,17 @@ func (c *Column) NotNull() (*Bitmap, error) {
 	if !c.hasNulls {
 		return c.segment.Present()
 	}
+	if c.absent {
+		return &Bitmap{}, nil
+	}
 	return c.notNull.Get(DecodeBitmap)
 }
 
 // Values returns the sorted distinct values, without NULL. Values that are equal but print differently are apart.
 func (c *Column) Values() (*sqltype.Vector, error) {
+	if c.absent {
+		return sqltype.NewVector(c.typ, 0), nil
+	}
 	if c.encoding == Elements {
 		return getPage(&c.values, c.typ.Elem())
 	}

@@ -14,8 +14,13 @@ const pageShift = 10
 
 // Gather returns the values at ascending positions, each of which holds a row and may repeat.
 func (c *Column) Gather(positions []uint32) (*sqltype.Vector, error) {
-	if len(positions) == 0 {
+	switch {
+	case len(positions) == 0:
 		return sqltype.NewVector(c.typ, 0), nil
+	case c.absent:
+		return sqltype.Repeat(c.typ, sqltype.Null, len(positions)), nil
+	case c.id == RowIDColumn:
+		return c.segment.rowIDs(positions), nil
 	}
 	switch c.encoding {
 	case Bitmaps, Codes:

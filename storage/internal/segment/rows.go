@@ -70,31 +70,32 @@ func (r *Rows) Append(columns []*sqltype.Vector, offsets []uint32, from, to int)
 	}
 }
 
-// AppendPart adds the live rows of a segment of the same table and group.
-func (r *Rows) AppendPart(part Part) error {
+// AppendPart adds the live rows of a segment of the same table and group, and returns their positions.
+func (r *Rows) AppendPart(part Part) ([]uint32, error) {
 	present, err := part.Segment.Present()
 	if err != nil {
-		return err
+		return nil, err
 	}
+	live, source := part.Live(present.Members()), part.Segment.Widened(r.table.Columns)
 	vectors := make([]*sqltype.Vector, len(r.columns))
-	for positions := range slices.Chunk(part.Live(present.Members()), sqltype.BatchRows) {
+	for positions := range slices.Chunk(live, sqltype.BatchRows) {
 		var offsets []uint32
 		if r.keyed {
-			if offsets, err = part.Segment.OffsetsAt(positions); err != nil {
-				return err
+			if offsets, err = source.OffsetsAt(positions); err != nil {
+				return nil, err
 			}
 		}
 		for i, column := range r.columns {
 			if column == nil {
 				continue
 			}
-			if vectors[i], err = part.Segment.Column(r.table.Columns[i].ID).Gather(positions); err != nil {
-				return err
+			if vectors[i], err = source.Column(r.table.Columns[i].ID).Gather(positions); err != nil {
+				return nil, err
 			}
 		}
 		r.Append(vectors, offsets, 0, len(positions))
 	}
-	return nil
+	return live, nil
 }
 
 // LooksComplete reports whether the rows have the count and the sum of offsets of one row for each user.

@@ -37,6 +37,13 @@ type IDFunc func(t sqltype.Type, offsets []uint32) (*sqltype.Vector, error)
 // Segment is some rows of one table in one group. It never changes, and is safe for concurrent use.
 // What it returns is shared with the cache: it must not be changed, and stays valid while it is referenced.
 type Segment struct {
+	*stored
+	columns []*Column
+}
+
+// stored is what a segment shares with its widened forms.
+type stored struct {
+	serial      Serial
 	blob        *chunk.Blob
 	ids         IDFunc
 	layout      Layout
@@ -47,7 +54,6 @@ type Segment struct {
 
 	present, userSet chunk.Chunk[Bitmap]
 	offsets          chunk.Chunk[[]uint32]
-	columns          []*Column
 	pairs            []*pairIndex
 	keys             []keyIndex
 }
@@ -65,7 +71,8 @@ type keyIndex struct {
 // Open returns the segment that Build made a blob of. It does no I/O.
 func Open(blob *chunk.Blob, ids IDFunc) (*Segment, error) {
 	r := chunk.NewReader(blob)
-	s := &Segment{blob: blob, ids: ids, layout: Layout(r.Uint()), rows: r.Count(), users: r.Count(), weight: r.Count()}
+	s := &Segment{stored: &stored{serial: Serial(lastSerial.Add(1)), blob: blob, ids: ids}}
+	s.layout, s.rows, s.users, s.weight = Layout(r.Uint()), r.Count(), r.Count(), r.Count()
 	s.extents = codec.ReadList(r.Reader, func() extent { return extent{first: r.Count(), words: r.Count()} })
 	s.present.Place, s.userSet.Place, s.offsets.Place = r.Next(), r.Next(), r.Next()
 	s.columns = codec.ReadList(r.Reader, func() *Column { return readColumn(r, s) })
@@ -164,15 +171,33 @@ func (s *Segment) PositionsOf(users []uint32) ([]uint32, error) {
 
 // Column returns a column, with no I/O.
 func (s *Segment) Column(id catalog.ColumnID) *Column {
-	if guess := int(id) - 1; uint(guess) < uint(len(s.columns)) && s.columns[guess].id == id {
-		return s.columns[guess]
-	}
-	for _, column := range s.columns {
-		if column.id == id {
-			return column
+	// Ids count from 1, so a column is at or soon before this place.
+	guess := max(0, min(int(id), len(s.columns)))
+	for _, columns := range [...][]*Column{s.columns[:guess], s.columns[guess:]} {
+		for _, column := range slices.Backward(columns) {
+			if column.id == id {
+				return column
+			}
 		}
 	}
+	if id == RowIDColumn {
+		return &Column{segment: s, id: id, typ: sqltype.Int8, distinct: s.rows}
+	}
 	return nil
+}
+
+// Widened returns the segment with NULL in those of some columns that it lacks, as it was built without them.
+func (s *Segment) Widened(columns []catalog.Column) *Segment {
+	all := slices.Clip(s.columns)
+	for _, column := range columns {
+		if s.Column(column.ID) == nil {
+			all = append(all, s.absentColumn(column))
+		}
+	}
+	if len(all) == len(s.columns) {
+		return s
+	}
+	return &Segment{stored: s.stored, columns: all}
 }
 
 // Columns returns all the columns. The slice is shared.
@@ -210,6 +235,25 @@ func (p Part) Live(positions []uint32) []uint32 {
 		return positions
 	}
 	return slices.DeleteFunc(positions, p.Deleted.Has)
+}
+
+// SharedUsers returns the users that may have a live row in both of two keyed parts.
+func (p Part) SharedUsers(other Part) ([]uint32, error) {
+	if other.Segment.users < p.Segment.users {
+		p, other = other, p
+	}
+	few, err := p.Segment.Users()
+	if err != nil {
+		return nil, err
+	}
+	many, err := other.Segment.Users()
+	if err != nil {
+		return nil, err
+	}
+	gone := func(p Part, user uint32) bool { return p.Segment.layout == Direct && p.Deleted.Has(user) }
+	return slices.DeleteFunc(few.Members(), func(user uint32) bool {
+		return !many.Has(user) || gone(other, user) || gone(p, user)
+	}), nil
 }
 
 func extentsOf(positions []uint32) []extent {

@@ -17,10 +17,10 @@ type order struct {
 	rows      []int32
 }
 
-// sortByUser puts the rows in order of user.
-func (r *Rows) sortByUser(s *scratch) {
+// sortByUser puts the rows in order of user, and returns how: the zero order if they were.
+func (r *Rows) sortByUser(s *scratch) order {
 	if slices.IsSorted(r.offsets) {
-		return
+		return order{}
 	}
 	o := order{stretches: r.sortedStretches()}
 	if o.stretches == nil {
@@ -36,6 +36,7 @@ func (r *Rows) sortByUser(s *scratch) {
 			rearrange(column.Nulls, o, new([]bool))
 		}
 	}
+	return o
 }
 
 // sortedStretches returns the order of rows that were in order until parallel parsers mixed up their batches,

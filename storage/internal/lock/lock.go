@@ -1,0 +1,160 @@
+// Package lock lets transactions wait for each other, and finds deadlocks as they form.
+package lock
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// Manager holds the table locks, and knows who waits for whom. The zero value is ready.
+type Manager struct {
+	mu     sync.Mutex
+	tables map[catalog.ID][]tableLock
+}
+
+// Owner is a transaction that takes locks. One goroutine uses it at a time.
+type Owner struct {
+	manager *Manager
+	// grants has one grant for the locks taken since each mark. The last takes new ones unless marked is set.
+	grants []*Grant
+	marked bool
+	// waitsFor is guarded by the manager's mutex.
+	waitsFor []*Grant
+}
+
+// Grant is some locks that are released together.
+type Grant struct {
+	owner    *Owner
+	released atomic.Bool
+	done     chan struct{}
+	tables   []catalog.ID
+	// queued marks a place in a table's queue, which is given up rather than cause a deadlock.
+	queued bool
+}
+
+// NewOwner returns an owner of no locks.
+func (m *Manager) NewOwner() *Owner { return &Owner{manager: m} }
+
+// NewGrant returns a grant that marks do not release. The caller must.
+func (o *Owner) NewGrant() *Grant { return &Grant{owner: o, done: make(chan struct{})} }
+
+func (o *Owner) current() *Grant {
+	if len(o.grants) == 0 || o.marked {
+		o.grants, o.marked = append(o.grants, o.NewGrant()), false
+	}
+	return o.grants[len(o.grants)-1]
+}
+
+// Mark returns a number for ReleaseSince. The start of the transaction is 0.
+func (o *Owner) Mark() int {
+	o.marked = true
+	return len(o.grants)
+}
+
+// ReleaseSince releases the locks that were taken after a mark.
+func (o *Owner) ReleaseSince(mark int) {
+	mark = min(mark, len(o.grants))
+	for _, grant := range o.grants[mark:] {
+		grant.Release()
+	}
+	o.grants, o.marked = o.grants[:mark], true
+}
+
+// Release wakes those who wait for the grant.
+func (g *Grant) Release() {
+	g.wake()
+	if g.tables != nil {
+		g.owner.manager.forget(g)
+	}
+}
+
+func (g *Grant) wake() {
+	if !g.released.Swap(true) {
+		close(g.done)
+	}
+}
+
+// Released reports whether the grant has ended.
+func (g *Grant) Released() bool { return g.released.Load() }
+
+// Attempt is the wait for one lock, which may pass from holder to holder meanwhile.
+type Attempt struct {
+	Owner *Owner
+	// Timeout is lock_timeout. With 0 there is none.
+	Timeout  time.Duration
+	deadline time.Time
+}
+
+// Wait returns when the first of some grants, all of which are in the way, is released.
+func (a *Attempt) Wait(ctx context.Context, blockers ...*Grant) error {
+	defer a.Owner.stopWaiting()
+	if !a.Owner.startWaiting(blockers) {
+		return sqltype.Errorf(pgerrcode.DeadlockDetected, "deadlock detected").
+			WithDetail("The transaction waits for a lock whose holder waits for it.")
+	}
+	var expired <-chan time.Time
+	if a.Timeout > 0 {
+		if a.deadline.IsZero() {
+			a.deadline = time.Now().Add(a.Timeout)
+		}
+		expired = time.After(time.Until(a.deadline))
+	}
+	select {
+	case <-blockers[0].done:
+		return nil
+	case <-expired:
+		return sqltype.Errorf(pgerrcode.LockNotAvailable, "canceling statement due to lock timeout")
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// startWaiting reports whether the wait can end. If not, the owner does not wait, so nobody else is a victim.
+func (o *Owner) startWaiting(blockers []*Grant) bool {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	o.waitsFor = blockers
+	for {
+		cycle := o.pathTo(o, map[*Owner]bool{})
+		if cycle == nil {
+			return true
+		}
+		place := slices.IndexFunc(cycle, func(g *Grant) bool { return g.queued })
+		if place < 0 {
+			o.waitsFor = nil
+			return false
+		}
+		cycle[place].wake()
+	}
+}
+
+func (o *Owner) stopWaiting() {
+	o.manager.mu.Lock()
+	defer o.manager.mu.Unlock()
+	o.waitsFor = nil
+}
+
+// pathTo returns the grants through which o waits for a target, or nil.
+func (o *Owner) pathTo(target *Owner, visited map[*Owner]bool) []*Grant {
+	visited[o] = true
+	for _, grant := range o.waitsFor {
+		switch {
+		case grant.Released():
+		case grant.owner == target:
+			return []*Grant{grant}
+		case !visited[grant.owner]:
+			if path := grant.owner.pathTo(target, visited); path != nil {
+				return append(path, grant)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package segment
+
+import (
+	"slices"
+
+	"pgvenn/storage/internal/chunk"
+)
+
+// Renumbering says where a merge put the rows that were live in one part.
+type Renumbering struct {
+	// From is ascending. To is the same slice if no position changed.
+	From, To []uint32
+}
+
+// Of returns a row's new position, and whether the merge kept it.
+func (r Renumbering) Of(position uint32) (uint32, bool) {
+	at, kept := slices.BinarySearch(r.From, position)
+	if !kept {
+		return 0, false
+	}
+	return r.To[at], true
+}
+
+// OfAll returns the new positions of those of some rows that the merge kept, in order.
+func (r Renumbering) OfAll(positions []uint32) (moved []uint32) {
+	for _, position := range positions {
+		if position, kept := r.Of(position); kept {
+			moved = append(moved, position)
+		}
+	}
+	slices.Sort(moved)
+	return moved
+}
+
+// Merge builds one segment of the live rows of some parts, which it collects in empty rows.
+func Merge(cache *chunk.Cache, rows *Rows, parts []Part) (*chunk.Blob, []Renumbering, error) {
+	moves := make([]Renumbering, len(parts))
+	for i, part := range parts {
+		var err error
+		if moves[i].From, err = rows.AppendPart(part); err != nil {
+			return nil, nil, err
+		}
+	}
+	placed := make([]uint32, rows.count)
+	blob, err := build(cache, rows, placed)
+	for i := range moves {
+		m := &moves[i]
+		if m.To, placed = placed[:len(m.From)], placed[len(m.From):]; slices.Equal(m.From, m.To) {
+			m.To = m.From
+		}
+	}
+	return blob, moves, err
+}
+
+// notePlaces sets the position of each row, by the order in which the rows arrived.
+func (b *builder) notePlaces(o order, placed []uint32) {
+	if o.rows == nil && o.stretches == nil {
+		copy(placed, b.at)
+	}
+	for i, row := range o.rows {
+		placed[row] = b.at[i]
+	}
+	at := b.at
+	for _, s := range o.stretches {
+		at = at[copy(placed[s.from:s.to], at):]
+	}
+}

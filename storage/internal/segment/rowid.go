@@ -1,0 +1,39 @@
+package segment
+
+import (
+	"sync/atomic"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+const (
+	// RowIDColumn is an int8 column that every segment has and none stores: its serial and the position.
+	RowIDColumn catalog.ColumnID = -1
+	// PositionBits is the width of a position in a row's id.
+	PositionBits = 22
+)
+
+// Serial tells a segment from all others that this process has opened. It is never stored.
+type Serial int64
+
+var lastSerial atomic.Int64
+
+// Serial returns the segment's serial.
+func (s *Segment) Serial() Serial { return s.serial }
+
+// RowID returns the id of the row at a position.
+func (s Serial) RowID(position uint32) int64 { return int64(s)<<PositionBits | int64(position) }
+
+// SplitRowID is the inverse of RowID.
+func SplitRowID(id int64) (Serial, uint32) {
+	return Serial(id >> PositionBits), uint32(id & (1<<PositionBits - 1))
+}
+
+func (s *Segment) rowIDs(positions []uint32) *sqltype.Vector {
+	ids := sqltype.NewVector(sqltype.Int8, len(positions))
+	for i, position := range positions {
+		ids.Ints[i] = s.serial.RowID(position)
+	}
+	return ids
+}
