@@ -37,6 +37,7 @@ func (c *conn) startup(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		startup.Client = c.socket.RemoteAddr().String()
 		c.session, err = c.engine.Connect(ctx, startup, c)
 		return err
 	}

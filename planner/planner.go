@@ -6,6 +6,7 @@ import (
 	"pgvenn/internal/sqltype"
 	"pgvenn/planner/internal/bind"
 	"pgvenn/planner/internal/syntax"
+	"pgvenn/storage/catalog"
 )
 
 type (
@@ -24,4 +25,14 @@ func Parse(text string) ([]*Parsed, error) { return syntax.Parse(text) }
 // inferParams is set, and are an error otherwise.
 func Bind(parsed *Parsed, session *Session, params []sqltype.Type, inferParams bool) (*Bound, error) {
 	return bind.Statement(parsed, session, params, inferParams)
+}
+
+// PrintView returns a view's query, with the names that its relations and columns have now.
+func PrintView(session *Session, view *catalog.Relation) (string, error) {
+	return bind.PrintView(session, view)
+}
+
+// PrintDefault is PrintView for a column's default.
+func PrintDefault(session *Session, column *catalog.Column) (string, error) {
+	return bind.PrintDefault(session, column)
 }

@@ -60,6 +60,13 @@ func (d *database) Schema(name string) *catalog.Schema {
 
 func (d *database) SchemaByID(id catalog.ID) *catalog.Schema { return d.schemas.get(id) }
 
+func (d *database) Schemas() (schemas []*catalog.Schema) {
+	for _, schema := range d.schemas.all() {
+		schemas = append(schemas, schema)
+	}
+	return schemas
+}
+
 func (d *database) Relation(schema catalog.ID, name string) *catalog.Relation {
 	if relation := d.names.get(nameKey(schema, name)); relation != nil && relation.Name == name {
 		return relation

@@ -15,6 +15,8 @@ import (
 	"pgvenn/storage/catalog"
 )
 
+const publicSchema = "public"
+
 // The system schemas.
 var (
 	pgCatalog         = &catalog.Schema{ID: 11, Name: "pg_catalog"}
@@ -24,18 +26,17 @@ var (
 	systemSchemas = []*catalog.Schema{pgCatalog, informationSchema, pgvennSchema}
 )
 
-// Session is the connection, as far as the catalogs see it.
-type Session interface {
-	sqlfn.Session
-	// Catalog returns the catalog of the running statement.
-	Catalog() *Catalog
-}
-
 // Catalog is one statement's view of the catalog: its snapshot, with the system schemas added.
 // It is a catalog.Reader whose lists hold the users' objects alone, and is safe for concurrent use.
 type Catalog struct {
 	*storage.Snapshot
 	session Session
+
+	indexed sync.Once
+	objects objects
+
+	commented sync.Once
+	commentOn map[address]string
 
 	mu sync.Mutex
 	// computed holds the rows of the system relations that the statement has read, so that all its scans agree.
@@ -69,7 +70,7 @@ func (c *Catalog) SchemaByID(id catalog.ID) *catalog.Schema {
 // Relation implements catalog.Reader.
 func (c *Catalog) Relation(schema catalog.ID, name string) *catalog.Relation {
 	if schema.IsSystem() {
-		return systemByName[systemName{schema, name}].describe()
+		return systemByName[nameInSchema{schema, name}].describe()
 	}
 	return c.Snapshot.Relation(schema, name)
 }

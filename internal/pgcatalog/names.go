@@ -11,47 +11,188 @@ import (
 	"pgvenn/storage/catalog"
 )
 
+// This file reads and prints regclass and its kin.
+
+var errNameSyntax = sqltype.Errorf(pgerrcode.InvalidName, "invalid name syntax")
+
 // Find implements sqltype.ObjectNames.
 func (c *Catalog) Find(kind sqltype.Kind, name string) (uint32, error) {
-	parts, ok := sqlfn.SplitIdentifiers(name, '.')
-	if !ok || len(parts) == 0 {
-		return 0, sqltype.Errorf(pgerrcode.InvalidName, "invalid name syntax")
+	var id catalog.ID
+	var err error
+	switch kind {
+	case sqltype.KindRegclass:
+		var k class
+		if k, err = c.findClass(name); err == nil {
+			id = k.id()
+		}
+	case sqltype.KindRegnamespace, sqltype.KindRegrole:
+		id, err = c.findUnqualified(kind, name)
+	default:
+		id, err = findRoutine(kind, name)
 	}
-	if kind != sqltype.KindRegclass {
-		return 0, sqltype.Unsupported("this object name")
-	}
-	id, err := c.findClass(parts)
 	return uint32(id), err
 }
 
 // Name implements sqltype.ObjectNames.
-func (c *Catalog) Name(_ sqltype.Kind, oid uint32) string {
-	relation := c.RelationByID(catalog.ID(oid))
-	if relation == nil {
-		return ""
+func (c *Catalog) Name(kind sqltype.Kind, oid uint32) string {
+	id := catalog.ID(oid)
+	switch kind {
+	case sqltype.KindRegclass:
+		if k, ok := c.class(id); ok {
+			return c.className(k)
+		}
+	case sqltype.KindRegnamespace:
+		if schema := c.SchemaByID(id); schema != nil {
+			return sqlfn.QuoteIdentifier(schema.Name)
+		}
+	case sqltype.KindRegrole:
+		if r := c.role(integer(id)); r != nil {
+			return sqlfn.QuoteIdentifier(r.name)
+		}
+	default:
+		if r := routines().byID(id, namesOperator(kind)); r != nil {
+			return r.printed(kind)
+		}
 	}
-	name := sqlfn.QuoteIdentifier(relation.Name)
-	if found, _ := c.findClass([]string{relation.Name}); found != relation.ID {
-		name = sqlfn.QuoteIdentifier(c.SchemaByID(relation.Schema).Name) + "." + name
-	}
-	return name
+	return ""
 }
 
-func (c *Catalog) findClass(parts []string) (catalog.ID, error) {
+// searchPath returns the schemas in which a name with no qualifier is looked for.
+func (c *Catalog) searchPath() []string {
 	path := c.session.Schemas()
+	if slices.Contains(path, pgCatalog.Name) {
+		return path
+	}
+	return slices.Insert(path, 0, pgCatalog.Name)
+}
+
+func (c *Catalog) findClass(name string) (class, error) {
+	parts, ok := sqlfn.SplitIdentifiers(name, '.')
+	switch {
+	case !ok || len(parts) == 0:
+		return class{}, errNameSyntax
+	case len(parts) > 3:
+		return class{}, sqltype.Errorf(pgerrcode.SyntaxError, "improper relation name (too many dotted names): %s", name)
+	case len(parts) == 3 && parts[0] != c.session.Database():
+		return class{}, sqltype.Errorf(pgerrcode.FeatureNotSupported, `cross-database references are not implemented: "%s"`, name)
+	}
+	path := c.searchPath()
 	if len(parts) > 1 {
-		path = parts[len(parts)-2 : len(parts)-1]
-	} else if !slices.Contains(path, pgCatalog.Name) {
-		path = slices.Insert(path, 0, pgCatalog.Name)
-	}
-	for _, name := range path {
-		schema := c.Schema(name)
-		if schema == nil {
-			return 0, sqltype.Errorf(pgerrcode.InvalidSchemaName, `schema "%s" does not exist`, name)
-		}
-		if relation := c.Relation(schema.ID, parts[len(parts)-1]); relation != nil {
-			return relation.ID, nil
+		if path = parts[len(parts)-2 : len(parts)-1]; c.Schema(path[0]) == nil {
+			return class{}, noSchema(path[0])
 		}
 	}
-	return 0, sqltype.Errorf(pgerrcode.UndefinedTable, `relation "%s" does not exist`, strings.Join(parts, "."))
+	if k, ok := c.classIn(path, parts[len(parts)-1]); ok {
+		return k, nil
+	}
+	return class{}, sqltype.Errorf(pgerrcode.UndefinedTable, `relation "%s" does not exist`, strings.Join(parts, "."))
+}
+
+func (c *Catalog) classIn(path []string, name string) (class, bool) {
+	for _, schemaName := range path {
+		schema := c.Schema(schemaName).ID
+		if relation := c.Relation(schema, name); relation != nil {
+			return class{relation: relation}, true
+		}
+		if schema.IsSystem() {
+			continue
+		}
+		if k, ok := c.all().indexByName[nameInSchema{schema, name}]; ok {
+			return k, true
+		}
+	}
+	return class{}, false
+}
+
+func (c *Catalog) isVisible(k class) bool {
+	found, ok := c.classIn(c.searchPath(), k.name())
+	return ok && found.id() == k.id()
+}
+
+// className is a regclass's text: qualified only if the name alone would not find it.
+func (c *Catalog) className(k class) string {
+	if c.isVisible(k) {
+		return sqlfn.QuoteIdentifier(k.name())
+	}
+	return c.qualifiedName(k)
+}
+
+func (c *Catalog) qualifiedName(k class) string {
+	return sqlfn.QuoteIdentifier(c.schemaOf(k.relation)) + "." + sqlfn.QuoteIdentifier(k.name())
+}
+
+func noSchema(name string) error {
+	return sqltype.Errorf(pgerrcode.InvalidSchemaName, `schema "%s" does not exist`, name)
+}
+
+func (c *Catalog) findUnqualified(kind sqltype.Kind, name string) (catalog.ID, error) {
+	parts, ok := sqlfn.SplitIdentifiers(name, '.')
+	if !ok || len(parts) != 1 {
+		return 0, errNameSyntax
+	}
+	if kind == sqltype.KindRegnamespace {
+		if schema := c.Schema(parts[0]); schema != nil {
+			return schema.ID, nil
+		}
+		return 0, noSchema(parts[0])
+	}
+	if r := c.role(text(parts[0])); r != nil {
+		return r.id, nil
+	}
+	return 0, noRole(parts[0])
+}
+
+func namesOperator(kind sqltype.Kind) bool {
+	return kind == sqltype.KindRegoper || kind == sqltype.KindRegoperator
+}
+
+func namesArguments(kind sqltype.Kind) bool {
+	return kind == sqltype.KindRegprocedure || kind == sqltype.KindRegoperator
+}
+
+func (r *routine) printed(kind sqltype.Kind) string {
+	switch {
+	case namesArguments(kind):
+		return r.Name + "(" + strings.Join(typeNames(r.Args), ",") + ")"
+	case r.schema == pgCatalog && len(routines().named[r.Name]) > 1:
+		return pgCatalog.Name + "." + r.Name
+	}
+	return r.Name
+}
+
+func findRoutine(kind sqltype.Kind, signature string) (catalog.ID, error) {
+	name, list, hasList := strings.Cut(strings.TrimSuffix(strings.TrimSpace(signature), ")"), "(")
+	if namesArguments(kind) && !hasList {
+		return 0, sqltype.Errorf(pgerrcode.InvalidTextRepresentation, "expected a left parenthesis")
+	}
+	parts, _ := sqlfn.SplitIdentifiers(name, '.')
+	found := routines().named[strings.TrimPrefix(strings.Join(parts, "."), pgCatalog.Name+".")]
+	if hasList {
+		types, err := parseTypeList(list)
+		if err != nil {
+			return 0, err
+		}
+		found = slices.DeleteFunc(slices.Clone(found), func(r *routine) bool {
+			return !namesArguments(kind) || !slices.Equal(r.Args, types)
+		})
+	}
+	switch {
+	case len(found) == 0 || found[0].Operator != namesOperator(kind):
+		return 0, sqltype.Errorf(pgerrcode.UndefinedFunction, `function "%s" does not exist`, signature)
+	case len(found) > 1:
+		return 0, sqltype.Errorf(pgerrcode.AmbiguousFunction, `more than one function named "%s"`, signature)
+	}
+	return found[0].id, nil
+}
+
+func parseTypeList(list string) (types []sqltype.Type, err error) {
+	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		oid, err := sqltype.ParseText(sqltype.Regtype, name, sqltype.DefaultStyle)
+		if err != nil {
+			return nil, err
+		}
+		t, _ := sqltype.ByOID(uint32(oid.Int()))
+		types = append(types, t)
+	}
+	return types, nil
 }

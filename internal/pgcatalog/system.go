@@ -2,16 +2,12 @@ package pgcatalog
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
-
-// row holds a row's values by column name. A column that it leaves out has its default.
-type row map[string]sqltype.Value
 
 // rowsFunc passes each row of a system relation to add.
 type rowsFunc func(c *Catalog, add func(row)) error
@@ -20,85 +16,77 @@ type rowsFunc func(c *Catalog, add func(row)) error
 type systemRelation struct {
 	id     catalog.ID
 	isView bool
+	// early relations are computed at binding, since they show what only the session's goroutine may read.
+	early bool
 	// rows is nil for the catalog of a feature that pgvenn lacks.
-	rows   rowsFunc
-	layout func() *layout
+	rows rowsFunc
+	// built waits for first use, since other packages' init functions add types.
+	built func() *builtRelation
 }
 
-// layout is what a system relation's list of columns says.
-type layout struct {
-	relation catalog.Relation
-	defaults []sqltype.Value
-	places   map[string]int
+type builtRelation struct {
+	layout   *layout
+	relation *catalog.Relation
 	function *sqlfn.Function
 }
 
-type systemName struct {
+type nameInSchema struct {
 	schema catalog.ID
 	name   string
 }
 
 var (
 	systemByID   = map[catalog.ID]*systemRelation{}
-	systemByName = map[systemName]*systemRelation{}
+	systemByName = map[nameInSchema]*systemRelation{}
 )
 
-// defineTable adds a table to pg_catalog. Call it from init. Columns are listed with pg_type's names:
-//
-//	oid oid, relkind char=r, relchecks int2, relacl aclitem[]?
-//
-// The default follows "=". A column with "?" is NULL by default, and any other is zero, false or empty.
+// defineTable adds a table to pg_catalog, with columns as newLayout reads them. Call it from init.
 // Users' views store the id and the columns' places, so the id must never change, and new columns go last.
 func defineTable(id catalog.ID, name, columns string, rows rowsFunc) {
 	define(&systemRelation{id: id, rows: rows}, pgCatalog, name, columns)
 }
 
 // defineView is defineTable for a view in any system schema. Its id is the schema's first plus a number.
-func defineView(schema *catalog.Schema, number catalog.ID, name, columns string, rows rowsFunc) {
+func defineView(schema *catalog.Schema, number catalog.ID, name, columns string, rows rowsFunc) *systemRelation {
 	const firstCatalogView = 12000
-	define(&systemRelation{id: max(schema.ID, firstCatalogView) + number, isView: true, rows: rows}, schema, name, columns)
+	r := &systemRelation{id: max(schema.ID, firstCatalogView) + number, isView: true, rows: rows}
+	define(r, schema, name, columns)
+	return r
+}
+
+// fixedRows gives rows that never change.
+func fixedRows(rows ...row) rowsFunc {
+	return func(_ *Catalog, add func(row)) error {
+		for _, values := range rows {
+			add(values)
+		}
+		return nil
+	}
 }
 
 func define(r *systemRelation, schema *catalog.Schema, name, columns string) {
 	if systemByID[r.id] != nil {
 		panic(fmt.Sprintf("pgcatalog: %s repeats the id %d", name, r.id))
 	}
-	r.layout = sync.OnceValue(func() *layout {
-		l := &layout{relation: catalog.Relation{ID: r.id, Schema: schema.ID, Name: name}, places: map[string]int{}}
-		for column := range strings.SplitSeq(columns, ",") {
-			l.addColumn(strings.TrimSpace(column), r.isView)
-		}
-		l.function = r.function(&l.relation)
-		return l
-	})
-	systemByID[r.id], systemByName[systemName{schema.ID, name}] = r, r
+	r.built = sync.OnceValue(func() *builtRelation { return r.build(schema, name, columns) })
+	systemByID[r.id], systemByName[nameInSchema{schema.ID, name}] = r, r
 }
 
-func (l *layout) addColumn(declaration string, inView bool) {
-	name, rest, _ := strings.Cut(declaration, " ")
-	typeName, initial, hasDefault := strings.Cut(rest, "=")
-	typeName, nullable := strings.CutSuffix(typeName, "?")
-	if elem, isArray := strings.CutSuffix(typeName, "[]"); isArray {
-		typeName = "_" + elem
+func (r *systemRelation) build(schema *catalog.Schema, name, columns string) *builtRelation {
+	l := newLayout(fmt.Sprintf("%s, tableoid oid=%d", columns, r.id))
+	relation := &catalog.Relation{ID: r.id, Schema: schema.ID, Name: name}
+	for i, column := range l.shape.Names[:len(l.defaults)-1] {
+		relation.Columns = append(relation.Columns, catalog.Column{
+			ID: catalog.ColumnID(i + 1), Name: column, Type: l.shape.Types[i], NotNull: !r.isView && !l.defaults[i].IsNull(),
+		})
 	}
-	t, known := sqltype.ByName(typeName)
-	var value sqltype.Value
-	var err error
-	switch {
-	case hasDefault:
-		value, err = sqltype.ParseText(t, initial, sqltype.DefaultStyle)
-	case nullable:
-	case t.Array:
-		value = array(t.Elem())
-	default:
-		value = sqltype.NewVector(t, 1).Value(0)
+	open := func(site sqlfn.Site, _ []sqltype.Value) (sqlfn.Generator, error) {
+		rows, err := Of(site).rowsOf(r)
+		return once(rows), err
 	}
-	if !known || err != nil {
-		panic(fmt.Sprintf("pgcatalog: bad column %q in %s", declaration, l.relation.Name))
-	}
-	l.places[name], l.defaults = len(l.defaults), append(l.defaults, value)
-	l.relation.Columns = append(l.relation.Columns,
-		catalog.Column{ID: catalog.ColumnID(len(l.defaults)), Name: name, Type: t, NotNull: !nullable && !inView})
+	return &builtRelation{layout: l, relation: relation, function: &sqlfn.Function{
+		Name: name, Result: sqltype.Record, Volatility: sqlfn.Stable, Table: &sqlfn.TableBody{Columns: l.shape, Open: open},
+	}}
 }
 
 // describe returns nil for nil.
@@ -106,58 +94,22 @@ func (r *systemRelation) describe() *catalog.Relation {
 	if r == nil {
 		return nil
 	}
-	return &r.layout().relation
+	return r.built().relation
 }
 
 // RowsOf returns the function that computes a system relation's rows: its columns, and then tableoid.
-func RowsOf(id catalog.ID) *sqlfn.Function { return systemByID[id].layout().function }
-
-func (r *systemRelation) function(relation *catalog.Relation) *sqlfn.Function {
-	shape := &sqltype.Shape{}
-	for _, column := range relation.Columns {
-		shape.Names, shape.Types = append(shape.Names, column.Name), append(shape.Types, column.Type)
+// The session's own goroutine calls it.
+func (c *Catalog) RowsOf(id catalog.ID) *sqlfn.Function {
+	r := systemByID[id]
+	if r.early {
+		_, _ = c.rowsOf(r) // the scan gets the same rows, or the error
 	}
-	shape.Names, shape.Types = append(shape.Names, "tableoid"), append(shape.Types, sqltype.OID)
-	open := func(site sqlfn.Site, _ []sqltype.Value) (sqlfn.Generator, error) {
-		rows, err := Of(site).rowsOf(r)
-		return once(rows), err
-	}
-	return &sqlfn.Function{
-		Name: relation.Name, Result: sqltype.Record, Volatility: sqlfn.Stable,
-		Table: &sqlfn.TableBody{Columns: shape, Open: open},
-	}
-}
-
-// once generates rows that are already made.
-func once(rows *sqltype.Batch) sqlfn.Generator {
-	return func() (*sqltype.Batch, error) {
-		next := rows
-		if rows = nil; next == nil || next.Rows == 0 {
-			return nil, nil
-		}
-		return next, nil
-	}
+	return r.built().function
 }
 
 func (r *systemRelation) compute(c *Catalog) (*sqltype.Batch, error) {
 	if r.rows == nil {
 		return nil, nil
 	}
-	l := r.layout()
-	batch := sqltype.NewBatch(l.function.Table.Columns.Types)
-	err := r.rows(c, func(values row) {
-		for i, value := range l.defaults {
-			batch.Columns[i].Append(value)
-		}
-		batch.Columns[len(l.defaults)].Append(integer(r.id))
-		for name, value := range values {
-			place, known := l.places[name]
-			if !known {
-				panic(fmt.Sprintf("pgcatalog: %s has no column %s", l.relation.Name, name))
-			}
-			batch.Columns[place].Set(batch.Rows, value)
-		}
-		batch.Rows++
-	})
-	return batch, err
+	return r.built().layout.collect(func(add func(row)) error { return r.rows(c, add) })
 }

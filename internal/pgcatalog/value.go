@@ -1,6 +1,12 @@
 package pgcatalog
 
-import "pgvenn/internal/sqltype"
+import (
+	"maps"
+	"time"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
 
 // Short names for the values that rows are made of.
 
@@ -14,6 +20,43 @@ func text(s string) sqltype.Value { return sqltype.StringValue(s) }
 
 func boolean(b bool) sqltype.Value { return sqltype.BoolValue(b) }
 
-func array(elem sqltype.Type, values ...sqltype.Value) sqltype.Value {
-	return sqltype.ObjectValue(sqltype.NewArray(sqltype.VectorOf(elem, values...)))
+// letter returns a "char".
+func letter(c byte) sqltype.Value { return text(string(c)) }
+
+// optional returns NULL for the empty text.
+func optional(s string) sqltype.Value {
+	if s == "" {
+		return sqltype.Null
+	}
+	return text(s)
+}
+
+// instant returns NULL for the zero time.
+func instant(t time.Time) sqltype.Value {
+	if t.IsZero() {
+		return sqltype.Null
+	}
+	return integer(sqltype.TimestampOf(t))
+}
+
+func vectorOf[T any](elem sqltype.Type, list []T, value func(T) sqltype.Value) *sqltype.Vector {
+	vector := sqltype.NewVector(elem, len(list))
+	for i, item := range list {
+		vector.Set(i, value(item))
+	}
+	return vector
+}
+
+func arrayOf[T any](elem sqltype.Type, list []T, value func(T) sqltype.Value) sqltype.Value {
+	return sqltype.ObjectValue(sqltype.NewArray(vectorOf(elem, list, value)))
+}
+
+func typeOID(t sqltype.Type) sqltype.Value { return integer(t.OID()) }
+
+func idOf(v sqltype.Value) catalog.ID { return catalog.ID(v.Int()) }
+
+// with returns the row with more values.
+func (r row) with(more row) row {
+	maps.Copy(r, more)
+	return r
 }

@@ -30,9 +30,10 @@ const (
 
 // Engine is what the sessions of a server share.
 type Engine struct {
-	store  *storage.Store
-	memory *exec.Budget
-	parser parser
+	store   *storage.Store
+	memory  *exec.Budget
+	parser  parser
+	started time.Time
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -41,7 +42,9 @@ type Engine struct {
 
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
 func NewEngine(store *storage.Store, queryBytes int64) *Engine {
-	return &Engine{store: store, memory: exec.NewBudget(queryBytes), parser: newParser(), sessions: map[int32]*Session{}}
+	return &Engine{
+		store: store, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
+	}
 }
 
 // Setting is a setting's name and value.
@@ -51,6 +54,8 @@ type Setting = setting.Pair
 type Startup struct {
 	User, Database string
 	Settings       []Setting
+	// Client is the peer's HOST:PORT.
+	Client string
 }
 
 // CancelKey lets another connection cancel a session's statement.
@@ -81,6 +86,7 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 		engine: e, client: client, key: e.newKey(), user: startup.User, database: database, settings: settings,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, closed: make(chan struct{}),
 	}
+	s.activity.connect(startup.Client)
 	s.ctx, s.terminate = context.WithCancelCause(ctx)
 	e.sessions[s.key.ProcessID] = s
 	return s, nil

@@ -11,6 +11,7 @@ import (
 
 // Parse prepares a statement. A parameter whose type is 0, or that is not listed, has its type inferred.
 func (s *Session) Parse(name, text string, paramOIDs []uint32) error {
+	s.activity.work(text)
 	return s.step(func(context.Context) error {
 		params := make([]sqltype.Type, len(paramOIDs))
 		for i, oid := range paramOIDs {
@@ -51,6 +52,7 @@ func (s *Session) Bind(b Binding) error {
 }
 
 func (s *Session) bindPortal(source *prepared, b Binding) error {
+	s.activity.work(source.parsed.Text)
 	st, err := s.rebind(source)
 	if err != nil {
 		return err
@@ -160,6 +162,7 @@ func (s *Session) Execute(name string, limit int64) error {
 		if s.failed() && (p.prepared == nil || !p.prepared.parsed.EndsFailure()) {
 			return errFailedBlock
 		}
+		s.activity.work(p.statement.text)
 		if err := s.start(ctx, p); err != nil {
 			return err
 		}

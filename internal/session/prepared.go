@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -24,6 +25,9 @@ type prepared struct {
 	parsed  *planner.Parsed
 	params  []sqltype.Type
 	results []plan.Result
+	made    time.Time
+	// declaration is the text that held the PREPARE, and is empty after Parse.
+	declaration string
 }
 
 func (s *Session) prepare(name, text string, params []sqltype.Type) error {
@@ -43,7 +47,7 @@ func (s *Session) prepare(name, text string, params []sqltype.Type) error {
 		if err != nil {
 			return err
 		}
-		p = &prepared{parsed: statements[0], params: st.Params, results: st.results()}
+		p = &prepared{parsed: statements[0], params: st.Params, results: st.results(), made: st.started}
 	}
 	if s.prepared[name] != nil {
 		return sqltype.Errorf(pgerrcode.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)

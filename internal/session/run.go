@@ -57,7 +57,11 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.Set:
 		return st.Tag, s.set(node)
 	case *plan.Prepare:
-		return st.Tag, s.prepare(node.Name, node.SQL, node.Params)
+		err := s.prepare(node.Name, node.SQL, node.Params)
+		if err == nil {
+			s.prepared[node.Name].declaration = st.text
+		}
+		return st.Tag, err
 	case *plan.Deallocate:
 		return st.Tag, s.deallocate(node.Name)
 	case *plan.DeclareCursor:

@@ -34,6 +34,7 @@ type Session struct {
 	database *catalog.Database
 	settings *setting.Store
 	random   sqlfn.Random
+	activity activity
 
 	ctx       context.Context
 	terminate context.CancelCauseFunc
@@ -96,6 +97,7 @@ func (s *Session) Ready() (Status, []Setting) {
 	if limit > 0 {
 		s.idleTimer = time.AfterFunc(limit, func() { s.terminate(cause) })
 	}
+	s.activity.rest(status)
 	return status, s.settings.Unreported()
 }
 

@@ -10,6 +10,7 @@ import (
 // Query runs the statements of a simple query, up to the first that fails. Those outside a block are one
 // transaction.
 func (s *Session) Query(text string) error {
+	s.activity.work(text)
 	s.CloseStatement("")
 	var statements []*planner.Parsed
 	err := s.step(func(ctx context.Context) (err error) {

@@ -24,6 +24,7 @@ type statement struct {
 	catalog  *pgcatalog.Catalog
 	values   *setting.Values
 	style    sqltype.Style
+	text     string
 	started  time.Time
 	args     []sqltype.Value
 }
@@ -33,21 +34,12 @@ func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParam
 	if err := s.advance(parsed); err != nil {
 		return nil, err
 	}
-	st := &statement{session: s, snapshot: s.txn.data.Snapshot(), values: s.settings.Values(), started: time.Now()}
+	st := &statement{session: s, snapshot: s.txn.data.Snapshot(), values: s.settings.Values(), text: parsed.Text, started: time.Now()}
 	st.style = st.values.Style
 	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
 	st.style.Now, st.style.Names = s.txn.start, st.catalog
 	var err error
-	st.Bound, err = planner.Bind(parsed, &planner.Session{
-		Catalog:        st.catalog,
-		SystemRows:     pgcatalog.RowsOf,
-		Database:       s.database.Name,
-		SearchPath:     s.searchPath(st.values),
-		Style:          &st.style,
-		UserKeys:       st.values.UserKeys,
-		UserKeysSet:    st.values.UserKeysSet,
-		PreparedParams: s.preparedParams,
-	}, params, inferParams)
+	st.Bound, err = planner.Bind(parsed, st.binding(), params, inferParams)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +49,20 @@ func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParam
 		s.settings.MarkQueried()
 	}
 	return st, nil
+}
+
+func (st *statement) binding() *planner.Session {
+	s := st.session
+	return &planner.Session{
+		Catalog:        st.catalog,
+		SystemRows:     st.catalog.RowsOf,
+		Database:       s.database.Name,
+		SearchPath:     s.searchPath(st.values),
+		Style:          &st.style,
+		UserKeys:       st.values.UserKeys,
+		UserKeysSet:    st.values.UserKeysSet,
+		PreparedParams: s.preparedParams,
+	}
 }
 
 // advance readies the transaction for its next statement.
@@ -149,8 +155,6 @@ type functionView struct{ st *statement }
 func (v functionView) Database() string { return v.st.session.database.Name }
 func (v functionView) User() string     { return v.st.session.user }
 func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
-
-func (v functionView) Catalog() *pgcatalog.Catalog { return v.st.catalog }
 
 func (v functionView) Version() string {
 	return "PostgreSQL " + setting.ServerVersion + " (pgvenn) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"

@@ -124,6 +124,8 @@ func (r *Relation) Column(id ColumnID) *Column {
 type Reader interface {
 	Schema(name string) *Schema
 	SchemaByID(id ID) *Schema
+	// Schemas returns all schemas, by id.
+	Schemas() []*Schema
 	Relation(schema ID, name string) *Relation
 	RelationByID(id ID) *Relation
 	// Relations returns all relations, by id.

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
 )
 
 // setCall is a set-returning call outside FROM.
@@ -27,6 +28,9 @@ func (s *scope) tableCall(c *call, qualifier, name string) plan.TableCall {
 		call.Output = []*plan.Column{s.newColumn(qualifier, results.Names[0], c.Result)}
 	default:
 		for i, t := range results.Types {
+			if t == sqltype.AnyElement {
+				t = c.Args[0].Elem()
+			}
 			call.Output = append(call.Output, s.newColumn(qualifier, results.Names[i], t))
 		}
 	}

@@ -38,10 +38,7 @@ func (t *Tokens) Body() Excerpt {
 // Default returns the expression of the DEFAULT clause at an offset. It ends with the column's definition,
 // or at next, the offset of the column's next clause.
 func (t *Tokens) Default(offset, next int) Excerpt {
-	clause, _ := slices.BinarySearchFunc(t.tokens, offset-t.start, func(token *pg.ScanToken, offset int) int {
-		return int(token.Start) - offset
-	})
-	first := t.find(clause, func(i int) bool { return t.isKeyword(i, pg.Token_DEFAULT) }) + 1
+	first := t.find(t.at(offset), func(i int) bool { return t.isKeyword(i, pg.Token_DEFAULT) }) + 1
 	return t.excerpt(first, t.find(first, func(i int) bool {
 		token := t.tokens[i]
 		return token.Token == pg.Token_ASCII_44 || token.Token == pg.Token_ASCII_41 || t.start+int(token.Start) >= next

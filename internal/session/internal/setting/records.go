@@ -212,15 +212,18 @@ func CanonicalName(name string) string {
 	return name
 }
 
-// Description is a row of SHOW ALL.
-type Description struct{ Name, Value, Doc string }
+// Description is a row of SHOW ALL or pg_settings. Initial is the server's default, and Reset the session's.
+type Description struct {
+	Name, Value, Initial, Reset, Doc string
+	Fixed                            bool
+}
 
 // All describes every setting but the custom ones, by name.
 func (s *Store) All() []Description {
 	all := make([]Description, len(records))
 	for i, r := range records {
 		value, _ := s.Get(r.name) // every record has a value
-		all[i] = Description{r.name, value, r.doc}
+		all[i] = Description{r.name, value, r.initial, s.initial.texts[strings.ToLower(r.name)], r.doc, r.parse == nil && r.mode == nil}
 	}
 	slices.SortFunc(all, func(a, b Description) int {
 		return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))

@@ -1,0 +1,108 @@
+package pgcatalog
+
+import (
+	"net/netip"
+	"strconv"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// This file shows the sessions, and what each of them holds.
+
+func init() {
+	defineView(pgCatalog, 20, "pg_stat_activity", `datid oid, datname name, pid int4, leader_pid int4?, usesysid oid,
+		usename name, application_name text, client_addr text?, client_hostname text?, client_port int4?,
+		backend_start timestamptz?, xact_start timestamptz?, query_start timestamptz?, state_change timestamptz?,
+		wait_event_type text?, wait_event text?, state text?, backend_xid xid?, backend_xmin xid?, query_id int8?, query text,
+		backend_type text=client backend`, activityRows)
+	defineView(pgCatalog, 21, "pg_settings", `name text, setting text, unit text?, category text=Client Connection Defaults,
+		short_desc text, extra_desc text?, context text=user, vartype text=string, source text=default, min_val text?,
+		max_val text?, enumvals text[]?, boot_val text, reset_val text, sourcefile text?, sourceline int4?,
+		pending_restart bool`, settingRows)
+	defineView(pgCatalog, 22, "pg_prepared_statements", `name text, statement text, prepare_time timestamptz,
+		parameter_types regtype[], from_sql bool, generic_plans int8?, custom_plans int8?`, preparedRows).early = true
+	defineView(pgCatalog, 23, "pg_cursors", `name text, statement text, is_holdable bool, is_binary bool, is_scrollable bool,
+		creation_time timestamptz`, cursorRows).early = true
+	sqlfn.Register(familyTitle, func() []*sqlfn.Function {
+		return []*sqlfn.Function{
+			sqlfn.Def("pg_cancel_backend(int4) bool volatile", signal(false),
+				"Cancels the statement of the session with a process ID.", "pg_cancel_backend(-1)"),
+			sqlfn.Def("pg_terminate_backend(int4) bool volatile", signal(true),
+				"Ends the session with a process ID.", "pg_terminate_backend(-1)"),
+		}
+	})
+}
+
+func signal(terminate bool) sqlfn.ScalarBody {
+	return call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+		found, err := c.session.Signal(int32(args[0].Int()), terminate)
+		return boolean(found), err
+	})
+}
+
+func activityRows(c *Catalog, add func(row)) error {
+	for _, b := range c.session.Backends() {
+		values := row{
+			"datid": integer(b.Database.ID), "datname": text(b.Database.Name), "pid": integer(b.ProcessID),
+			"usename": text(b.User), "application_name": text(b.Application), "state": optional(b.State), "query": text(b.Query),
+			"backend_start": instant(b.Started), "xact_start": instant(b.TransactionStarted),
+			"query_start": instant(b.QueryStarted), "state_change": instant(b.StateChanged),
+		}
+		if user := c.role(text(b.User)); user != nil {
+			values["usesysid"] = integer(user.id)
+		}
+		if client, err := netip.ParseAddrPort(b.Client); err == nil {
+			values["client_addr"], values["client_port"] = text(client.Addr().String()), integer(int(client.Port()))
+		}
+		if b.State != "active" {
+			values["wait_event_type"], values["wait_event"] = text("Client"), text("ClientRead")
+		}
+		add(values)
+	}
+	return nil
+}
+
+func settingRows(c *Catalog, add func(row)) error {
+	for _, s := range c.session.Settings() {
+		values := row{
+			"name": text(s.Name), "setting": text(s.Value), "short_desc": text(s.Doc),
+			"boot_val": text(s.Initial), "reset_val": text(s.Reset),
+		}
+		if _, err := strconv.Atoi(s.Value); err == nil {
+			values["vartype"] = text("integer")
+		} else if s.Initial == "on" || s.Initial == "off" {
+			values["vartype"] = text("bool")
+		}
+		switch {
+		case s.Fixed:
+			values["context"], values["category"] = text("internal"), text("Preset Options")
+		case s.Value != s.Reset:
+			values["source"] = text("session")
+		case s.Value != s.Initial:
+			values["source"] = text("client")
+		}
+		add(values)
+	}
+	return nil
+}
+
+func preparedRows(c *Catalog, add func(row)) error {
+	for _, p := range c.session.PreparedStatements() {
+		add(row{
+			"name": text(p.Name), "statement": text(p.SQL), "prepare_time": instant(p.Made),
+			"parameter_types": arrayOf(sqltype.Regtype, p.Params, typeOID), "from_sql": boolean(p.FromSQL),
+		})
+	}
+	return nil
+}
+
+func cursorRows(c *Catalog, add func(row)) error {
+	for _, p := range c.session.Cursors() {
+		add(row{
+			"name": text(p.Name), "statement": text(p.SQL), "creation_time": instant(p.Made),
+			"is_holdable": boolean(p.Hold), "is_binary": boolean(p.Binary), "is_scrollable": boolean(p.Scroll),
+		})
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package pgcatalog
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+func init() {
+	defineTable(pgConstraintID, "pg_constraint", `oid oid, conname name, connamespace oid, contype char, condeferrable bool,
+		condeferred bool, convalidated bool=t, conrelid oid, contypid oid, conindid oid, conparentid oid, confrelid oid,
+		confupdtype char=\040, confdeltype char=\040, confmatchtype char=\040, conislocal bool=t, coninhcount int4,
+		connoinherit bool, conkey int2[]?, confkey int2[]?, conpfeqop oid[]?, conppeqop oid[]?, conffeqop oid[]?,
+		confdelsetcols int2[]?, conexclop oid[]?, conbin pg_node_tree?`, constraintRows)
+}
+
+// constraint is a row of pg_constraint. A key shares its index's id.
+type constraint struct {
+	id      catalog.ID
+	name    string
+	table   *catalog.Relation
+	columns []catalog.ColumnID
+	index   *catalog.Index
+}
+
+// kind returns contype, and the words that SQL has for it.
+func (k constraint) kind() (byte, string) {
+	switch {
+	case k.index == nil:
+		return 'c', "CHECK"
+	case k.index.Primary:
+		return 'p', "PRIMARY KEY"
+	}
+	return 'u', "UNIQUE"
+}
+
+func constraintRows(c *Catalog, add func(row)) error {
+	for _, k := range c.all().constraints {
+		kind, _ := k.kind()
+		add(row{
+			"oid": integer(k.id), "conname": text(k.name), "connamespace": integer(k.table.Schema), "contype": letter(kind),
+			"conrelid": integer(k.table.ID), "conkey": arrayOf(sqltype.Int2, k.columns, integer),
+			"conindid": integer(k.index.ID), "connoinherit": boolean(true),
+		})
+	}
+	return nil
+}
+
+func (c *Catalog) constraintDefinition(k constraint) (string, error) {
+	_, words := k.kind()
+	return words + " (" + columnList(k.table, k.columns) + ")", nil
+}

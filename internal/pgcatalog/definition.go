@@ -1,0 +1,88 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// This file holds the functions that print the definitions of objects.
+
+func init() { sqlfn.Register(familyTitle, definitionFunctions) }
+
+func definitionFunctions() []*sqlfn.Function {
+	viewByName := call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+		k, err := c.findClass(args[0].Str())
+		if err != nil {
+			return sqltype.Null, err
+		}
+		return viewDefinition(c, k, nil)
+	})
+	expression := call(func(_ *Catalog, args []sqltype.Value) (sqltype.Value, error) { return args[0], nil })
+	return slices.Concat(
+		overloads("pg_get_viewdef", onClass(viewDefinition), "Prints a view's query.", "0", "oid", "oid, bool", "oid, int4"),
+		overloads("pg_get_viewdef", viewByName, "", "'pg_class'::text", "text", "text, bool"),
+		overloads("pg_get_indexdef", onClass(indexDefinition),
+			"Prints the statement that makes an index, or one of its columns.", "0", "oid", "oid, int4, bool"),
+		overloads("pg_get_constraintdef", call(constraintDefinition), "Prints a constraint.", "0", "oid", "oid, bool"),
+		overloads("pg_get_expr", expression,
+			"Prints an expression from a catalog, such as pg_attrdef.adbin.", "NULL", "pg_node_tree, oid", "pg_node_tree, oid, bool"),
+		overloads("pg_get_function_arguments", onFunction((*routine).arguments), "Lists a function's arguments.", "'now'::regproc", "oid"),
+		overloads("pg_get_function_identity_arguments", onFunction((*routine).arguments),
+			"Lists the arguments that identify a function.", "'now'::regproc", "oid"),
+		overloads("pg_get_function_result", onFunction((*routine).result), "Names a function's result.", "'now'::regproc", "oid"),
+	)
+}
+
+// overloads returns a function that gives text, once for each list of arguments. The examples begin with first.
+func overloads(name string, body sqlfn.ScalarBody, doc, first string, lists ...string) []*sqlfn.Function {
+	records := make([]*sqlfn.Function, len(lists))
+	for i, list := range lists {
+		f := sqlfn.Def(name+"("+list+") text stable", body, doc, name+"("+first)
+		for _, t := range f.Args[1:] {
+			f.Example += ", '0'::" + t.CatalogName()
+		}
+		f.Example, records[i], doc = f.Example+")", f, ""
+	}
+	return records
+}
+
+func viewDefinition(c *Catalog, k class, _ []sqltype.Value) (sqltype.Value, error) {
+	if k.index != nil || k.relation.View == nil {
+		return sqltype.Null, nil
+	}
+	sql, err := c.session.PrintView(k.relation)
+	return text(" " + sql + ";"), err
+}
+
+func indexDefinition(c *Catalog, k class, args []sqltype.Value) (sqltype.Value, error) {
+	switch {
+	case k.index == nil:
+		return sqltype.Null, nil
+	case len(args) == 1 || args[1].Int() == 0:
+		return text(c.indexDefinition(k, len(args) > 1 && args[2].Bool())), nil
+	}
+	if place := int(args[1].Int()); place > 0 && place <= len(k.index.Columns) {
+		return text(columnList(k.relation, k.index.Columns[place-1:place])), nil
+	}
+	return text(""), nil
+}
+
+func constraintDefinition(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	k, ok := c.all().constraintByID[idOf(args[0])]
+	if !ok {
+		return sqltype.Null, nil
+	}
+	sql, err := c.constraintDefinition(k)
+	return text(sql), err
+}
+
+func onFunction(describe func(*routine) string) sqlfn.ScalarBody {
+	return call(func(_ *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+		if r := routines().byID(idOf(args[0]), false); r != nil {
+			return text(describe(r)), nil
+		}
+		return sqltype.Null, nil
+	})
+}

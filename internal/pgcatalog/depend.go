@@ -1,0 +1,125 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"pgvenn/storage/catalog"
+)
+
+// pgvennExtension owns the schema pgvenn and its views. pg_dump leaves out the members of a built-in extension.
+const pgvennExtension = 13999
+
+// The values of pg_depend.deptype.
+const (
+	normalDependency    = 'n'
+	automaticDependency = 'a'
+	internalDependency  = 'i'
+	extensionMember     = 'e'
+)
+
+func init() {
+	defineTable(2608, "pg_depend",
+		"classid oid, objid oid, objsubid int4, refclassid oid, refobjid oid, refobjsubid int4, deptype char", dependencyRows)
+	defineTable(pgRewriteID, "pg_rewrite", `oid oid, rulename name=_RETURN, ev_class oid, ev_type char=1, ev_enabled char=O,
+		is_instead bool=t, ev_qual pg_node_tree=<>, ev_action pg_node_tree`, ruleRows)
+	defineTable(pgExtensionID, "pg_extension", `oid oid, extname name, extowner oid=10, extnamespace oid=11,
+		extrelocatable bool, extversion text=1, extconfig oid[]?, extcondition text[]?`,
+		fixedRows(row{"oid": integer(pgvennExtension), "extname": text(pgvennSchema.Name)}))
+}
+
+// ruleRows gives each view the rule that PostgreSQL keeps its query in. The rule shares the view's id.
+func ruleRows(c *Catalog, add func(row)) error {
+	for _, relation := range c.Relations() {
+		if relation.View != nil {
+			add(row{"oid": integer(relation.ID), "ev_class": integer(relation.ID), "ev_action": text(relation.View.SQL)})
+		}
+	}
+	return nil
+}
+
+// address names an object by its catalog and id, and perhaps a column of it.
+type address struct {
+	catalog, id catalog.ID
+	column      catalog.ColumnID
+}
+
+func relationAddress(id catalog.ID, column catalog.ColumnID) address {
+	return address{catalog: pgClassID, id: id, column: column}
+}
+
+// dependencies writes the rows of pg_depend, which pg_dump orders its output by.
+type dependencies func(row)
+
+func (add dependencies) link(from, to address, kind byte) {
+	add(row{
+		"classid": integer(from.catalog), "objid": integer(from.id), "objsubid": integer(from.column),
+		"refclassid": integer(to.catalog), "refobjid": integer(to.id), "refobjsubid": integer(to.column), "deptype": letter(kind),
+	})
+}
+
+func (add dependencies) linkColumns(from address, table *catalog.Relation, columns []catalog.ColumnID) {
+	for _, column := range columns {
+		add.link(from, relationAddress(table.ID, column), automaticDependency)
+	}
+}
+
+func (add dependencies) linkUses(from address, definition *catalog.Definition) {
+	for _, id := range usedRelations(definition) {
+		if !id.IsSystem() {
+			add.link(from, relationAddress(id, 0), normalDependency)
+		}
+	}
+}
+
+func usedRelations(definition *catalog.Definition) []catalog.ID {
+	ids := make([]catalog.ID, len(definition.Uses))
+	for i, use := range definition.Uses {
+		ids[i] = use.Relation
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func dependencyRows(c *Catalog, add func(row)) error {
+	out, all := dependencies(add), c.all()
+	extension := address{catalog: pgExtensionID, id: pgvennExtension}
+	out.link(address{catalog: pgNamespaceID, id: pgvennSchema.ID}, extension, extensionMember)
+	for _, r := range routines().list {
+		if r.schema == pgvennSchema {
+			out.link(address{catalog: pgProcID, id: r.id}, extension, extensionMember)
+		}
+	}
+	for _, k := range all.classes {
+		self := relationAddress(k.id(), 0)
+		switch {
+		case k.relation.Schema == pgvennSchema.ID:
+			out.link(self, extension, extensionMember)
+		case k.id().IsSystem():
+		case k.index == nil:
+			out.linkRelation(k.relation)
+		case k.index.Constraint:
+			out.link(self, address{catalog: pgConstraintID, id: k.id()}, internalDependency)
+		default:
+			out.linkColumns(self, k.relation, k.index.Columns)
+		}
+	}
+	for _, k := range all.constraints {
+		out.linkColumns(address{catalog: pgConstraintID, id: k.id}, k.table, k.columns)
+	}
+	for _, d := range all.defaults {
+		self := address{catalog: pgAttrdefID, id: d.id}
+		out.link(self, relationAddress(d.table.ID, d.column.ID), automaticDependency)
+		out.linkUses(self, d.column.Default)
+	}
+	return nil
+}
+
+func (add dependencies) linkRelation(relation *catalog.Relation) {
+	self := relationAddress(relation.ID, 0)
+	add.link(self, address{catalog: pgNamespaceID, id: relation.Schema}, normalDependency)
+	if relation.View != nil {
+		rule := address{catalog: pgRewriteID, id: relation.ID}
+		add.link(rule, self, internalDependency)
+		add.linkUses(rule, relation.View)
+	}
+}

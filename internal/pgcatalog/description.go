@@ -1,0 +1,63 @@
+package pgcatalog
+
+import (
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+func init() {
+	defineTable(2609, "pg_description", "objoid oid, classoid oid, objsubid int4, description text", descriptionRows)
+	defineTable(2396, "pg_shdescription", "objoid oid, classoid oid, description text", nil)
+	sqlfn.Register(familyTitle, descriptionFunctions)
+}
+
+func descriptionFunctions() []*sqlfn.Function {
+	describe := call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+		of := address{catalog: pgClassID, id: idOf(args[0])}
+		if len(args) > 1 {
+			system := c.Relation(pgCatalog.ID, args[1].Str())
+			if system == nil {
+				return sqltype.Null, nil
+			}
+			of.catalog = system.ID
+		} else if c.SchemaByID(of.id) != nil {
+			of.catalog = pgNamespaceID
+		}
+		return optional(c.comments()[of]), nil
+	})
+	return []*sqlfn.Function{
+		sqlfn.Def("obj_description(oid, name) text stable", describe,
+			"Gives the comment on an object, from its OID and the name of its catalog.", "obj_description(0, 'pg_class')"),
+		sqlfn.Def("obj_description(oid) text stable", describe, "", "obj_description(0)"),
+		sqlfn.Def("shobj_description(oid, name) text stable", describe,
+			"Gives the comment on a database or role.", "shobj_description(0, 'pg_database')"),
+		sqlfn.Def("col_description(oid, int4) text stable", call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+			return optional(c.comments()[relationAddress(idOf(args[0]), catalog.ColumnID(args[1].Int()))]), nil
+		}), "Gives the comment on a table's column, from its number.", "col_description('pg_class'::regclass, 1)"),
+	}
+}
+
+// comments returns every comment, with the functions' own docs. It must not be changed.
+func (c *Catalog) comments() map[address]string {
+	c.commented.Do(func() {
+		c.commentOn = map[address]string{}
+		for _, r := range routines().list {
+			if r.Doc != "" && !r.Operator {
+				c.commentOn[address{catalog: pgProcID, id: r.id}] = r.Doc
+			}
+		}
+		if public := c.Schema(publicSchema); public != nil {
+			// pg_dump would otherwise remove the comment that PostgreSQL starts with.
+			c.commentOn[address{catalog: pgNamespaceID, id: public.ID}] = "standard public schema"
+		}
+	})
+	return c.commentOn
+}
+
+func descriptionRows(c *Catalog, add func(row)) error {
+	for of, comment := range c.comments() {
+		add(row{"objoid": integer(of.id), "classoid": integer(of.catalog), "objsubid": integer(of.column), "description": text(comment)})
+	}
+	return nil
+}

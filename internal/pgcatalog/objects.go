@@ -1,0 +1,147 @@
+package pgcatalog
+
+import (
+	"maps"
+	"slices"
+
+	"pgvenn/storage/catalog"
+)
+
+// The OIDs of the catalogs that other catalogs refer to.
+const (
+	pgAttrdefID    = 2604
+	pgClassID      = 1259
+	pgConstraintID = 2606
+	pgDatabaseID   = 1262
+	pgExtensionID  = 3079
+	pgNamespaceID  = 2615
+	pgProcID       = 1255
+	pgRewriteID    = 2618
+)
+
+// The values of pg_class.relkind.
+const (
+	tableKind = 'r'
+	indexKind = 'i'
+	viewKind  = 'v'
+)
+
+// class is a row of pg_class: a relation, or one of its indexes if index is set.
+type class struct {
+	relation *catalog.Relation
+	index    *catalog.Index
+}
+
+func (k class) id() catalog.ID {
+	if k.index != nil {
+		return k.index.ID
+	}
+	return k.relation.ID
+}
+
+func (k class) name() string {
+	if k.index != nil {
+		return k.index.Name
+	}
+	return k.relation.Name
+}
+
+func (k class) kind() byte {
+	if k.index != nil {
+		return indexKind
+	}
+	return kindOf(k.relation)
+}
+
+func kindOf(relation *catalog.Relation) byte {
+	if relation.View != nil || relation.ID.IsSystem() && systemByID[relation.ID].isView {
+		return viewKind
+	}
+	return tableKind
+}
+
+// columns returns an index's columns numbered from 1, or else the relation's.
+func (k class) columns() []catalog.Column {
+	if k.index == nil {
+		return k.relation.Columns
+	}
+	columns := make([]catalog.Column, len(k.index.Columns))
+	for i, id := range k.index.Columns {
+		indexed := k.relation.Column(id)
+		columns[i] = catalog.Column{ID: catalog.ColumnID(i + 1), Name: indexed.Name, Type: indexed.Type}
+	}
+	return columns
+}
+
+// columnDefault is a row of pg_attrdef.
+type columnDefault struct {
+	id     catalog.ID
+	table  *catalog.Relation
+	column *catalog.Column
+}
+
+// objects lists a snapshot's objects as PostgreSQL's catalogs divide them. What has no id of its own is numbered
+// from firstDerivedID, alike in every statement that sees the same snapshot.
+type objects struct {
+	// relations and classes hold the system's and then the users'.
+	relations   []*catalog.Relation
+	classes     []class
+	constraints []constraint
+	defaults    []columnDefault
+
+	indexes        map[catalog.ID]class
+	indexByName    map[nameInSchema]class
+	constraintByID map[catalog.ID]constraint
+}
+
+const firstDerivedID catalog.ID = 1 << 30
+
+func (c *Catalog) all() *objects {
+	c.indexed.Do(func() {
+		o := &c.objects
+		o.indexes, o.constraintByID = map[catalog.ID]class{}, map[catalog.ID]constraint{}
+		o.indexByName = map[nameInSchema]class{}
+		for _, id := range slices.Sorted(maps.Keys(systemByID)) {
+			o.add(systemByID[id].describe())
+		}
+		for _, relation := range c.Relations() {
+			o.add(relation)
+		}
+	})
+	return &c.objects
+}
+
+func (o *objects) add(relation *catalog.Relation) {
+	o.relations, o.classes = append(o.relations, relation), append(o.classes, class{relation: relation})
+	for i := range relation.Indexes {
+		index := &relation.Indexes[i]
+		k := class{relation, index}
+		o.classes, o.indexes[index.ID], o.indexByName[nameInSchema{relation.Schema, index.Name}] = append(o.classes, k), k, k
+		if index.Constraint {
+			o.addConstraint(constraint{id: index.ID, name: index.Name, table: relation, columns: index.Columns, index: index})
+		}
+	}
+	for i := range relation.Columns {
+		if column := &relation.Columns[i]; column.Default != nil {
+			o.defaults = append(o.defaults, columnDefault{firstDerivedID + catalog.ID(len(o.defaults)), relation, column})
+		}
+	}
+}
+
+func (o *objects) addConstraint(k constraint) {
+	o.constraints, o.constraintByID[k.id] = append(o.constraints, k), k
+}
+
+func (c *Catalog) class(id catalog.ID) (class, bool) {
+	if relation := c.RelationByID(id); relation != nil {
+		return class{relation: relation}, true
+	}
+	index, ok := c.all().indexes[id]
+	return index, ok
+}
+
+func (c *Catalog) allSchemas() []*catalog.Schema { return slices.Concat(systemSchemas, c.Schemas()) }
+
+func (c *Catalog) schemaOf(relation *catalog.Relation) string {
+	return c.SchemaByID(relation.Schema).Name
+}

@@ -1,0 +1,159 @@
+package pgcatalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+const (
+	internalLanguage = 12
+	// firstRoutineID keeps the OIDs of functions and operators below those of users' objects.
+	// They are not stored, and differ between releases.
+	firstRoutineID = 6500
+)
+
+func init() {
+	defineTable(pgProcID, "pg_proc", `oid oid, proname name, pronamespace oid, proowner oid=10, prolang oid=12,
+		procost float4=1, prorows float4, provariadic oid, prosupport regproc, prokind char, prosecdef bool,
+		proleakproof bool, proisstrict bool, proretset bool, provolatile char, proparallel char=s, pronargs int2,
+		pronargdefaults int2, prorettype oid, proargtypes oidvector, proallargtypes oid[]?, proargmodes char[]?,
+		proargnames text[]?, proargdefaults pg_node_tree?, protrftypes oid[]?, prosrc text, probin text?,
+		prosqlbody pg_node_tree?, proconfig text[]?, proacl aclitem[]?`, procRows)
+	defineTable(2617, "pg_operator", `oid oid, oprname name, oprnamespace oid=11, oprowner oid=10, oprkind char=b,
+		oprcanmerge bool, oprcanhash bool, oprleft oid, oprright oid, oprresult oid, oprcom oid, oprnegate oid,
+		oprcode regproc, oprrest regproc, oprjoin regproc`, operatorRows)
+	defineTable(2612, "pg_language", `oid oid, lanname name, lanowner oid=10, lanispl bool, lanpltrusted bool,
+		lanplcallfoid oid, laninline oid, lanvalidator oid, lanacl aclitem[]?`,
+		fixedRows(row{"oid": integer(internalLanguage), "lanname": text("internal")}))
+}
+
+// routine is a function or operator with its OID.
+type routine struct {
+	*sqlfn.Function
+	id     catalog.ID
+	schema *catalog.Schema
+	name   string
+}
+
+// routineList holds every routine, in the order of their ids.
+type routineList struct {
+	list  []*routine
+	named map[string][]*routine
+}
+
+var routines = sync.OnceValue(func() *routineList {
+	all := &routineList{named: map[string][]*routine{}}
+	for _, family := range sqlfn.Families() {
+		for _, f := range family.Functions {
+			all.add(f)
+		}
+	}
+	// The codecs cannot be called, but pg_type refers to them.
+	codecs := []string{subscriptHandler}
+	for _, t := range sqltype.Types() {
+		codecs = append(codecs, slices.Sorted(maps.Values(codecNames(t)))...)
+	}
+	for _, name := range codecs {
+		if all.named[name] == nil {
+			all.add(&sqlfn.Function{Name: name, Result: sqltype.Void})
+		}
+	}
+	return all
+})
+
+func (l *routineList) add(f *sqlfn.Function) {
+	r := &routine{Function: f, id: catalog.ID(firstRoutineID + len(l.list)), schema: pgCatalog, name: f.Name}
+	for _, schema := range systemSchemas {
+		if name, ok := strings.CutPrefix(f.Name, schema.Name+"."); ok {
+			r.schema, r.name = schema, name
+		}
+	}
+	l.list, l.named[f.Name] = append(l.list, r), append(l.named[f.Name], r)
+}
+
+// byID returns the function, or the operator, with an id. It is nil if there is none.
+func (l *routineList) byID(id catalog.ID, operator bool) *routine {
+	if i := int(id) - firstRoutineID; i >= 0 && i < len(l.list) && l.list[i].Operator == operator {
+		return l.list[i]
+	}
+	return nil
+}
+
+func (r *routine) kind() byte {
+	switch {
+	case r.Aggregate != nil:
+		return 'a'
+	case r.Window != nil:
+		return 'w'
+	}
+	return 'f'
+}
+
+// arguments is pg_get_function_arguments.
+func (r *routine) arguments() string {
+	names := typeNames(r.Args)
+	if r.Variadic {
+		names[len(names)-1] = "VARIADIC " + names[len(names)-1]
+	}
+	return strings.Join(names, ", ")
+}
+
+// result is pg_get_function_result.
+func (r *routine) result() string {
+	if r.Table != nil {
+		return "SETOF " + r.Result.String()
+	}
+	return r.Result.String()
+}
+
+func typeNames(types []sqltype.Type) []string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.String()
+	}
+	return names
+}
+
+func procRows(_ *Catalog, add func(row)) error {
+	volatilities := map[sqlfn.Volatility]byte{sqlfn.Immutable: 'i', sqlfn.Stable: 's', sqlfn.Volatile: 'v'}
+	for _, r := range routines().list {
+		if r.Operator {
+			continue
+		}
+		values := row{
+			"oid": integer(r.id), "proname": text(r.name), "pronamespace": integer(r.schema.ID), "prosrc": text(r.name),
+			"prokind": letter(r.kind()), "provolatile": letter(volatilities[r.Volatility]), "proisstrict": boolean(!r.TakesNulls),
+			"proretset": boolean(r.Table != nil), "prorettype": typeOID(r.Result),
+			"pronargs": integer(len(r.Args)), "proargtypes": sqltype.SpacedValue(vectorOf(sqltype.OID, r.Args, typeOID)),
+		}
+		if r.Variadic {
+			values["provariadic"] = typeOID(r.Args[len(r.Args)-1])
+		}
+		add(values)
+	}
+	return nil
+}
+
+func operatorRows(_ *Catalog, add func(row)) error {
+	for _, r := range routines().list {
+		if !r.Operator {
+			continue
+		}
+		values := row{
+			"oid": integer(r.id), "oprname": text(r.name), "oprright": typeOID(r.Args[len(r.Args)-1]), "oprresult": typeOID(r.Result),
+		}
+		if len(r.Args) == 1 {
+			values["oprkind"] = text("l")
+		} else {
+			values["oprleft"] = typeOID(r.Args[0])
+		}
+		add(values)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package pgcatalog
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// pageBytes is PostgreSQL's block size, the unit of pg_class.relpages.
+const pageBytes = 8192
+
+func init() { sqlfn.Register(familyTitle, sizeFunctions) }
+
+func sizeFunctions() []*sqlfn.Function {
+	const doc = "Gives the bytes that a table's segments take, indexes included."
+	size := onClass(func(c *Catalog, k class, args []sqltype.Value) (sqltype.Value, error) {
+		if len(args) > 1 && args[1].Str() != "main" {
+			return integer(0), nil
+		}
+		return integer(c.bytesOf(k)), nil
+	})
+	none := onClass(func(*Catalog, class, []sqltype.Value) (sqltype.Value, error) { return integer(0), nil })
+	return []*sqlfn.Function{
+		sqlfn.Def("pg_relation_size(regclass) int8 volatile", size, doc, "pg_relation_size('pg_tables')"),
+		sqlfn.Def("pg_relation_size(regclass, text) int8 volatile", size, "", "pg_relation_size('pg_tables', 'main')"),
+		sqlfn.Def("pg_table_size(regclass) int8 volatile", size, doc, "pg_table_size('pg_tables')"),
+		sqlfn.Def("pg_total_relation_size(regclass) int8 volatile", size, doc, "pg_total_relation_size('pg_tables')"),
+		sqlfn.Def("pg_indexes_size(regclass) int8 volatile", none,
+			"Gives 0, since indexes are part of the segments.", "pg_indexes_size('pg_tables')"),
+		sqlfn.Def("pg_database_size(name) int8 volatile", call(databaseSize),
+			"Gives the bytes that a database's segments take.", "pg_database_size(current_database()) >= 0"),
+		sqlfn.Def("pg_database_size(oid) int8 volatile", call(databaseSize), "", "pg_database_size(0::oid)"),
+	}
+}
+
+func (c *Catalog) bytesOf(k class) int64 {
+	if k.index != nil {
+		return 0
+	}
+	return c.Table(k.relation.ID).Bytes()
+}
+
+func databaseSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	if database := c.database(args[0]); database != nil {
+		return integer(c.session.DatabaseBytes(database.ID)), nil
+	}
+	if name := args[0].Str(); name != "" {
+		return sqltype.Null, sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
+	}
+	return sqltype.Null, nil
+}

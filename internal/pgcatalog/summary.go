@@ -1,0 +1,77 @@
+package pgcatalog
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// This file holds pg_catalog's readable views of relations.
+
+func init() {
+	defineView(pgCatalog, 10, "pg_tables", `schemaname name, tablename name, tableowner name, tablespace name?,
+		hasindexes bool, hasrules bool, hastriggers bool, rowsecurity bool`, eachRelation(tableKind, tableSummary))
+	defineView(pgCatalog, 11, "pg_views", "schemaname name, viewname name, viewowner name, definition text?",
+		eachRelation(viewKind, viewSummary))
+	defineView(pgCatalog, 12, "pg_indexes", "schemaname name, tablename name, indexname name, tablespace name?, indexdef text",
+		indexSummaries)
+	defineView(pgCatalog, 15, "pg_stat_user_tables", `relid oid, schemaname name, relname name, seq_scan int8?,
+		seq_tup_read int8?, idx_scan int8?, idx_tup_fetch int8?, n_tup_ins int8?, n_tup_upd int8?, n_tup_del int8?,
+		n_tup_hot_upd int8?, n_live_tup int8, n_dead_tup int8?, n_mod_since_analyze int8?, n_ins_since_vacuum int8?,
+		last_vacuum timestamptz?, last_autovacuum timestamptz?, last_analyze timestamptz?, last_autoanalyze timestamptz?,
+		vacuum_count int8?, autovacuum_count int8?, analyze_count int8?, autoanalyze_count int8?`, tableStatistics)
+}
+
+// eachRelation gives a row for each relation of a kind, with its schemaname filled in.
+func eachRelation(kind byte, describe func(*Catalog, *catalog.Relation) (row, error)) rowsFunc {
+	return func(c *Catalog, add func(row)) error {
+		for _, relation := range c.all().relations {
+			if kindOf(relation) != kind {
+				continue
+			}
+			values, err := describe(c, relation)
+			if err != nil {
+				return err
+			}
+			add(values.with(row{"schemaname": text(c.schemaOf(relation))}))
+		}
+		return nil
+	}
+}
+
+func (c *Catalog) ownerName(id catalog.ID) sqltype.Value { return text(c.ownerOf(id).name) }
+
+func tableSummary(c *Catalog, table *catalog.Relation) (row, error) {
+	return row{"tablename": text(table.Name), "tableowner": c.ownerName(table.ID), "hasindexes": boolean(len(table.Indexes) > 0)}, nil
+}
+
+func viewSummary(c *Catalog, view *catalog.Relation) (row, error) {
+	definition, err := viewDefinition(c, class{relation: view}, nil)
+	return row{"viewname": text(view.Name), "viewowner": c.ownerName(view.ID), "definition": definition}, err
+}
+
+func indexSummaries(c *Catalog, add func(row)) error {
+	for _, k := range c.all().classes {
+		if k.index != nil {
+			add(row{
+				"schemaname": text(c.schemaOf(k.relation)), "tablename": text(k.relation.Name),
+				"indexname": text(k.name()), "indexdef": text(c.indexDefinition(k, false)),
+			})
+		}
+	}
+	return nil
+}
+
+// tableStatistics leaves NULL the counters that pgvenn does not keep.
+func tableStatistics(c *Catalog, add func(row)) error {
+	for _, table := range c.all().relations {
+		if !table.ID.IsSystem() && hasRows(table) {
+			add(row{
+				"relid": integer(table.ID), "schemaname": text(c.schemaOf(table)), "relname": text(table.Name),
+				"n_live_tup": integer(c.Table(table.ID).Rows()),
+			})
+		}
+	}
+	return nil
+}
+
+func hasRows(relation *catalog.Relation) bool { return kindOf(relation) == tableKind }

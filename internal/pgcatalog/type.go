@@ -1,0 +1,122 @@
+package pgcatalog
+
+import (
+	"slices"
+	"strings"
+
+	"pgvenn/internal/sqltype"
+)
+
+// The collations. All of them order by bytes.
+const (
+	defaultCollation = 100
+	cCollation       = 950
+	posixCollation   = 951
+)
+
+func init() {
+	defineTable(1247, "pg_type", `oid oid, typname name, typnamespace oid=11, typowner oid=10, typlen int2, typbyval bool,
+		typtype char=b, typcategory char, typispreferred bool, typisdefined bool=t, typdelim char=\054, typrelid oid,
+		typsubscript regproc, typelem oid, typarray oid, typinput regproc, typoutput regproc, typreceive regproc,
+		typsend regproc, typmodin regproc, typmodout regproc, typanalyze regproc, typalign char, typstorage char,
+		typnotnull bool, typbasetype oid, typtypmod int4=-1, typndims int4, typcollation oid, typdefaultbin pg_node_tree?,
+		typdefault text?, typacl aclitem[]?`, typeRows)
+	defineTable(3456, "pg_collation", `oid oid, collname name, collnamespace oid=11, collowner oid=10, collprovider char=c,
+		collisdeterministic bool=t, collencoding int4=-1, collcollate text?, collctype text?, colliculocale text?,
+		collversion text?`, fixedRows(
+		row{"oid": integer(defaultCollation), "collname": text("default"), "collprovider": text("d")},
+		row{"oid": integer(cCollation), "collname": text("C"), "collcollate": text("C"), "collctype": text("C")},
+		row{"oid": integer(posixCollation), "collname": text("POSIX"), "collcollate": text("POSIX"), "collctype": text("POSIX")}))
+}
+
+func typeRows(_ *Catalog, add func(row)) error {
+	for _, t := range sqltype.Types() {
+		held := storageOf(t)
+		category, preferred := t.Category()
+		values := row{
+			"oid": typeOID(t), "typname": text(t.CatalogName()), "typlen": integer(t.Size()),
+			"typcategory": letter(byte(category)), "typispreferred": boolean(preferred), "typcollation": integer(collationOf(t)),
+			"typbyval": boolean(held.byValue), "typalign": letter(held.align), "typstorage": letter(held.strategy),
+		}
+		for column, name := range codecNames(t) {
+			values[column] = integer(routines().named[name][0].id)
+		}
+		if isPseudo(t) {
+			values["typtype"] = text("p")
+		}
+		switch {
+		case isPolymorphic(t):
+		case t.Array:
+			values["typelem"], values["typsubscript"] = typeOID(t.Elem()), integer(routines().named[subscriptHandler][0].id)
+		default:
+			values["typarray"] = typeOID(sqltype.ArrayOf(t))
+		}
+		add(values)
+	}
+	return nil
+}
+
+func isPseudo(t sqltype.Type) bool {
+	category, _ := t.Category()
+	return category == sqltype.CategoryPseudo || category == sqltype.CategoryUnknown
+}
+
+func isPolymorphic(t sqltype.Type) bool { return strings.HasPrefix(t.CatalogName(), "any") }
+
+const subscriptHandler = "array_subscript_handler"
+
+// joinedCodecs lists the beginnings of the type names that PostgreSQL's codecs follow with no underscore.
+var joinedCodecs = []string{
+	"aclitem", "bool", "bpchar", "bytea", "char", "float", "int2", "int4", "int8", "name", "oid", "reg", "text", "tid",
+	"unknown", "varchar", "xid",
+}
+
+// codecNames returns the names of a type's input and output functions, by their column in pg_type.
+// Drivers tell arrays by them.
+func codecNames(t sqltype.Type) map[string]string {
+	stem := t.CatalogName()
+	switch {
+	case stem[0] == '_':
+		stem = "array_"
+	case !slices.ContainsFunc(joinedCodecs, func(start string) bool { return strings.HasPrefix(stem, start) }):
+		stem += "_"
+	}
+	return map[string]string{"typinput": stem + "in", "typoutput": stem + "out", "typreceive": stem + "recv", "typsend": stem + "send"}
+}
+
+func collationOf(t sqltype.Type) int {
+	switch t.Kind {
+	case sqltype.KindText, sqltype.KindVarchar, sqltype.KindBpchar, sqltype.KindNodeTree:
+		return defaultCollation
+	case sqltype.KindName:
+		return cCollation
+	default:
+		return 0
+	}
+}
+
+// heapStorage is how PostgreSQL would hold a type. pg_dump and psql print it, or compare it with a column's.
+type heapStorage struct {
+	byValue         bool
+	align, strategy byte
+}
+
+func storageOf(t sqltype.Type) heapStorage {
+	size := t.Size()
+	held := heapStorage{byValue: size > 0 && size <= 8, align: 'i', strategy: 'p'}
+	switch {
+	case t.Is(sqltype.KindNumeric):
+		held.strategy = 'm'
+	case size == -1 && t != sqltype.Int2Vector && t != sqltype.OIDVector:
+		held.strategy = 'x'
+	}
+	switch elemSize := t.Elem().Size(); {
+	case elemSize == 8 || t.Kind == sqltype.KindInterval || t.Kind == sqltype.KindRecord:
+		held.align = 'd'
+	case size == 2:
+		held.align = 's'
+	case size == 1 || size > 8 || t.Is(sqltype.KindUnknown):
+		held.align = 'c'
+	}
+	return held
+}

@@ -1,0 +1,59 @@
+package session
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"pgvenn/internal/pgcatalog"
+)
+
+// maxActivityBytes is how much of a query pg_stat_activity shows, as by PostgreSQL's default.
+const maxActivityBytes = 1023
+
+const activeState = "active"
+
+var restingStates = map[Status]string{Idle: "idle", InBlock: "idle in transaction", InFailedBlock: "idle in transaction (aborted)"}
+
+// activity is what other sessions may know of a session.
+type activity struct {
+	mu sync.Mutex
+	pgcatalog.Backend
+}
+
+func (a *activity) connect(client string) { a.Client, a.Started = client, time.Now() }
+
+// work notes that a request is being served. Its later messages keep the start time of the first.
+func (a *activity) work(query string) {
+	if len(query) > maxActivityBytes {
+		query = strings.Clone(strings.ToValidUTF8(query[:maxActivityBytes], ""))
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.Query = query; a.State == activeState {
+		return
+	}
+	now := time.Now()
+	a.State, a.QueryStarted, a.StateChanged = activeState, now, now
+	if a.TransactionStarted.IsZero() {
+		a.TransactionStarted = now
+	}
+}
+
+func (a *activity) rest(status Status) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.State, a.StateChanged = restingStates[status], time.Now(); status != InBlock {
+		a.TransactionStarted = time.Time{}
+	}
+}
+
+// describe may be called from any goroutine.
+func (s *Session) describe() pgcatalog.Backend {
+	s.activity.mu.Lock()
+	backend := s.activity.Backend
+	s.activity.mu.Unlock()
+	backend.ProcessID, backend.Database, backend.User = s.key.ProcessID, s.database, s.user
+	backend.Application, _ = s.settings.Get("application_name") // it always exists
+	return backend
+}

@@ -1,0 +1,195 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner/internal/syntax"
+	"pgvenn/storage/catalog"
+)
+
+// This file prints a catalog.Definition as SQL that means the same today, under the session's search_path.
+// The author's text is kept, and changed only where a name or a list of columns is no longer what it was.
+
+const selectPrefix = "SELECT "
+
+// printer collects the changes to one definition.
+type printer struct {
+	*binder
+	definition *catalog.Definition
+	// start is where the definition's SQL begins in the parsed text.
+	start int
+	edits []syntax.Edit
+}
+
+func newPrinter(session *Session, definition *catalog.Definition, prefix string) *printer {
+	b := &binder{session: session, columns: make([]columnInfo, 1)}
+	statements, err := syntax.Parse(prefix + definition.SQL)
+	if err != nil {
+		panic(b.failAt(nowhere, err))
+	}
+	b.parsed = statements[0]
+	return &printer{binder: b, definition: definition, start: len(prefix)}
+}
+
+// PrintView returns a view's query; see planner.PrintView.
+func PrintView(session *Session, view *catalog.Relation) (sql string, err error) {
+	defer catch(&err)
+	p := newPrinter(session, view.View, "")
+	sql = p.print()
+	same := func(o output, column catalog.Column) bool { return o.name == column.Name }
+	if slices.EqualFunc(p.expandView(view).outputs, view.Columns, same) {
+		return sql, nil
+	}
+	return fmt.Sprintf("SELECT * FROM (%s) AS %s (%s)", sql, sqlfn.QuoteIdentifier(view.Name), nameList(view.Columns)), nil
+}
+
+// PrintDefault returns a column's default; see planner.PrintDefault.
+func PrintDefault(session *Session, column *catalog.Column) (sql string, err error) {
+	defer catch(&err)
+	p := newPrinter(session, column.Default, selectPrefix)
+	sql = p.print()
+	switch node := p.expression().Node.(type) {
+	case *pg.Node_AConst:
+		return printLiteral(node.AConst, sql, column.Type), nil
+	case *pg.Node_SqlvalueFunction:
+		return strings.ToUpper(sql), nil
+	case *pg.Node_TypeCast, *pg.Node_AArrayExpr:
+		return sql, nil
+	case *pg.Node_FuncCall:
+		if node.FuncCall.Funcformat != pg.CoercionForm_COERCE_SQL_SYNTAX {
+			return sql, nil
+		}
+	}
+	return p.enclose(sql), nil
+}
+
+// printLiteral spells out the type of a quoted literal, which is the form that schema tools compare with.
+func printLiteral(literal *pg.A_Const, sql string, t sqltype.Type) string {
+	switch {
+	case literal.GetBoolval() != nil:
+		return strings.ToLower(sql)
+	case literal.GetSval() == nil:
+		return sql
+	case t.Is(sqltype.KindBpchar) || t.Is(sqltype.KindBit):
+		return sql + "::" + sqlfn.QuoteIdentifier(t.CatalogName()) // their SQL names would mean a length of 1
+	}
+	return sql + "::" + t.Base().String()
+}
+
+func (p *printer) expression() *pg.Node {
+	return p.parsed.Tree.GetSelectStmt().TargetList[0].GetResTarget().Val
+}
+
+func (p *printer) enclose(sql string) string {
+	if p.scanned().IsEnclosed(p.start) {
+		return sql
+	}
+	return "(" + sql + ")"
+}
+
+func (p *printer) print() string {
+	names := allOf[*pg.RangeVar](p.parsed.Tree)
+	for _, use := range p.definition.Uses {
+		relation, at := p.session.Catalog.RelationByID(use.Relation), use.Offset+p.start
+		named := func(name *pg.RangeVar) bool { return int(name.Location) == at }
+		if i := slices.IndexFunc(names, named); i >= 0 {
+			p.printSource(names[i], relation, use)
+		} else {
+			p.printRegclass(at, relation)
+		}
+	}
+	return syntax.Edited(p.parsed.Text, p.edits)[p.start:]
+}
+
+func (p *printer) replace(start, end int, text string) {
+	p.edits = append(p.edits, syntax.Edit{Start: start, End: end, Text: text})
+}
+
+// printRegclass prints a literal that names a relation, such as nextval's argument.
+func (p *printer) printRegclass(at int, relation *catalog.Relation) {
+	literal := sqlfn.QuoteLiteral(p.nameOf(relation, false))
+	if !p.scanned().IsCast(at) {
+		literal += "::regclass"
+	}
+	p.replace(at, p.scanned().NameEnd(at), literal)
+}
+
+func (p *printer) nameOf(relation *catalog.Relation, qualify bool) string {
+	name := sqlfn.QuoteIdentifier(relation.Name)
+	if found := p.findRelation("", relation.Name); qualify || found == nil || found.ID != relation.ID {
+		return sqlfn.QuoteIdentifier(p.session.Catalog.SchemaByID(relation.Schema).Name) + "." + name
+	}
+	return name
+}
+
+// printSource prints an entry of FROM so that it offers the names that it offered when it was written.
+func (p *printer) printSource(written *pg.RangeVar, relation *catalog.Relation, use catalog.Use) {
+	tokens, start := p.scanned(), int(written.Location)
+	end := tokens.NameEnd(start)
+	// A new name, or one that was qualified, may be that of a WITH query too.
+	renamed := written.Relname != relation.Name
+	source := p.nameOf(relation, (renamed || written.Schemaname != "") && firstOf[*pg.WithClause](p.parsed.Tree) != nil)
+	used := columnsAsUsed(relation, use)
+	for i, name := range written.GetAlias().GetColnames() {
+		used[i].Name = stringOf(name)
+	}
+	alias := " " + sqlfn.QuoteIdentifier(aliasOr(written.Alias, written.Relname))
+	offered := relation.Columns[:len(used)]
+	switch {
+	case len(relation.Columns) > len(used) && p.couldSee(relation.Columns[len(used):]):
+		source = fmt.Sprintf("(SELECT %s FROM %s)%s (%s)", nameList(offered), source, alias, nameList(used))
+		start, _ = tokens.Follows(start, pg.Token_ONLY)
+	case nameList(offered) != nameList(used):
+		source = fmt.Sprintf("%s%s (%s)", source, alias, nameList(used))
+	case renamed || written.Alias != nil:
+		source += alias
+	}
+	if written.Alias != nil {
+		end = tokens.AliasEnd(end)
+	}
+	if table, isShorthand := tokens.Follows(start, pg.Token_TABLE); isShorthand {
+		start, source = table, "SELECT * FROM "+source
+	}
+	p.replace(start, end, source)
+}
+
+// couldSee reports whether columns that were added later would change the meaning of the text.
+func (p *printer) couldSee(added []catalog.Column) bool {
+	natural := slices.ContainsFunc(allOf[*pg.JoinExpr](p.parsed.Tree), func(join *pg.JoinExpr) bool {
+		return join.IsNatural || slices.ContainsFunc(join.UsingClause, func(name *pg.Node) bool { return hasColumn(added, stringOf(name)) })
+	})
+	return natural || slices.ContainsFunc(allOf[*pg.ColumnRef](p.parsed.Tree), func(ref *pg.ColumnRef) bool {
+		return isStar(ref.Fields) || len(ref.Fields) == 1 && hasColumn(added, stringOf(ref.Fields[0]))
+	})
+}
+
+func hasColumn(columns []catalog.Column, name string) bool {
+	return slices.ContainsFunc(columns, func(column catalog.Column) bool { return column.Name == name })
+}
+
+func nameList(columns []catalog.Column) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = sqlfn.QuoteIdentifier(column.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// allOf returns every message of a type in a tree.
+func allOf[T protoreflect.ProtoMessage](node *pg.Node) (all []T) {
+	walk(node.ProtoReflect(), func(field protoreflect.FieldDescriptor, value protoreflect.Value) {
+		if field.Message() != nil && !field.IsList() {
+			if message, ok := value.Message().Interface().(T); ok {
+				all = append(all, message)
+			}
+		}
+	})
+	return all
+}
