@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"pgvenn/bitmapfn"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/sqltests/internal/client"
@@ -22,6 +23,9 @@ var callsPerOverload = flag.Int("calls", 8, "how many lists of awkward arguments
 func forEachFunction(t *testing.T, check func(t *testing.T, f *sqlfn.Function, ask func(sql string) (want, got client.Result))) {
 	postgres, pgvenn := connect(t, emptyPostgres(t).URL("postgres")), connect(t, emptyPgvenn(t))
 	for _, family := range sqlfn.Families() {
+		if strings.HasPrefix(family.Title, bitmapfn.FamilyPrefix) {
+			continue // PostgreSQL has none of these. See bitmaps_test.go.
+		}
 		t.Run(family.Title, func(t *testing.T) {
 			run := func(conn *client.Conn, sql string) client.Result {
 				results, err := conn.Run(t.Context(), sql, "")

@@ -50,6 +50,8 @@ func findCast(from, to Type) (castRule, bool) {
 	switch {
 	case from.Is(KindUnknown):
 		return castRule{Implicit, viaParsing}, true
+	case to.IsBitmap() && from.Array && from.Elem().IsInteger():
+		return arrayToBitmap, true
 	case to.isString():
 		return castRule{Assignment, viaPrinting}, true
 	case from.isString():
@@ -114,7 +116,7 @@ func CastNeedsStyle(from, to Type) bool {
 	case isText(from):
 		return to.record().category == CategoryDateTime
 	}
-	return isText(to) && (from.Elem().Rep() == RepFloat || from.Kind == KindRecord)
+	return isText(to) && (from.Elem().Rep() == RepFloat || from.Kind == KindRecord || from.Elem().IsBitmap())
 }
 
 // CommonType returns the type that UNION, CASE, VALUES and ARRAY resolve their inputs to.

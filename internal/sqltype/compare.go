@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"pgvenn/internal/sqltype/bitmap"
 )
 
 // Compare orders two values of t, neither NULL, as PostgreSQL's btree does under the C collation.
@@ -119,6 +121,9 @@ func identicalObjects(a, b Object) bool {
 			same = Identical(x.Elems.Type, x.Elems.Value(i), y.Elems.Value(i))
 		}
 		return same
+	}
+	if x, ok := a.(*bitmap.Set); ok {
+		return x.Identical(b.(*bitmap.Set))
 	}
 	x, y := a.(*Row), b.(*Row)
 	same := len(x.Fields) == len(y.Fields)

@@ -8,9 +8,14 @@ import (
 )
 
 // Recover turns a panic into an XX000 in *err, so that a bug ends one statement and not the server.
+// A panic with an *Error, which is how printing a bitmap fails, stays that error.
 // Every goroutine that works for a statement defers it.
 func Recover(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case *Error:
+		*err = cause
+	default:
 		slog.Error("statement panicked", "cause", cause, "stack", string(debug.Stack()))
 		*err = Errorf(pgerrcode.InternalError, "internal error: %v", cause)
 	}

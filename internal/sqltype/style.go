@@ -8,6 +8,8 @@ type Style struct {
 	ExtraFloatDigits int
 	// DayFirst is DateStyle's DMY. Output is always ISO.
 	DayFirst bool
+	// BitmapsAsArrays is roaringbitmap.output_format = 'array'.
+	BitmapsAsArrays bool
 	// Now is the start of the transaction as a timestamptz, for 'now' and 'today'.
 	Now int64
 	// Names serves regclass and its kin. Without it they are plain numbers.

@@ -44,6 +44,8 @@ const (
 	KindXID
 	KindACLItem
 	KindNodeTree
+	KindBitmap32
+	KindBitmap64
 	KindRecord
 	KindVoid
 
@@ -154,7 +156,7 @@ const (
 	RepString
 	RepDecimal
 	RepSpan
-	// RepObject holds arrays and records.
+	// RepObject holds arrays, records and bitmaps.
 	RepObject
 )
 
@@ -174,7 +176,7 @@ func (t Type) Rep() Rep {
 		return RepDecimal
 	case KindInterval:
 		return RepSpan
-	case KindRecord:
+	case KindRecord, KindBitmap32, KindBitmap64:
 		return RepObject
 	default:
 		return RepString

@@ -94,13 +94,16 @@ func ByOID(oid uint32) (Type, bool) {
 	return spacedType(func(t Type) bool { return t.OID() == oid })
 }
 
-// ByName returns the type with a name in pg_type.
+// ByName returns the type with a name in pg_type, or in another bitmap engine.
 func ByName(name string) (Type, bool) {
 	elemName, array := strings.CutPrefix(name, "_")
 	for kind := range baseTypes {
 		if t := (Type{Kind: Kind(kind), Array: array}); t.record().name == elemName {
 			return t, t.OID() != 0
 		}
+	}
+	if t, ok := peerTypeNames[name]; ok {
+		return t, true
 	}
 	return spacedType(func(t Type) bool { return t.CatalogName() == name })
 }

@@ -16,7 +16,7 @@ type Value struct {
 	object Object
 }
 
-// Object is an immutable value that lives on the heap: *Array or *Row.
+// Object is an immutable value that lives on the heap: *Array, *Row or *bitmap.Set.
 type Object interface {
 	// Bytes estimates the memory that the value holds.
 	Bytes() int
@@ -66,7 +66,7 @@ func SpanValue(s Span) Value {
 	return Value{valid: true, word: s.Micros, extra: int64(s.Months)<<32 | int64(uint32(s.Days))}
 }
 
-// ObjectValue returns an array or a record.
+// ObjectValue returns an array, a record or a bitmap.
 func ObjectValue(o Object) Value { return Value{valid: true, object: o} }
 
 // IsNull reports whether v is NULL.

@@ -26,6 +26,7 @@ type call struct {
 func (s *scope) resolveCall(f *pg.FuncCall) *call {
 	c := &call{syntax: f, firstReference: len(s.references)}
 	name, args := s.builtinName(f.Funcname, f.Location), s.callOperands(f)
+	args = s.withTagColumns(name, args, f.Location)
 	var err error
 	if c.Match, err = sqlfn.ResolveFunction(name, typesOf(args)); err != nil {
 		t, isType := sqltype.ByName(name)

@@ -36,7 +36,7 @@ func (b *binder) crossDatabase(name string, at int32) failure {
 // so a name in another schema stays qualified, and is then not found.
 func (b *binder) builtinName(parts []*pg.Node, at int32) string {
 	schema, name := b.splitName(parts, at)
-	if schema == "" || schema == systemSchema {
+	if schema == "" || schema == systemSchema || isExtensionName(schema, name) {
 		return name
 	}
 	return b.schema(schema, at).Name + "." + name

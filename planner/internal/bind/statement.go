@@ -58,6 +58,8 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, string) {
 		return b.drop(n.DropStmt), "DROP " + objectName(n.DropStmt.RemoveType)
 	case *pg.Node_CreateSchemaStmt:
 		return b.createSchema(n.CreateSchemaStmt), "CREATE SCHEMA"
+	case *pg.Node_CreateExtensionStmt:
+		return b.createExtension(n.CreateExtensionStmt), "CREATE EXTENSION"
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt), "CREATE DATABASE"
 	case *pg.Node_DropdbStmt:

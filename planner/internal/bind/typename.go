@@ -18,6 +18,9 @@ var unsupportedTypes = strings.Fields(`timetz money xml inet cidr macaddr macadd
 // typeOf resolves a type's name and modifiers.
 func (b *binder) typeOf(name *pg.TypeName) sqltype.Type {
 	builtin := b.builtinName(name.Names, name.Location)
+	if builtin == "aggregatefunction" {
+		return b.groupBitmapState(name)
+	}
 	t, ok := sqltype.ByName(builtin)
 	if !ok {
 		b.refuse(slices.Contains(unsupportedTypes, builtin), name.Location, "type "+builtin)

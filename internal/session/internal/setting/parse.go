@@ -61,6 +61,12 @@ func oneOf(choices ...string) parser {
 	}
 }
 
+func parseBitmapFormat(v *Values, name, text string) (string, error) {
+	format, err := oneOf("array", "bytea")(v, name, text)
+	v.Style.BitmapsAsArrays = format == "array"
+	return format, err
+}
+
 // unit is a suffix of a number, and its size in the setting's base unit. Lists run from the largest.
 type unit struct {
 	suffix string

@@ -53,6 +53,8 @@ var activeRecords = []record{
 		parse: parseDateStyle, list: wordList, reported: true},
 	{name: "extra_float_digits", initial: "1", doc: "Prints floats exactly if above zero, and rounded otherwise.",
 		parse: integer(-15, 3, func(v *Values, n int) { v.Style.ExtraFloatDigits = n })},
+	{name: "roaringbitmap.output_format", initial: "bytea", doc: "Prints bitmaps as their bytes, or as arrays.",
+		parse: parseBitmapFormat},
 	{name: "statement_timeout", initial: "0", doc: "Cancels a statement that takes longer.",
 		parse: duration(func(v *Values, d time.Duration) { v.StatementTimeout = d })},
 	{name: "idle_session_timeout", initial: "0", doc: "Ends a session that idles longer outside a transaction.",

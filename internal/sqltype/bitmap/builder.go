@@ -1,0 +1,119 @@
+package bitmap
+
+import (
+	"maps"
+	"slices"
+
+	"pgvenn/internal/kernel"
+)
+
+const (
+	// minDenseMembers is the number of members from which a builder gives their block a bit for each position.
+	minDenseMembers = 512
+	// minUnsorted is the fewest loose members that a builder lets pile up before it sorts them.
+	minUnsorted = 2 * minDenseMembers
+)
+
+// Builder collects members in any order. Its zero value is empty.
+type Builder struct {
+	// loose holds the members of the blocks that are not in dense. The first sorted are distinct and ascending.
+	loose  []uint64
+	sorted int
+	dense  map[uint64]*kernel.Block
+	// last is dense[lastKey], which may be nil.
+	lastKey uint64
+	last    *kernel.Block
+}
+
+// Add adds a member.
+func (b *Builder) Add(member uint64) {
+	if keyOf(member) == b.lastKey && b.last != nil {
+		b.last[uint16(member)/64] |= 1 << (member % 64)
+	} else {
+		b.addElsewhere(member)
+	}
+}
+
+func (b *Builder) addElsewhere(member uint64) {
+	if key := keyOf(member); key != b.lastKey {
+		b.lastKey, b.last = key, b.dense[key]
+	}
+	if b.last != nil {
+		b.last[uint16(member)/64] |= 1 << (member % 64)
+	} else if b.loose = append(b.loose, member); len(b.loose) >= max(minUnsorted, 4*b.sorted) {
+		b.tidy()
+	}
+}
+
+// AddBlock adds the members whose upper 48 bits are key.
+func (b *Builder) AddBlock(key uint64, members kernel.Operand) {
+	if kernel.AndCount(members, kernel.All, kernel.All) < minDenseMembers {
+		s := newScratch()
+		defer s.close()
+		for _, low := range s.positions(members) {
+			b.Add(key<<kernel.BlockShift | uint64(low))
+		}
+		return
+	}
+	words, flip := b.block(key), members.Flip()
+	for i := range words {
+		words[i] |= members.Words[i] ^ flip
+	}
+}
+
+// AddSet adds the members of a set as they are held.
+func (b *Builder) AddSet(s *Set) {
+	for members := range s.Batches() {
+		for _, member := range members {
+			b.Add(member)
+		}
+	}
+}
+
+func (b *Builder) block(key uint64) *kernel.Block {
+	if b.dense == nil {
+		b.dense = map[uint64]*kernel.Block{}
+	}
+	if b.dense[key] == nil {
+		b.dense[key] = new(kernel.Block)
+	}
+	b.lastKey, b.last = key, b.dense[key]
+	return b.last
+}
+
+// tidy sorts the loose members, and moves those that have become dense.
+func (b *Builder) tidy() {
+	slices.Sort(b.loose)
+	rest, kept := slices.Compact(b.loose), b.loose[:0]
+	for len(rest) > 0 {
+		n, key := inFirstBlock(rest), keyOf(rest[0])
+		if n >= minDenseMembers || b.dense[key] != nil {
+			insertMembers(b.block(key), rest[:n])
+		} else {
+			kept = append(kept, rest[:n]...)
+		}
+		rest = rest[n:]
+	}
+	b.loose, b.sorted = kept, len(kept)
+}
+
+// IsEmpty reports whether nothing has been added.
+func (b *Builder) IsEmpty() bool { return len(b.loose) == 0 && len(b.dense) == 0 }
+
+// Bytes returns the memory that the builder holds.
+func (b *Builder) Bytes() int { return 8*cap(b.loose) + kernel.BlockBytes*len(b.dense) }
+
+// Set returns the members so far, in no run container. More may be added afterwards.
+func (b *Builder) Set() *Set {
+	b.tidy()
+	var w writer
+	loose := b.loose
+	for _, key := range slices.Sorted(maps.Keys(b.dense)) {
+		n, _ := slices.BinarySearch(loose, key<<kernel.BlockShift)
+		w.addSorted(loose[:n])
+		w.addDense(key, kernel.Operand{Words: b.dense[key]}, false)
+		loose = loose[n:]
+	}
+	w.addSorted(loose)
+	return w.set()
+}

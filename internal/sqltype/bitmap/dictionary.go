@@ -1,0 +1,118 @@
+package bitmap
+
+import (
+	"cmp"
+	"slices"
+	"weak"
+)
+
+// Unknown is the ordinal of an id that a dictionary does not hold.
+const Unknown = ^uint64(0)
+
+// Dictionary gives sparse ids dense ordinals. Two values are equal if they are the same dictionary.
+type Dictionary interface {
+	// ToOrdinals replaces each id by its ordinal, or by Unknown.
+	ToOrdinals(ids []uint64) error
+	// ToIDs replaces ascending ordinals by their ids.
+	ToIDs(ordinals []uint64) error
+}
+
+// Dictionary returns the dictionary whose ordinals the set holds, or nil if it holds ids.
+func (s *Set) Dictionary() Dictionary { return s.dictionary }
+
+// Under returns the same members, computed, as ordinals of a dictionary, or as plain numbers if it is nil.
+func (s *Set) Under(dictionary Dictionary) *Set {
+	under := newSet(s.computed())
+	under.dictionary = dictionary
+	return under
+}
+
+// Decoded returns the set of the ids that the members stand for.
+func (s *Set) Decoded() (*Set, error) {
+	if s.dictionary == nil {
+		return s, nil
+	}
+	// The result is kept only while in use, as it can be a hundred times the size that the set is charged for.
+	if known := s.decoded.Load(); known != nil {
+		if ids := known.Value(); ids != nil {
+			return ids, nil
+		}
+	}
+	ids, err := s.Mapped(func(ordinals []uint64) ([]uint64, error) { return ordinals, s.dictionary.ToIDs(ordinals) })
+	if err == nil {
+		s.decoded.Store(new(weak.Make(ids)))
+	}
+	return ids, err
+}
+
+// Encoded returns the set as ordinals of a dictionary, without the ids that have none.
+func (s *Set) Encoded(dictionary Dictionary) (*Set, error) {
+	if s.dictionary == dictionary {
+		return s, nil
+	}
+	ids, err := s.Decoded()
+	if err != nil {
+		return nil, err
+	}
+	ordinals, err := ids.Mapped(func(members []uint64) ([]uint64, error) {
+		err := dictionary.ToOrdinals(members)
+		return slices.DeleteFunc(members, func(ordinal uint64) bool { return ordinal == Unknown }), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ordinals.Under(dictionary), nil
+}
+
+// Mapped returns the set of what change makes of each batch of the members as they are held.
+func (s *Set) Mapped(change func(members []uint64) ([]uint64, error)) (*Set, error) {
+	var b Builder
+	for members := range s.Batches() {
+		changed, err := change(members)
+		if err != nil {
+			return nil, err
+		}
+		for _, member := range changed {
+			b.Add(member)
+		}
+	}
+	return b.Set(), nil
+}
+
+// Has reports whether each of some ids is in the set. It may change them.
+func (s *Set) Has(ids []uint64, report func(i int, has bool)) error {
+	if s.dictionary != nil {
+		if err := s.dictionary.ToOrdinals(ids); err != nil {
+			return err
+		}
+	}
+	f := s.computed()
+	for i, id := range ids {
+		report(i, f.has(id))
+	}
+	return nil
+}
+
+// inOneDictionary returns sets whose members can be compared, and the dictionary that they share, if any.
+func inOneDictionary(op Op, sets []*Set) (_ []*Set, shared Dictionary, err error) {
+	shared = sets[0].dictionary
+	if !slices.ContainsFunc(sets, func(s *Set) bool { return s.dictionary != shared }) {
+		return sets, shared, nil
+	}
+	// Where the result lies within an encoded set, ids that its dictionary lacks do not matter.
+	if op == And {
+		shared = slices.MaxFunc(sets, func(a, b *Set) int { return cmp.Compare(a.Count(), b.Count()) }).dictionary
+	}
+	encode := shared != nil && (op == And || op == AndNot)
+	if sets = slices.Clone(sets); !encode {
+		shared = nil
+	}
+	for i := 0; i < len(sets) && err == nil; i++ {
+		if encode {
+			sets[i], err = sets[i].Encoded(shared)
+		} else {
+			sets[i], err = sets[i].Decoded()
+		}
+	}
+	return sets, shared, err
+}

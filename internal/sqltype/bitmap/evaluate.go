@@ -1,0 +1,147 @@
+package bitmap
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// term is a formula with its operands' forms fixed, so that it can be evaluated while others compute them.
+type term struct {
+	*form
+	terms []term
+	// leaf numbers a term that has containers.
+	leaf int
+}
+
+// termOf also returns the keys at which the term may have members.
+func termOf(f *form, leaves *int) (t term, keys []uint64) {
+	if f.operands == nil {
+		*leaves++
+		return term{form: f, leaf: *leaves - 1}, f.keys
+	}
+	t = term{form: f, terms: make([]term, len(f.operands))}
+	for i, operand := range f.operands {
+		var more []uint64
+		t.terms[i], more = termOf(operand.formToEvaluate(), leaves)
+		switch {
+		case i == 0:
+			keys = more
+		case f.op == AndNot || slices.Equal(keys, more):
+		case f.op == And:
+			keys = merge(nil, And, keys, more)
+		default:
+			keys = merge(make([]uint64, 0, len(keys)+len(more)), Or, keys, more)
+		}
+	}
+	return t, keys
+}
+
+// task is some blocks of a formula.
+type task struct {
+	term  *term
+	keys  []uint64
+	bytes int
+}
+
+// tasksOf returns at least one task.
+func tasksOf(f *form) []task {
+	root, keys := termOf(f, new(int))
+	tasks := make([]task, max(1, min(f.bytes/taskBytes, len(keys))))
+	for i := range tasks {
+		tasks[i] = task{&root, keys[i*len(keys)/len(tasks) : (i+1)*len(keys)/len(tasks)], f.bytes / len(tasks)}
+	}
+	return tasks
+}
+
+// evaluation is one worker's state for a task.
+type evaluation struct {
+	task
+	*scratch
+	// next holds the first container of each leaf that has not been passed.
+	next [maxLeaves]int
+}
+
+func (e *evaluation) piece(t *term, key uint64) piece {
+	if t.terms != nil {
+		return e.combined(t.op, t.terms, key)
+	}
+	at := e.next[t.leaf]
+	if at < len(t.keys) && t.keys[at] < key {
+		at += seek(t.keys[at:], key)
+	}
+	if e.next[t.leaf] = at; at == len(t.keys) || t.keys[at] != key {
+		return piece{}
+	}
+	e.next[t.leaf]++
+	return e.load(&t.containers[at])
+}
+
+// seek returns the number of keys below one that is likely to be near the start.
+func seek(keys []uint64, key uint64) int {
+	end := 2
+	for end < len(keys) && keys[end-1] < key {
+		end *= 4
+	}
+	n, _ := slices.BinarySearch(keys[:min(end, len(keys))], key)
+	return n
+}
+
+func (e *evaluation) combined(op Op, terms []term, key uint64) piece {
+	result := e.piece(&terms[0], key)
+	for i := 1; i < len(terms) && (!result.isEmpty() || op == Or || op == Xor); i++ {
+		result = e.apply(op, result, e.piece(&terms[i], key))
+	}
+	return result
+}
+
+func (e *evaluation) count() (count uint64) {
+	op, last := e.term.op, len(e.term.terms)-1
+	for _, key := range e.keys {
+		e.reset()
+		count += uint64(e.scratch.count(op, e.combined(op, e.term.terms[:last], key), e.piece(&e.term.terms[last], key)))
+	}
+	return count
+}
+
+// spread runs tasks on as many cores as their size repays. A helper's panic becomes the caller's.
+func spread(tasks []task, run func(i int, e *evaluation)) {
+	var next atomic.Int64
+	work := func() {
+		e := &evaluation{scratch: newScratch()}
+		defer e.close()
+		for i := int(next.Add(1)) - 1; i < len(tasks); i = int(next.Add(1)) - 1 {
+			e.task, e.next = tasks[i], [maxLeaves]int{}
+			run(i, e)
+		}
+	}
+	bytes := 0
+	for _, t := range tasks {
+		bytes += t.bytes
+	}
+	workers := min(len(tasks), bytes/(2*taskBytes))
+	if workers <= 1 {
+		work()
+		return
+	}
+	var helpers sync.WaitGroup
+	var failure atomic.Pointer[func()]
+	for range min(workers, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(new(func() { panic(cause) }))
+				}
+			}()
+			work()
+		})
+	}
+	// The scheduler keeps the newest goroutine for this thread, so an empty one frees the helpers for others.
+	go func() {}()
+	work()
+	helpers.Wait()
+	if repeat := failure.Load(); repeat != nil {
+		(*repeat)()
+	}
+}

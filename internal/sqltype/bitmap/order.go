@@ -1,0 +1,234 @@
+package bitmap
+
+import (
+	"errors"
+	"iter"
+	"math"
+	"slices"
+
+	"pgvenn/internal/kernel"
+)
+
+const (
+	// BatchMembers is the most members that a Cursor returns at once.
+	BatchMembers = 2048
+	// MaxRangeMembers bounds a range, which takes a container for each block: 40 MiB at this size.
+	MaxRangeMembers = 1 << 36
+)
+
+// ErrRangeTooLong is the error of a range of more than MaxRangeMembers.
+var ErrRangeTooLong = errors.New("the range is too long")
+
+// Cursor reads a set's members in order.
+type Cursor struct {
+	form *form
+	// next is the container after the one that lows is the rest of.
+	next    int
+	lows    []uint16
+	scratch scratch
+}
+
+// Cursor returns a cursor at the least member.
+func (s *Set) Cursor() *Cursor { return &Cursor{form: s.computed()} }
+
+// Next appends the next members to dst, until it has BatchMembers or there are no more.
+func (c *Cursor) Next(dst []uint64) []uint64 {
+	for len(dst) < BatchMembers {
+		if len(c.lows) == 0 {
+			if c.next == len(c.form.keys) {
+				break
+			}
+			c.lows = c.form.containers[c.next].lows(&c.scratch)
+			c.next++
+		}
+		base, n := c.form.keys[c.next-1]<<kernel.BlockShift, min(len(c.lows), BatchMembers-len(dst))
+		dst = slices.Grow(dst, n)
+		for _, low := range c.lows[:n] {
+			dst = append(dst, base|uint64(low))
+		}
+		c.lows = c.lows[n:]
+	}
+	return dst
+}
+
+// Batches yields the members in order. Each batch reuses the memory of the last.
+func (s *Set) Batches() iter.Seq[[]uint64] {
+	return func(yield func([]uint64) bool) {
+		c := s.Cursor()
+		for batch := c.Next(nil); len(batch) > 0 && yield(batch); batch = c.Next(batch[:0]) {
+		}
+	}
+}
+
+// Rank returns the number of members that are at most limit.
+func (s *Set) Rank(limit uint64) (rank uint64) {
+	f := s.computed()
+	i, found := slices.BinarySearch(f.keys, keyOf(limit))
+	for j := range i {
+		rank += uint64(f.containers[j].count)
+	}
+	if found {
+		scratch := newScratch()
+		defer scratch.close()
+		rank += uint64(scratch.between(&f.containers[i], 0, int(uint16(limit))).count())
+	}
+	return rank
+}
+
+// At returns the member that has rank members below it, which must be less than Count.
+func (s *Set) At(rank uint64) uint64 {
+	f, i := s.computed(), 0
+	if last := len(f.keys) - 1; rank >= f.count-uint64(f.containers[last].count) {
+		i, rank = last, rank-(f.count-uint64(f.containers[last].count))
+	}
+	for ; rank >= uint64(f.containers[i].count); i++ {
+		rank -= uint64(f.containers[i].count)
+	}
+	scratch := newScratch()
+	defer scratch.close()
+	return f.keys[i]<<kernel.BlockShift | uint64(f.containers[i].lows(scratch)[rank])
+}
+
+// Page returns at most count members, after the offset least.
+func (s *Set) Page(offset, count uint64) *Set {
+	total := s.computed().count
+	if offset >= total || count == 0 {
+		return Empty
+	}
+	return s.Between(s.At(offset), s.At(offset+min(count, total-offset)-1))
+}
+
+// Between returns the members from first to last.
+func (s *Set) Between(first, last uint64) *Set {
+	f, scratch := s.computed(), newScratch()
+	defer scratch.close()
+	var w writer
+	for i, _ := slices.BinarySearch(f.keys, keyOf(first)); i < len(f.keys) && f.keys[i] <= keyOf(last); i++ {
+		if from, to := lowsBetween(f.keys[i], first, last); from == 0 && to == lastLow {
+			w.add(f.keys[i], f.containers[i])
+		} else if from <= to {
+			scratch.reset()
+			w.addPiece(f.keys[i], scratch.between(&f.containers[i], from, to), scratch)
+		}
+	}
+	return w.set()
+}
+
+// lowsBetween returns the part of a range that lies in a block that it touches.
+func lowsBetween(key, first, last uint64) (from, to int) {
+	base := key << kernel.BlockShift
+	return int(max(first, base) - base), int(min(last, base+lastLow) - base)
+}
+
+func (s *scratch) between(c *container, from, to int) piece {
+	if c.isList() {
+		start, _ := slices.BinarySearch(c.data, uint16(from))
+		end, found := slices.BinarySearch(c.data, uint16(to))
+		if found {
+			end++
+		}
+		return piece{list: c.data[start:end]}
+	}
+	span := container{data: []uint16{uint16(from), uint16(to - from)}, isRuns: true}
+	return s.and(s.load(c), span.operand(s.block))
+}
+
+// Range returns all numbers from first to last.
+func Range(first, last uint64) (*Set, error) {
+	if last-first >= MaxRangeMembers {
+		return nil, ErrRangeTooLong
+	}
+	var w spanWriter
+	w.addSpan(first, last)
+	return w.finishSpans(), nil
+}
+
+// Shifted returns the set with a distance added to each member, or subtracted if down is set. Members that would
+// fall below 0 or above limit are left out.
+func (s *Set) Shifted(distance uint64, down bool, limit uint64) *Set {
+	switch {
+	case distance > limit:
+		return Empty
+	case down:
+		s, distance = s.Between(distance, math.MaxUint64), -distance
+	default:
+		s = s.Between(0, limit-distance)
+	}
+	f, scratch := s.computed(), newScratch()
+	defer scratch.close()
+	var members Builder
+	var spans spanWriter
+	for i, key := range f.keys {
+		base := key<<kernel.BlockShift + distance
+		if c := &f.containers[i]; c.isRuns {
+			for first, last := range c.runs() {
+				spans.addSpan(base+uint64(first), base+uint64(last))
+			}
+		} else {
+			for _, low := range c.lows(scratch) {
+				members.Add(base + uint64(low))
+			}
+		}
+	}
+	return formula(Or, []*Set{members.Set(), spans.finishSpans()})
+}
+
+// spanWriter makes a set from ascending ranges.
+type spanWriter struct {
+	writer
+	// open holds the members so far of the block with key, if isOpen is set.
+	open   kernel.Block
+	key    uint64
+	isOpen bool
+}
+
+func (w *spanWriter) addSpan(first, last uint64) {
+	for key := keyOf(first); key <= keyOf(last); key++ {
+		if key != w.key {
+			w.closeBlock()
+		}
+		if from, to := lowsBetween(key, first, last); to-from == lastLow {
+			w.add(key, fullContainer)
+		} else {
+			w.key, w.isOpen = key, true
+			fill(&w.open, from, to)
+		}
+	}
+}
+
+func (w *spanWriter) closeBlock() {
+	if w.isOpen {
+		w.addDense(w.key, kernel.Operand{Words: &w.open}, true)
+		w.open, w.isOpen = kernel.Block{}, false
+	}
+}
+
+func (w *spanWriter) finishSpans() *Set {
+	w.closeBlock()
+	return w.set()
+}
+
+// SignExtended returns a set of 32-bit members with those from 2^31 up moved to the top of the 64-bit range.
+func (s *Set) SignExtended() *Set {
+	return s.rekeyed(func(first uint64) uint64 { return uint64(int32(first)) })
+}
+
+// Narrowed is the inverse of SignExtended. It reports whether every member has a 32-bit form.
+func (s *Set) Narrowed() (*Set, bool) {
+	ok := true
+	narrow := s.rekeyed(func(first uint64) uint64 {
+		ok = ok && uint64(int32(first)) == first
+		return uint64(uint32(first))
+	})
+	return narrow, ok
+}
+
+// rekeyed moves each block, given by its first number, in a way that keeps their order.
+func (s *Set) rekeyed(move func(first uint64) uint64) *Set {
+	f := *s.computed()
+	f.keys = slices.Clone(f.keys)
+	for i, key := range f.keys {
+		f.keys[i] = keyOf(move(key << kernel.BlockShift))
+	}
+	return newSet(&f)
+}

@@ -1,0 +1,126 @@
+// Package bitmap holds the values of the bitmap types: immutable sets of unsigned 64-bit members.
+//
+// A set is Roaring's containers, which point straight into the portable bytes that they were read from and are
+// combined by pgvenn's kernels. A combination of large sets is not computed until its members are needed, so that
+// counting one builds nothing.
+package bitmap
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"pgvenn/internal/kernel"
+)
+
+// Set is an immutable set. It is safe for concurrent use.
+//
+// The members of a set that has a Dictionary are ordinals. Count, Combine and Has see through that; every other
+// method works on the members as they are held, so its caller asks for Decoded first.
+type Set struct {
+	// form changes once, from a formula to its result, while computing is held.
+	form      atomic.Pointer[form]
+	computing sync.Mutex
+	// evaluations counts the times that a formula was worked through and its result not kept.
+	evaluations atomic.Int32
+	// bytes stays as it was at first, so that what is charged for the set is also given back.
+	bytes      int
+	dictionary Dictionary
+	decoded    atomic.Pointer[weak.Pointer[Set]]
+}
+
+// form is a set's containers, or if it has operands the formula that gives them.
+type form struct {
+	// keys holds the upper 48 bits of each container's members, ascending.
+	keys       []uint64
+	containers []container
+	count      uint64
+	// bytes is the memory of the containers, or of those that the formula reads.
+	bytes int
+
+	op       Op
+	operands []*Set
+	// leaves is the number of computed sets that a formula reads.
+	leaves int
+}
+
+const (
+	setBytes       = 144
+	containerBytes = 40
+)
+
+// Empty is the set of no members.
+var Empty = newSet(&form{})
+
+func newSet(f *form) *Set {
+	s := &Set{bytes: setBytes + f.bytes}
+	s.form.Store(f)
+	return s
+}
+
+// Of returns the set of some members, which it may reorder.
+func Of(members ...uint64) *Set {
+	slices.Sort(members)
+	var w writer
+	w.addSorted(slices.Compact(members))
+	return w.set()
+}
+
+// Bytes estimates the memory that the set holds or will hold.
+func (s *Set) Bytes() int { return s.bytes }
+
+// Count returns the number of members.
+func (s *Set) Count() uint64 {
+	if f := s.form.Load(); f.operands == nil {
+		return f.count
+	}
+	return CountEach([]*Set{s})[0]
+}
+
+// Keys returns the blocks that have members, ascending. The slice is shared.
+func (s *Set) Keys() []uint64 { return s.computed().keys }
+
+// Block returns the members whose upper 48 bits are key, in place or else in spare.
+func (s *Set) Block(key uint64, spare func() *kernel.Block) kernel.Operand {
+	f := s.computed()
+	i, found := slices.BinarySearch(f.keys, key)
+	if !found {
+		return kernel.None
+	}
+	return f.containers[i].operand(spare)
+}
+
+func (f *form) has(member uint64) bool {
+	i, found := slices.BinarySearch(f.keys, keyOf(member))
+	return found && f.containers[i].has(uint16(member))
+}
+
+// Optimized returns the set with each container in its smallest form.
+func (s *Set) Optimized() *Set {
+	f, scratch := s.computed(), newScratch()
+	defer scratch.close()
+	var w writer
+	for i, key := range f.keys {
+		scratch.reset()
+		if c := &f.containers[i]; c.isList() && c.count <= maxNeverRuns {
+			w.add(key, *c)
+		} else {
+			w.addDense(key, c.operand(scratch.block), true)
+		}
+	}
+	return w.set()
+}
+
+// Identical reports whether two sets hold the same members in the same form.
+func (s *Set) Identical(other *Set) bool {
+	if s == other || s.dictionary != other.dictionary {
+		return s == other
+	}
+	a, b := s.computed(), other.computed()
+	return slices.Equal(a.keys, b.keys) && slices.EqualFunc(a.containers, b.containers, func(x, y container) bool {
+		return x.count == y.count && x.isRuns == y.isRuns && slices.Equal(x.data, y.data)
+	})
+}
+
+func keyOf(member uint64) uint64 { return member >> kernel.BlockShift }
