@@ -27,6 +27,7 @@ type step struct {
 var preparing = []step{
 	// Flatten the query, so that constants and correlations show.
 	{"bind parameters", rule.BindParameters},
+	{"compute late", rule.ComputeLate},
 	{"inline CTEs", rule.InlineCTEs},
 	{"merge projections", rule.MergeProjections},
 	{"fold constants", rule.FoldConstants},

@@ -41,6 +41,12 @@ func (s *scope) aggregate(c *call) plan.Expr {
 	if call.Filter != nil {
 		inputs = append(inputs, call.Filter)
 	}
+	return s.addAggregate(c, call, inputs, direct)
+}
+
+// addAggregate returns the column for a call, in the query that the columns of its inputs belong to.
+func (s *scope) addAggregate(c *call, call plan.AggregateCall, inputs, direct []plan.Expr) plan.Expr {
+	f := c.syntax
 	owner := s.aggregateLevel(inputs, f.Location)
 	owner.directArgs = append(owner.directArgs, direct...)
 	if owner == s && len(direct) == 0 {

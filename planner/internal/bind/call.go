@@ -33,8 +33,6 @@ func (s *scope) resolveCall(f *pg.FuncCall) *call {
 		if isType && len(args) == 1 && aggregateSyntax(f) == "" && f.Over == nil && canCoerce(args[0].Type(), t, sqltype.Explicit) {
 			return &call{cast: s.coerce(args[0], t, sqltype.Explicit)}
 		}
-		s.refuse(f.AggWithinGroup && slices.ContainsFunc(sqlfn.Overloads(name), isWindowFunction),
-			f.Location, "the hypothetical-set aggregate "+name)
 		panic(s.failAt(f.Location, err))
 	}
 	s.refuse(f.FuncVariadic && !c.Func.Variadic, f.Location, "VARIADIC for this function")
@@ -42,8 +40,6 @@ func (s *scope) resolveCall(f *pg.FuncCall) *call {
 	c.args = s.arguments(c.Match, args)
 	return c
 }
-
-func isWindowFunction(f *sqlfn.Function) bool { return f.Window != nil }
 
 func (s *scope) callOperands(f *pg.FuncCall) []operand {
 	nodes := f.Args

@@ -87,6 +87,9 @@ func (s *scope) expr(node *pg.Node) plan.Expr {
 	case *pg.Node_MinMaxExpr:
 		return s.extreme(n.MinMaxExpr)
 	case *pg.Node_FuncCall:
+		if isHypothetical(n.FuncCall) {
+			return s.hypothetical(n.FuncCall)
+		}
 		return s.callExpr(s.resolveCall(n.FuncCall))
 	case *pg.Node_SqlvalueFunction:
 		return s.valueFunction(n.SqlvalueFunction)

@@ -13,13 +13,16 @@ import (
 type groups struct {
 	keys []plan.Expr
 	sets [][]int
+	// shown gives the key of each entry of the select list that is one. Equal entries are keys apart, since
+	// ROLLUP (1, 2) has one of them NULL and not the other.
+	shown map[*target]int
 }
 
 func (sel *selection) bindGroupBy(stmt *pg.SelectStmt) {
 	if len(stmt.GroupClause) == 0 {
 		return
 	}
-	sel.groups = &groups{}
+	sel.groups = &groups{shown: map[*target]int{}}
 	sets := [][]int{nil}
 	for _, node := range stmt.GroupClause {
 		choices := sel.groupingSets(node)
@@ -94,22 +97,34 @@ func (sel *selection) groupKeys(node *pg.Node) []int {
 		}
 		return keys
 	}
-	e := sel.groupKey(node)
+	e, t := sel.groupKey(node)
 	sel.checkComparable(e.Type(), node, "equality")
-	i := sel.indexOf(sel.groups.keys, e)
-	if i < 0 {
+	i, known := sel.groups.shown[t]
+	if t == nil {
+		i = sel.indexOf(sel.groups.keys, e)
+		known = i >= 0
+	}
+	if !known {
 		if i = len(sel.groups.keys); i == maxTargets {
 			panic(sel.tooManyTargets())
 		}
 		sel.groups.keys = append(sel.groups.keys, e)
+		if t != nil {
+			sel.groups.shown[t] = i
+		}
 	}
 	return []int{i}
 }
 
-func (sel *selection) groupKey(node *pg.Node) plan.Expr {
+// groupKey returns a key, and the entry of the select list that it names or repeats, if there is one.
+func (sel *selection) groupKey(node *pg.Node) (plan.Expr, *target) {
 	t := sel.shownTarget(inGroupBy, node)
 	if t == nil {
-		return sel.typed(sel.exprIn(inGroupBy, node))
+		e := sel.typed(sel.exprIn(inGroupBy, node))
+		if i := slices.IndexFunc(sel.targets, func(t *target) bool { return sel.same(t.expr, e) }); i >= 0 {
+			t = sel.targets[i]
+		}
+		return e, t
 	}
 	if column := sel.firstColumn(t.expr, aggregateColumn); column != nil {
 		panic(sel.misplacedAggregate(inGroupBy, sel.info(column).at))
@@ -118,5 +133,5 @@ func (sel *selection) groupKey(node *pg.Node) plan.Expr {
 		panic(sel.misplacedWindow(inGroupBy, sel.info(column).at))
 	}
 	t.expr = sel.typed(t.operand)
-	return t.expr
+	return t.expr, t
 }

@@ -40,7 +40,9 @@ func (sel *selection) planGroups(input plan.Node) plan.Node {
 		r.addKeyItem(key)
 	}
 	for _, t := range append(slices.Clip(sel.targets), sel.having) {
-		if t != nil {
+		if key, isKey := sel.groups.shown[t]; isKey {
+			t.expr = node.Keys[key].Column
+		} else if t != nil {
 			r.firstReference = t.firstReference
 			t.expr = r.regroup(t.expr)
 		}
@@ -58,10 +60,11 @@ func (sel *selection) planGroups(input plan.Node) plan.Node {
 	return node
 }
 
-// addKeyItem passes a column on as it is, unless grouping sets may put NULL in its place.
+// addKeyItem passes a column on as it is, unless it is repeated or grouping sets may put NULL in its place.
 func (r *regrouper) addKeyItem(key plan.Expr) {
 	column, isColumn := key.(*plan.Column)
-	if !isColumn || r.info(column).scope != r.scope || r.node.Sets != nil {
+	if !isColumn || r.info(column).scope != r.scope || r.node.Sets != nil ||
+		slices.Index(r.groups.keys, key) < len(r.node.Keys) {
 		fresh := r.columnFor(anonymous, key)
 		if isColumn {
 			fresh.Qualifier, fresh.Name = column.Qualifier, column.Name

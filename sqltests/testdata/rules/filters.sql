@@ -71,9 +71,9 @@ WITH c AS (SELECT random() AS r FROM t) SELECT count(*) FROM c JOIN c d USING (r
 --> count int8
 --> 6
 
-SELECT count(*) BETWEEN 1 AND 999 FROM v, generate_series(1, 1000) WHERE k = 1 AND k < 2 * random();
+SELECT count(*) BETWEEN 1 AND 999 FROM v, generate_series(1, 1000) WHERE k = 1 AND random() < 0.5;
 --> ?column? bool
---> f
+--> t
 
 SELECT count(DISTINCT (SELECT random() FROM v WHERE v.k = x)) FROM (VALUES (1), (2), (4)) s (x);
 --> count int8

@@ -1,12 +1,21 @@
 package rowexec
 
 import (
+	"slices"
+
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/plan"
 )
 
 func (rt *run) openProject(node *plan.Project) (pipeline.Source, error) {
-	return valuesOf(node.Input, itemExprs(node.Items))(rt)
+	exprs := itemExprs(node.Items)
+	if !slices.ContainsFunc(exprs, plan.IsVolatile) {
+		return valuesOf(node.Input, exprs)(rt)
+	}
+	// One worker computes the rows in order, so that a sequence numbers them in that order.
+	columns := needed(node.Input.Columns(), nil, exprs...)
+	input := serial(func() (cursor, error) { return rt.child().stream(columnsOf(node.Input, columns)) })
+	return rt.transform(input, func() step { return rt.compile(exprs, columns).eval }), nil
 }
 
 // valuesOf opens a node to give the values of some expressions over its rows.

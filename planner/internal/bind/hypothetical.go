@@ -1,0 +1,109 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// This file binds rank(x) WITHIN GROUP (ORDER BY y) and its kin, as counts of the rows that come before x.
+
+var hypotheticalRanks = []string{"rank", "dense_rank", "percent_rank", "cume_dist"}
+
+func isHypothetical(f *pg.FuncCall) bool {
+	return f.AggWithinGroup && slices.Contains(hypotheticalRanks, lastName(f.Funcname))
+}
+
+// hypothesis is the row that such a call asks about, and the rows that it is set among.
+type hypothesis struct {
+	*scope
+	syntax         *pg.FuncCall
+	firstReference int
+	values         []plan.Expr
+	keys           []plan.OrderedExpr
+	filter         plan.Expr
+}
+
+func (s *scope) hypothetical(f *pg.FuncCall) plan.Expr {
+	h := s.newHypothesis(f)
+	plusOne := func(e plan.Expr) plan.Expr { return s.binary("+", operand{expr: e}, operand{expr: integer(1)}, nowhere) }
+	ratio := func(part, whole plan.Expr) plan.Expr {
+		return s.binary("/", operand{expr: s.coerce(operand{expr: part}, sqltype.Float8, sqltype.Implicit)}, operand{expr: whole}, nowhere)
+	}
+	switch s.builtinName(f.Funcname, f.Location) {
+	case "rank":
+		return plusOne(h.count(h.precedes(plan.False)))
+	case "dense_rank":
+		fields := make([]field, len(h.keys))
+		for i, key := range h.keys {
+			fields[i].expr = key.Expr
+		}
+		return plusOne(h.count(h.precedes(plan.False), makeRow(fields)))
+	case "percent_rank":
+		others := &plan.Extreme{Greatest: true, Args: []plan.Expr{h.count(plan.True), integer(1)}, DataType: sqltype.Int8}
+		return ratio(h.count(h.precedes(plan.False)), others)
+	}
+	return ratio(plusOne(h.count(h.precedes(plan.True))), plusOne(h.count(plan.True)))
+}
+
+func (s *scope) newHypothesis(f *pg.FuncCall) *hypothesis {
+	name := lastName(f.Funcname)
+	if f.Over != nil {
+		panic(s.fail(f.Location, pgerrcode.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", name))
+	}
+	if len(f.Args) != len(f.AggOrder) {
+		panic(s.fail(f.Location, pgerrcode.UndefinedFunction, "function %s does not exist with %d direct arguments", name, len(f.Args)).
+			hint("The number of direct arguments must match the number of ordering columns (here %d).", len(f.AggOrder)))
+	}
+	h := &hypothesis{scope: s, syntax: f, firstReference: len(s.references), filter: s.aggregateFilter(f)}
+	for i, node := range f.AggOrder {
+		by := node.GetSortBy()
+		pair, t := s.unify("WITHIN GROUP", []operand{s.operand(by.Node), s.operand(f.Args[i])})
+		s.checkComparable(t, by.Node, "ordering")
+		h.keys, h.values = append(h.keys, plan.OrderedExpr{Expr: pair[0], Order: s.direction(by)}), append(h.values, pair[1])
+	}
+	return h
+}
+
+// precedes is true of a row that sorts before the hypothetical one, and is onTie of one that ties with it.
+func (h *hypothesis) precedes(onTie plan.Expr) plan.Expr {
+	decision := &plan.Case{Else: onTie, DataType: sqltype.Bool}
+	for i, key := range h.keys {
+		before, null := &plan.Compare{Op: plan.Lt, Left: key.Expr, Right: h.values[i]}, h.values[i]
+		if key.Descending {
+			before.Op = plan.Gt
+		}
+		if key.NullsFirst {
+			null = key.Expr
+		}
+		decision.Conditions = append(decision.Conditions, &plan.Compare{Op: plan.Distinct, Left: key.Expr, Right: h.values[i]})
+		decision.Results = append(decision.Results, &plan.Or{Args: []plan.Expr{before, &plan.IsNull{Arg: null}}})
+	}
+	return decision
+}
+
+// count counts the rows that pass a condition, or their distinct values of an argument.
+func (h *hypothesis) count(condition plan.Expr, distinct ...plan.Expr) plan.Expr {
+	if h.filter != nil {
+		condition = plan.AndOf(h.filter, condition)
+	}
+	types := make([]sqltype.Type, len(distinct))
+	for i, e := range distinct {
+		types[i] = e.Type()
+	}
+	match, err := sqlfn.ResolveFunction("count", types)
+	if err != nil {
+		panic(h.failAt(h.syntax.Location, err))
+	}
+	inputs := slices.Concat(h.values, []plan.Expr{condition})
+	for _, key := range h.keys {
+		inputs = append(inputs, key.Expr)
+	}
+	counted := plan.AggregateCall{Func: match.Func, Args: distinct, Distinct: len(distinct) > 0, Filter: condition}
+	return h.addAggregate(&call{Match: match, syntax: h.syntax, firstReference: h.firstReference}, counted, inputs, h.values)
+}

@@ -1,0 +1,186 @@
+package planner
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// TestRules runs testdata/rules, where each file is named after a step. `go test -run TestRules -rewrite`
+// rewrites the files. A case is one of:
+//
+//	fires    shows the plan before and after the step, which must change it
+//	leaves   shows the plan, which the step must not change
+//	explain  shows EXPLAIN of the finished plan, with `costs` or `verbose` if asked
+func TestRules(t *testing.T) {
+	db := newRuleDatabase(t)
+	datadriven.Walk(t, "testdata/rules", func(t *testing.T, path string) {
+		name := strings.ReplaceAll(strings.TrimPrefix(path, "testdata/rules/"), "_", " ")
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			query := db.bind(t, d.Input).(*plan.Query)
+			before, previous, after := "", dumpPlan(query.Root), ""
+			root := optimize(query, db.options(t), func(step string, root plan.Node) {
+				current := dumpPlan(root)
+				if strings.EqualFold(step, name) && before == "" {
+					before, after = previous, current
+				}
+				previous = current
+			})
+			switch {
+			case d.Cmd == "explain":
+				options := plan.ExplainOptions{Costs: d.HasArg("costs"), Verbose: d.HasArg("verbose")}
+				return strings.Join(plan.Explain(root, db, options), "\n")
+			case d.Cmd == "fires" && before != after:
+				return before + "=>\n" + after
+			case d.Cmd == "leaves" && before == after:
+				return before
+			}
+			t.Errorf("%s: %q does not hold of\n%s=>\n%s", d.Pos, d.Cmd, before, after)
+			return d.Expected
+		})
+	})
+}
+
+const firstTable catalog.ID = 20_000
+
+// ruleDatabase is a catalog with statistics. Each table has a tenth of the rows of the one before it.
+type ruleDatabase struct {
+	catalog.Reader
+	tables []*catalog.Relation
+}
+
+func newRuleDatabase(t testing.TB) *ruleDatabase {
+	db := &ruleDatabase{}
+	for i, definition := range []string{
+		"t (k int, a int, b int)",
+		"u (k int, c int, s text)",
+		"v (k int PRIMARY KEY, d int NOT NULL, n numeric)",
+	} {
+		table := db.bind(t, "CREATE TABLE "+definition).(*plan.CreateRelation).Relation
+		table.ID = firstTable + catalog.ID(i)
+		db.tables = append(db.tables, &table)
+	}
+	return db
+}
+
+func (db *ruleDatabase) Schema(name string) *catalog.Schema {
+	if name != "public" {
+		return nil
+	}
+	return &catalog.Schema{ID: firstTable - 1, Name: name}
+}
+
+func (db *ruleDatabase) SchemaByID(catalog.ID) *catalog.Schema { return db.Schema("public") }
+
+func (db *ruleDatabase) Relations() []*catalog.Relation { return db.tables }
+
+func (db *ruleDatabase) RelationByID(id catalog.ID) *catalog.Relation {
+	return db.tables[id-firstTable]
+}
+
+func (db *ruleDatabase) Relation(_ catalog.ID, name string) *catalog.Relation {
+	for _, table := range db.tables {
+		if table.Name == name {
+			return table
+		}
+	}
+	return nil
+}
+
+func (db *ruleDatabase) Rows(table catalog.ID) int64 {
+	return []int64{100_000, 10_000, 1000}[table-firstTable]
+}
+
+func (*ruleDatabase) Groups(catalog.ID) int { return 1 }
+
+func (db *ruleDatabase) Distinct(table catalog.ID, column catalog.ColumnID) int64 {
+	if column == 1 {
+		return db.Rows(table)
+	}
+	return 50
+}
+
+func (db *ruleDatabase) bind(t testing.TB, sql string) plan.Statement {
+	t.Helper()
+	parsed, err := Parse(sql)
+	if err != nil {
+		t.Fatal(err)
+	}
+	session := &Session{Catalog: db, SearchPath: []string{"public"}, Style: sqltype.DefaultStyle}
+	bound, err := Bind(parsed[0], session, []sqltype.Type{sqltype.Int4}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bound.Statement
+}
+
+func (db *ruleDatabase) options(t testing.TB) Options {
+	env := &sqlfn.Env{Context: t.Context(), Style: sqltype.DefaultStyle}
+	return Options{Params: []sqltype.Value{sqltype.IntValue(30)}, Env: env, Statistics: db}
+}
+
+// dumpPlan shows every node, which EXPLAIN does not.
+func dumpPlan(root plan.Node) string {
+	var text strings.Builder
+	var dump func(n plan.Node, indent, label string)
+	dump = func(n plan.Node, indent, label string) {
+		title, exprs := dumpTitle(n), []string(nil)
+		plan.MapExprs(n, func(e plan.Expr) plan.Expr {
+			exprs = append(exprs, plan.Format(e, true))
+			return e
+		})
+		if project, ok := n.(*plan.Project); ok {
+			for i, item := range project.Items {
+				if name := plan.Format(item.Column, true); name != exprs[i] {
+					exprs[i] += " AS " + name
+				}
+			}
+		}
+		text.WriteString(strings.TrimRight(indent+label+title+" "+strings.Join(exprs, ", "), " ") + "\n")
+		for _, input := range plan.Inputs(n) {
+			dump(input, indent+"  ", "")
+		}
+		plan.MapSubqueries(n, func(q *plan.Subquery) plan.Node {
+			dump(q.Query, indent+"  ", "subquery: ")
+			return q.Query
+		})
+	}
+	dump(root, "", "")
+	return text.String()
+}
+
+func dumpTitle(n plan.Node) string {
+	names := func(columns []*plan.Column) (list []string) {
+		for _, column := range columns {
+			list = append(list, plan.Format(column, true))
+		}
+		return list
+	}
+	switch n := n.(type) {
+	case *plan.Scan:
+		return fmt.Sprint("Scan ", names(n.Output))
+	case *plan.CTEScan:
+		return fmt.Sprint("CTEScan ", n.CTE.Name, " ", names(n.Output))
+	case *plan.Aggregate:
+		return fmt.Sprint("Aggregate ", names(n.Columns()))
+	case *plan.Window:
+		return fmt.Sprint("Window by ", names(n.PartitionBy))
+	case *plan.Values:
+		return fmt.Sprint("Values rows=", len(n.Rows))
+	case *plan.Sort:
+		return fmt.Sprint("Sort keep=", n.Keep)
+	case *plan.SetOp:
+		return []string{"Union", "Intersect", "Except"}[n.Kind] + map[bool]string{true: "All"}[n.All]
+	case *plan.Join:
+		kinds := []string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark"}
+		return map[bool]string{true: "Lateral"}[n.Lateral] + kinds[n.Kind] + "Join"
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%T", n), "*plan.")
+}
