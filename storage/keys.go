@@ -12,8 +12,49 @@ import (
 
 // FindKeys returns the id of the row that has each key of a unique index, or NoRow. The keys have the types of
 // the index's columns. It sees the latest commit and the transaction's own writes. In a Repeatable transaction
-// it fails if a row that it finds is not in the snapshot.
+// it fails if a row that it finds is not in the snapshot. It waits for those who are deleting or replacing one.
 func (t *Txn) FindKeys(ctx context.Context, table *catalog.Relation, index catalog.Index, keys []*sqltype.Vector) ([]int64, error) {
+	for attempt := t.newAttempt(); ; {
+		ids, err := t.findLatestKeys(ctx, table, index, keys)
+		if err != nil {
+			return nil, err
+		}
+		deleter := t.store.ledger.firstDeleter(t.locks, ids)
+		if deleter == nil {
+			return ids, nil
+		}
+		if err := attempt.Wait(ctx, deleter); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// WroteKeysSince reports whether the transaction has written, after a snapshot of its own, any of the rows
+// that FindKeys gave for some keys.
+func (t *Txn) WroteKeysSince(ctx context.Context, s *Snapshot, table *catalog.Relation, index catalog.Index, keys []*sqltype.Vector, ids []int64) (bool, error) {
+	own := t.view.written.get(table.ID)
+	if own.added == s.view.written.get(table.ID).added {
+		return false, nil
+	}
+	var before []int64
+	for i, id := range ids {
+		if _, added := own.find(id); !added {
+			continue
+		}
+		if before == nil {
+			var err error
+			if before, err = s.view.findKeys(ctx, table, index, keys); err != nil {
+				return false, err
+			}
+		}
+		if row, added := own.find(before[i]); !added || row.part < 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func (t *Txn) findLatestKeys(ctx context.Context, table *catalog.Relation, index catalog.Index, keys []*sqltype.Vector) ([]int64, error) {
 	latest, err := t.latestView()
 	if err != nil {
 		return nil, err

@@ -226,3 +226,22 @@ func (l *ledger) deletionOf(asker *lock.Owner, id int64) (pending *lock.Grant, d
 	pending, own := h.locks.Deleter(asker, position)
 	return pending, pending != nil && !own
 }
+
+// firstDeleter returns the grant of an open transaction, other than the asker, that has deleted one of some rows.
+func (l *ledger) firstDeleter(asker *lock.Owner, ids []int64) *lock.Grant {
+	for _, id := range ids {
+		if id == NoRow {
+			continue
+		}
+		if pending, deleted := l.deletionOf(asker, id); deleted && pending != nil {
+			return pending
+		}
+	}
+	return nil
+}
+
+// SetProcess gives the number by which Blockers knows the transaction. It comes before any lock.
+func (t *Txn) SetProcess(process int32) { t.locks.Process = process }
+
+// Blockers returns the processes whose transactions that of another is waiting for.
+func (s *Store) Blockers(process int32) []int32 { return s.locks.Blockers(process) }

@@ -28,6 +28,25 @@ func checkNotNull(db *database, table *catalog.Relation, rows *sqltype.Batch) er
 	if row == rows.Rows {
 		return nil
 	}
+	err := sqltype.Errorf(pgerrcode.NotNullViolation,
+		`null value in column "%s" of relation "%s" violates not-null constraint`, name, table.Name)
+	err.Column = name
+	return db.failingRow(err, table, rows, row)
+}
+
+// CheckNotNull reports the first of some rows, with all a table's columns, that has a NULL where none may be.
+func (s *Snapshot) CheckNotNull(table *catalog.Relation, rows *sqltype.Batch) error {
+	return checkNotNull(s.view.db, table, rows)
+}
+
+// CheckViolation returns the error for a row that breaks a CHECK constraint.
+func (s *Snapshot) CheckViolation(table *catalog.Relation, name string, rows *sqltype.Batch, row int) error {
+	err := sqltype.Errorf(pgerrcode.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, table.Name, name)
+	err.Constraint = name
+	return s.view.db.failingRow(err, table, rows, row)
+}
+
+func (d *database) failingRow(err *sqltype.Error, table *catalog.Relation, rows *sqltype.Batch, row int) error {
 	shown := showRow(rows.Columns, row)
 	for i, text := range shown {
 		if end := maxShownBytes; len(text) > end {
@@ -37,11 +56,8 @@ func checkNotNull(db *database, table *catalog.Relation, rows *sqltype.Batch) er
 			shown[i] = text[:end] + "..."
 		}
 	}
-	err := sqltype.Errorf(pgerrcode.NotNullViolation,
-		`null value in column "%s" of relation "%s" violates not-null constraint`, name, table.Name).
-		WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))
-	err.Schema, err.Table, err.Column = db.schemaName(table), table.Name, name
-	return &RowError{Row: row, Err: err}
+	err.Schema, err.Table = d.schemaName(table), table.Name
+	return &RowError{Row: row, Err: err.WithDetail("Failing row contains (%s).", strings.Join(shown, ", "))}
 }
 
 func showRow(columns []*sqltype.Vector, row int) []string {

@@ -16,7 +16,7 @@ func (t *Txn) Fetch(table *catalog.Relation, ids []int64, columns []catalog.Colu
 	}
 	wanted, batch := make([]catalog.Column, len(columns)), &sqltype.Batch{Rows: len(ids)}
 	for i, id := range columns {
-		if wanted[i] = (catalog.Column{ID: id, Type: sqltype.Int8}); id != RowIDColumn {
+		if wanted[i] = (catalog.Column{ID: id, Type: sqltype.TID}); id != RowIDColumn {
 			wanted[i] = *table.Column(id)
 		}
 		batch.Columns = append(batch.Columns, sqltype.NewVector(wanted[i].Type, len(ids)))

@@ -24,7 +24,7 @@ const (
 	NoGroup = GroupID(NoOrdinal >> GroupShift)
 	// NoOrdinal stands for NULL and for an id that has no ordinal.
 	NoOrdinal = dictionary.NoOrdinal
-	// RowIDColumn is an int8 column that every segment has. A row's id names it until the transaction that
+	// RowIDColumn is a tid column that every segment has. A row's id names it until the transaction that
 	// read it ends, wherever merges move the row.
 	RowIDColumn = segment.RowIDColumn
 	// NoRow is the id of no row.

@@ -95,8 +95,11 @@ type Savepoint struct {
 func (t *Txn) Savepoint() Savepoint { return Savepoint{t.view, t.locks.Mark(), t.removals} }
 
 // RollbackTo undoes the writes made since a savepoint, releases the locks taken since, and returns to the
-// commit that was seen then.
+// commit that was seen then, unless nothing was written by then: a snapshot may have been fixed since.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
+	if db := t.view.base.databases.get(t.database); db != nil && len(savepoint.view.ddl) == 0 && savepoint.view.written.empty() {
+		savepoint.view = view{base: t.view.base, db: db}
+	}
 	t.view = savepoint.view
 	t.view.ddl = slices.Clip(t.view.ddl)
 	t.restoreClaims(savepoint.removals != t.removals)

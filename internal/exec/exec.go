@@ -4,6 +4,7 @@ package exec
 import (
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/exec/internal/rowexec"
+	"pgvenn/internal/exec/internal/writeexec"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -15,6 +16,8 @@ type Options struct {
 	// Env.Context cancels the execution.
 	Env      *sqlfn.Env
 	Snapshot *storage.Snapshot
+	// Txn takes the plan's locks and writes. Nothing else may use it while a plan that has any is running.
+	Txn *storage.Txn
 	// Memory may be nil, for no bound.
 	Memory *Budget
 	// Analyze collects Actuals.
@@ -38,7 +41,7 @@ type Rows struct {
 
 // Run starts a plan. Work is done as rows are asked for, with a bounded number made ahead.
 func Run(root plan.Node, options Options) *Rows {
-	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Memory, options.Analyze)
+	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Txn, options.Memory, options.Analyze)
 	return &Rows{root: root, statement: statement}
 }
 
@@ -85,6 +88,14 @@ func (r *Rows) Close() {
 
 // Actuals returns what each node took, after Close.
 func (r *Rows) Actuals() map[plan.Node]*plan.Actual { return r.statement.Actuals() }
+
+// Checker tests rows against a table's NOT NULL and CHECK constraints.
+type Checker = writeexec.Checker
+
+// NewChecker returns a checker for the rows that a COPY makes.
+func NewChecker(snapshot *storage.Snapshot, node *plan.CopyFrom, scope plan.Scope) *Checker {
+	return writeexec.NewChecker(snapshot, node.Table, node.Checks, node.Checked, scope)
+}
 
 // NewScope returns a scope for expressions outside any plan, such as defaults. They hold no subquery.
 func NewScope(env *sqlfn.Env) plan.Scope { return constantScope{env} }

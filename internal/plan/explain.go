@@ -83,7 +83,9 @@ func (x *explainer) describe(n Node) *entry {
 	enclosing := x.met
 	x.met = entry{}
 	e := x.entryOf(n)
-	n.mapExprs(x.meetSubqueries)
+	if _, rechecks := n.(*LockRows); !rechecks {
+		n.mapExprs(x.meetSubqueries)
+	}
 	e.before, e.after = append(e.before, x.met.before...), append(e.after, x.met.after...)
 	x.met = enclosing
 

@@ -88,7 +88,7 @@ func Defines(n Node) []*Column {
 		return n.NewestColumns()
 	case *Modify:
 		if n.OnConflict != nil {
-			return n.OnConflict.Existing
+			return append(ItemColumns(n.OnConflict.Records), n.OnConflict.Existing...)
 		}
 		return nil
 	case *Project:

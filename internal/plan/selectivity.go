@@ -72,6 +72,8 @@ func (e *Estimator) Distinct(expr Expr) float64 {
 		return unknownDistinct
 	case from.table == nil:
 		return min(from.rows, unknownDistinct)
+	case from.stored == catalog.RowID:
+		return from.rows
 	case from.distinct == 0:
 		from.distinct = float64(max(e.stats.Distinct(from.table.ID, from.stored), 1))
 	}

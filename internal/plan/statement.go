@@ -25,12 +25,6 @@ type Result struct {
 	Column catalog.ColumnID
 }
 
-// Insert adds the rows of Source, which has all the table's columns, in order and of their types.
-type Insert struct {
-	Table  *catalog.Relation
-	Source *Query
-}
-
 // CopyFormat is the format of a COPY's data.
 type CopyFormat uint8
 
@@ -55,8 +49,11 @@ type CopyOptions struct {
 type CopyFrom struct {
 	Table *catalog.Relation
 	// Input lists the columns in the data. Row computes all the table's columns from them, with defaults.
-	Input   []*Column
-	Row     []Expr
+	Input []*Column
+	Row   []Expr
+	// Checks read the values of Row as Checked.
+	Checks  []Check
+	Checked []*Column
 	Where   Expr
 	Options CopyOptions
 }
@@ -67,7 +64,7 @@ type CopyTo struct {
 	Options CopyOptions
 }
 
-// ExplainStatement is EXPLAIN of a Query, Insert, CreateRelation with a Source, or Execute.
+// ExplainStatement is EXPLAIN of a Query, Write, CreateRelation with a Source, or Execute.
 type ExplainStatement struct {
 	Statement        Statement
 	Analyze, Summary bool
@@ -75,7 +72,7 @@ type ExplainStatement struct {
 }
 
 // CreateRelation creates a table or view, or replaces the view with Relation's id if that is set.
-// Source, if set, fills the new table as an Insert's would.
+// Source, if set, has the new table's rows.
 type CreateRelation struct {
 	Relation catalog.Relation
 	Source   *Query
@@ -185,7 +182,6 @@ type Discard struct{}
 type Nothing struct{}
 
 func (*Query) statement()            {}
-func (*Insert) statement()           {}
 func (*CopyFrom) statement()         {}
 func (*CopyTo) statement()           {}
 func (*ExplainStatement) statement() {}

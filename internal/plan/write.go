@@ -6,6 +6,34 @@ import (
 	"pgvenn/storage/catalog"
 )
 
+// Write is INSERT, UPDATE, DELETE or MERGE. Its query has a row for each row that it writes.
+type Write struct {
+	Query     *Query
+	Returning bool
+}
+
+// Lock is LOCK TABLE, which has nothing to do once the statement's locks are taken.
+type Lock struct{}
+
+func (*Write) statement() {}
+func (*Lock) statement()  {}
+
+// TableLock is a lock that a statement takes before it runs.
+type TableLock struct {
+	Table  *catalog.Relation
+	Mode   LockMode
+	NoWait bool
+}
+
+// LockMode is a table lock's mode, by PostgreSQL's number.
+type LockMode uint8
+
+// The modes that statements take by themselves.
+const (
+	RowShare     LockMode = 2
+	RowExclusive LockMode = 3
+)
+
 // Command is what a write does to a row.
 type Command uint8
 
@@ -47,26 +75,13 @@ type Check struct {
 type OnConflict struct {
 	Arbiters []catalog.Index
 	// Set is nil for DO NOTHING. Else it gives all the table's columns, for the rows that pass Where.
-	// Both read the new row, and the one that has its key as Existing.
+	// Both read the new row, and the columns Stored of the one that has its key, as Existing.
 	Set      []Expr
 	Where    Expr
 	Existing []*Column
-	Strength LockStrength
-}
-
-// LockStrength is the kind of a row lock.
-type LockStrength uint8
-
-// The strengths, weakest first.
-const (
-	ForKeyShare LockStrength = iota
-	ForShare
-	ForNoKeyUpdate
-	ForUpdate
-)
-
-func (s LockStrength) String() string {
-	return [...]string{"FOR KEY SHARE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR UPDATE"}[s]
+	Stored   []catalog.ColumnID
+	// Records holds the subqueries that give several columns their values. Set reads them too.
+	Records []Item
 }
 
 // WaitPolicy says what to do about a lock that another transaction holds.
@@ -97,10 +112,11 @@ type LockRows struct {
 
 // LockedTable is a table whose rows are locked.
 type LockedTable struct {
-	Table    *catalog.Relation
-	RowID    *Column
-	Strength LockStrength
-	Wait     WaitPolicy
+	Table *catalog.Relation
+	RowID *Column
+	// Shared locks keep writers out, but not each other.
+	Shared bool
+	Wait   WaitPolicy
 	// Newest[i] holds the column Stored[i] of a row's newest version.
 	Newest []*Column
 	Stored []catalog.ColumnID
@@ -136,6 +152,7 @@ func (n *Modify) mapExprs(f func(Expr) Expr) Node {
 	if n.OnConflict != nil {
 		c.OnConflict = new(*n.OnConflict)
 		m.list(&c.OnConflict.Set).one(&c.OnConflict.Where)
+		c.OnConflict.Records = mapItems(m, n.OnConflict.Records)
 	}
 	return pick(m, n, &c)
 }

@@ -48,7 +48,7 @@ func (st *statement) copyFrom(ctx context.Context, node *plan.CopyFrom) (int64, 
 	defer inserter.Abort()
 	var count atomic.Int64
 	err = ingest.Read(data, layout, node.Table.Name, func() ingest.Consumer {
-		return newCopyWorker(node, exec.NewScope(st.env(ctx)), inserter, &count).add
+		return newCopyWorker(node, st.snapshot, exec.NewScope(st.env(ctx)), inserter, &count).add
 	})
 	if err != nil {
 		return 0, err
@@ -61,12 +61,13 @@ type copyWorker struct {
 	// where may be nil.
 	where    *plan.Evaluator
 	row      []*plan.Evaluator
+	checker  *exec.Checker
 	inserter *storage.Inserter
 	count    *atomic.Int64
 }
 
-func newCopyWorker(node *plan.CopyFrom, scope plan.Scope, inserter *storage.Inserter, count *atomic.Int64) *copyWorker {
-	w := &copyWorker{inserter: inserter, count: count}
+func newCopyWorker(node *plan.CopyFrom, snapshot *storage.Snapshot, scope plan.Scope, inserter *storage.Inserter, count *atomic.Int64) *copyWorker {
+	w := &copyWorker{checker: exec.NewChecker(snapshot, node, scope), inserter: inserter, count: count}
 	if node.Where != nil {
 		w.where = plan.Compile(node.Where, node.Input, scope)
 	}
@@ -92,7 +93,9 @@ func (w *copyWorker) add(input *sqltype.Batch) (badRow int, err error) {
 		}
 	}
 	w.count.Add(int64(rows.Rows))
-	err = w.inserter.Add(rows)
+	if err = w.checker.Check(rows); err == nil {
+		err = w.inserter.Add(rows)
+	}
 	bad, ok := errors.AsType[*storage.RowError](err)
 	switch {
 	case !ok:

@@ -65,7 +65,7 @@ func (c *cursor) makeRoom(batch *sqltype.Batch) error {
 		return nil
 	}
 	bytes := int64(batch.Bytes())
-	var err error // RESERVE
+	err := c.memory.Reserve(bytes)
 	if err == nil {
 		c.charged += bytes
 	}
@@ -160,9 +160,7 @@ func (c *cursor) closeSource() {
 // close leaves a cursor with no rows, which is what a FETCH that is still open then sees.
 func (c *cursor) close() {
 	c.closeSource()
-	if c.memory != nil {
-		_ = c.charged // RELEASE
-	}
+	c.memory.Release(c.charged)
 	*c = cursor{}
 }
 

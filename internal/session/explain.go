@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"pgvenn/internal/exec"
@@ -19,7 +18,11 @@ func (st *statement) explain(ctx context.Context, node *plan.ExplainStatement) (
 		if err != nil {
 			return nil, err
 		}
-		st, subject = inner, inner.Statement
+		if st, subject = inner, inner.Statement; node.Analyze {
+			if err := st.checkEffect(); err != nil {
+				return nil, err
+			}
+		}
 	}
 	query := sourceOf(subject)
 	if query == nil {
@@ -40,9 +43,6 @@ func (st *statement) explain(ctx context.Context, node *plan.ExplainStatement) (
 	}
 	executed := time.Now()
 	lines := plan.Explain(root, exec.Statistics(st.snapshot), options)
-	if insert, ok := subject.(*plan.Insert); ok {
-		lines = under("Insert on "+insert.Table.Name, lines)
-	}
 	if node.Summary {
 		lines = append(lines, timeLine("Planning", planned.Sub(started)))
 	}
@@ -57,8 +57,8 @@ func sourceOf(subject plan.Statement) *plan.Query {
 	switch node := subject.(type) {
 	case *plan.Query:
 		return node
-	case *plan.Insert:
-		return node.Source
+	case *plan.Write:
+		return node.Query
 	case *plan.CreateRelation:
 		return node.Source
 	case *plan.DeclareCursor:
@@ -71,14 +71,7 @@ func sourceOf(subject plan.Statement) *plan.Query {
 func (st *statement) consume(ctx context.Context, subject plan.Statement, rows *exec.Rows) error {
 	defer rows.Close()
 	s := st.session
-	switch node := subject.(type) {
-	case *plan.Insert:
-		if err := s.checkWritable("INSERT"); err != nil {
-			return err
-		}
-		_, err := s.insert(ctx, node.Table, rows)
-		return err
-	case *plan.CreateRelation:
+	if node, creates := subject.(*plan.CreateRelation); creates {
 		if err := s.checkWritable("CREATE TABLE AS"); err != nil {
 			return err
 		}
@@ -89,18 +82,6 @@ func (st *statement) consume(ctx context.Context, subject plan.Statement, rows *
 		return err
 	}
 	return rows.Each(func(*sqltype.Batch) error { return nil })
-}
-
-// under prints a plan as the input of one more node, which has the plan's own figures.
-func under(head string, input []string) []string {
-	if _, figures, ok := strings.Cut(input[0], "  ("); ok {
-		head += "  (" + figures
-	}
-	lines := []string{head, "  ->  " + input[0]}
-	for _, line := range input[1:] {
-		lines = append(lines, "      "+line)
-	}
-	return lines
 }
 
 func timeLine(phase string, spent time.Duration) string {

@@ -34,7 +34,7 @@ type Binding struct {
 
 // Bind makes a portal of a prepared statement and its arguments.
 func (s *Session) Bind(b Binding) error {
-	return s.step(func(context.Context) error {
+	return s.step(func(ctx context.Context) error {
 		source, err := s.findPrepared(b.Statement)
 		if err != nil {
 			return err
@@ -47,13 +47,13 @@ func (s *Session) Bind(b Binding) error {
 			_, err := s.addPortal(b.Portal, nil, nil, nil)
 			return err
 		}
-		return s.bindPortal(source, b)
+		return s.bindPortal(ctx, source, b)
 	})
 }
 
-func (s *Session) bindPortal(source *prepared, b Binding) error {
+func (s *Session) bindPortal(ctx context.Context, source *prepared, b Binding) error {
 	s.activity.work(source.parsed.Text)
-	st, err := s.rebind(source)
+	st, err := s.rebind(ctx, source)
 	if err != nil {
 		return err
 	}

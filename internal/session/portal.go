@@ -68,7 +68,7 @@ func (s *Session) start(ctx context.Context, p *portal) error {
 		return nil
 	}
 	p.spent = true
-	if err := s.rebindIfStale(p); err != nil {
+	if err := s.rebindIfStale(ctx, p); err != nil {
 		return err
 	}
 	s.txn.executed++
@@ -81,11 +81,12 @@ func (s *Session) start(ctx context.Context, p *portal) error {
 
 // rebindIfStale binds a portal's statement again if others have run since Bind, for they may have changed
 // what it writes to. A query keeps the snapshot of its Bind.
-func (s *Session) rebindIfStale(p *portal) error {
-	if _, isQuery := p.statement.Statement.(*plan.Query); isQuery || p.prepared == nil || p.boundAfter == s.txn.executed {
+func (s *Session) rebindIfStale(ctx context.Context, p *portal) error {
+	_, isQuery := p.statement.Statement.(*plan.Query)
+	if isQuery && len(p.statement.Locks) == 0 || p.prepared == nil || p.boundAfter == s.txn.executed {
 		return nil
 	}
-	st, err := s.rebind(p.prepared)
+	st, err := s.rebind(ctx, p.prepared)
 	if err != nil {
 		return err
 	}

@@ -75,13 +75,16 @@ func (s *Session) preparedParams(name string) ([]sqltype.Type, error) {
 }
 
 // rebind binds a prepared statement for one execution. Its result must be the one that the client was told.
-func (s *Session) rebind(p *prepared) (*statement, error) {
-	st, err := s.bind(p.parsed, p.params, false)
+func (s *Session) rebind(ctx context.Context, p *prepared) (*statement, error) {
+	st, err := s.ready(ctx, p.parsed, p.params)
 	if err != nil {
 		return nil, err
 	}
-	if query, ok := st.Statement.(*plan.Query); ok && !sameResults(query.Results, p.results) {
-		return nil, errStaleResult
+	switch st.Statement.(type) {
+	case *plan.Query, *plan.Write:
+		if !sameResults(st.results(), p.results) {
+			return nil, errStaleResult
+		}
 	}
 	return st, nil
 }
@@ -101,7 +104,7 @@ func (st *statement) resolve(ctx context.Context, node *plan.Execute) (*statemen
 	if p.parsed == nil {
 		return nil, sqltype.Unsupported("EXECUTE of an empty statement")
 	}
-	inner, err := st.session.rebind(p)
+	inner, err := st.session.rebind(ctx, p)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,12 @@ func (st *statement) run(ctx context.Context) (outcome, error) {
 	for _, notice := range st.Notices {
 		s.notice(notice)
 	}
+	if err := st.checkEffect(); err != nil {
+		return outcome{}, err
+	}
 	switch node := st.Statement.(type) {
+	case *plan.Write:
+		return st.modify(ctx, node)
 	case *plan.Query:
 		rows, err := st.open(ctx, node)
 		return outcome{tag: st.Tag, rows: rows, counted: true}, err
@@ -46,6 +51,13 @@ func (st *statement) run(ctx context.Context) (outcome, error) {
 	}
 	tag, err := st.command(ctx)
 	return outcome{tag: tag}, err
+}
+
+func (st *statement) checkEffect() error {
+	if st.Effect == "" {
+		return nil
+	}
+	return st.session.checkWritable(st.Effect)
 }
 
 // command runs a statement that returns no rows, and returns its tag.
@@ -73,7 +85,7 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.CopyTo:
 		rows, err := st.copyTo(ctx, node)
 		return countedTag(st.Tag, rows), err
-	case *plan.Nothing:
+	case *plan.Nothing, *plan.Lock:
 		return st.Tag, nil
 	}
 	return st.write(ctx)

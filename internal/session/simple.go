@@ -30,11 +30,12 @@ func (s *Session) Query(text string) error {
 }
 
 func (s *Session) runSimple(ctx context.Context, parsed *planner.Parsed, script, last bool) error {
-	st, err := s.bind(parsed, nil, false)
+	s.beginIfIdle()
+	s.txn.script = script
+	st, err := s.ready(ctx, parsed, nil)
 	if err != nil {
 		return err
 	}
-	s.txn.script = script
 	p, err := s.addPortal("", st, st.results(), nil)
 	if err != nil {
 		return err

@@ -24,6 +24,9 @@ type queryRows struct {
 
 // open plans and starts a query.
 func (st *statement) open(ctx context.Context, query *plan.Query) (source, error) {
+	if len(st.Locks) > 0 {
+		return st.finish(ctx, query)
+	}
 	root, err := st.optimize(st.env(ctx), query)
 	if err != nil {
 		return nil, err
@@ -45,6 +48,32 @@ func (q *queryRows) close() {
 	q.cancel(nil)
 	q.rows.Close()
 }
+
+// heldRows is all the rows of a query that has ended.
+type heldRows struct {
+	batches []*sqltype.Batch
+	count   int64
+	memory  *exec.Budget
+	charged int64
+}
+
+func (h *heldRows) add(batch *sqltype.Batch) error {
+	bytes := int64(batch.Bytes())
+	if err := h.memory.Reserve(bytes); err != nil {
+		return err
+	}
+	h.batches, h.count, h.charged = append(h.batches, batch), h.count+int64(batch.Rows), h.charged+bytes
+	return nil
+}
+
+func (h *heldRows) next(context.Context) (batch *sqltype.Batch, _ error) {
+	if len(h.batches) > 0 {
+		batch, h.batches = h.batches[0], h.batches[1:]
+	}
+	return batch, nil
+}
+
+func (h *heldRows) close() { h.memory.Release(h.charged) }
 
 // readyRows is rows that are already made.
 type readyRows struct{ batch *sqltype.Batch }

@@ -29,22 +29,35 @@ type statement struct {
 	args     []sqltype.Value
 }
 
+// ready binds a statement for one execution, and locks its tables.
+func (s *Session) ready(ctx context.Context, parsed *planner.Parsed, params []sqltype.Type) (*statement, error) {
+	for {
+		st, err := s.bind(parsed, params, false)
+		if err != nil {
+			return nil, err
+		}
+		if current, err := st.lockTables(ctx); current || err != nil {
+			return st, err
+		}
+	}
+}
+
 // bind resolves a statement against what the transaction sees now, beginning one if need be.
 func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParams bool) (*statement, error) {
 	if err := s.advance(parsed); err != nil {
 		return nil, err
 	}
-	st := &statement{session: s, snapshot: s.txn.data.Snapshot(), values: s.settings.Values(), text: parsed.Text, started: time.Now()}
+	st := &statement{session: s, values: s.settings.Values(), text: parsed.Text, started: time.Now()}
 	st.style = st.values.Style
-	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
-	st.style.Now, st.style.Names = s.txn.start, st.catalog
+	st.style.Now = s.txn.start
+	st.takeSnapshot()
 	var err error
 	st.Bound, err = planner.Bind(parsed, st.binding(), params, inferParams)
 	if err != nil {
 		return nil, err
 	}
 	switch st.Statement.(type) {
-	case *plan.Transaction, *plan.Set, *plan.Show, *plan.Fetch:
+	case *plan.Transaction, *plan.Set, *plan.Show, *plan.Fetch, *plan.Lock:
 	default:
 		s.settings.MarkQueried()
 	}
@@ -63,6 +76,12 @@ func (st *statement) binding() *planner.Session {
 		UserKeysSet:    st.values.UserKeysSet,
 		PreparedParams: s.preparedParams,
 	}
+}
+
+func (st *statement) takeSnapshot() {
+	st.snapshot = st.session.txn.data.Snapshot()
+	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
+	st.style.Names = st.catalog
 }
 
 // advance readies the transaction for its next statement.
@@ -94,6 +113,10 @@ func (st *statement) results() []plan.Result {
 	switch node := st.Statement.(type) {
 	case *plan.Query:
 		return queryResults(node)
+	case *plan.Write:
+		if node.Returning {
+			return queryResults(node.Query)
+		}
 	case *plan.ExplainStatement:
 		return textResults("QUERY PLAN")
 	case *plan.Show:
@@ -146,7 +169,7 @@ func (st *statement) optimize(env *sqlfn.Env, query *plan.Query) (plan.Node, err
 }
 
 func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {
-	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Memory: st.session.engine.memory, Analyze: analyze})
+	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Txn: st.session.txn.data, Memory: st.session.engine.memory, Analyze: analyze})
 }
 
 // functionView is the session as SQL functions see it, from any of a statement's workers.

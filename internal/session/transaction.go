@@ -25,7 +25,7 @@ type transaction struct {
 	block, script, failed bool
 	// executed counts the statements that have started to run.
 	executed   int
-	origin     mark
+	origin     savepoint
 	savepoints []savepoint
 }
 
@@ -42,10 +42,12 @@ type savepoint struct {
 }
 
 func (s *Session) begin() {
+	data := s.engine.store.Begin(s.database.ID)
+	data.SetProcess(s.key.ProcessID)
 	s.txn = &transaction{
-		data:   s.engine.store.Begin(s.database.ID),
+		data:   data,
 		start:  sqltype.TimestampOf(time.Now()),
-		origin: mark{clock: s.clock, settings: s.settings.Begin()},
+		origin: savepoint{mark: mark{clock: s.clock, settings: s.settings.Begin()}, data: data.Savepoint()},
 	}
 }
 
@@ -83,7 +85,7 @@ func (s *Session) commitImplicit(ctx context.Context) error {
 func (s *Session) rollback() {
 	if txn := s.txn; txn != nil {
 		s.txn = nil
-		s.returnTo(txn.origin)
+		s.returnTo(txn.origin.mark)
 		txn.data.Rollback()
 	}
 }
@@ -94,12 +96,19 @@ func (s *Session) returnTo(m mark) {
 }
 
 // Fail records an error: it rolls back an implicit transaction, and puts a block in the failed state.
+// The block's work since its last savepoint is undone at once, so that nobody waits for its locks.
 func (s *Session) Fail() {
-	if s.txn != nil && s.txn.block {
-		s.txn.failed = true
+	txn := s.txn
+	if txn == nil || !txn.block {
+		s.rollback()
 		return
 	}
-	s.rollback()
+	last := txn.origin
+	if len(txn.savepoints) > 0 {
+		last = txn.savepoints[len(txn.savepoints)-1]
+	}
+	txn.data.RollbackTo(last.data)
+	txn.failed = true
 }
 
 // control runs a transaction statement and returns its tag.

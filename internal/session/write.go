@@ -18,9 +18,6 @@ func (st *statement) write(ctx context.Context) (string, error) {
 		return "", err
 	}
 	switch node := st.Statement.(type) {
-	case *plan.Insert:
-		rows, err := st.fill(ctx, node.Table, node.Source)
-		return countedTag(st.Tag+" 0", rows), err
 	case *plan.CopyFrom:
 		rows, err := st.copyFrom(ctx, node)
 		return countedTag(st.Tag, rows), err

@@ -65,6 +65,8 @@ type Session interface {
 	Database() string
 	User() string
 	ProcessID() int32
+	// Blockers returns the connections that one is waiting for.
+	Blockers(process int32) []int32
 	Version() string
 	// Schemas returns the schemas of search_path that exist.
 	Schemas() []string

@@ -27,6 +27,8 @@ func sessionFunctions() []*Function {
 			"Lists the schemas of search_path, with pg_catalog if the argument is true.", "current_schemas(true)"),
 		Def("pg_backend_pid() int4 stable", Try0(func(site Site) (int64, error) { return int64(site.Env.Session.ProcessID()), nil }),
 			"Gives the number of the connection.", "pg_backend_pid() > 0"),
+		Def("pg_blocking_pids(int4) int4[] volatile", Rows(blockers),
+			"Lists the connections whose locks one is waiting for.", "pg_blocking_pids(pg_backend_pid())"),
 		Def("current_setting(text) text stable", Rows(currentSetting),
 			"Gives a setting's value; a second argument of true gives NULL for an unknown name.", "current_setting('DateStyle')"),
 		Def("current_setting(text, bool) text stable", Rows(currentSetting), "", "current_setting('no.such', true)"),
@@ -43,6 +45,14 @@ func sessionFunctions() []*Function {
 		Def("num_nulls(any...) int4 nulls", countingNulls(true), "Counts the arguments that are NULL.", "num_nulls(1, NULL, 'a')"),
 		Def("num_nonnulls(any...) int4 nulls", countingNulls(false), "Counts the arguments that are not NULL.", "num_nonnulls(1, NULL, 'a')"),
 	}
+}
+
+func blockers(site Site, args []sqltype.Value) (sqltype.Value, error) {
+	processes := sqltype.NewVector(sqltype.Int4, 0)
+	for _, process := range site.Env.Session.Blockers(int32(args[0].Int())) {
+		processes.Append(sqltype.IntValue(int64(process)))
+	}
+	return sqltype.ObjectValue(sqltype.NewArray(processes)), nil
 }
 
 func currentSchema(site Site) (string, error) {

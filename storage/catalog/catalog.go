@@ -15,6 +15,9 @@ func (id ID) IsSystem() bool { return id < FirstID }
 // ColumnID identifies a column within its table for good. Clients see it as attnum.
 type ColumnID int16
 
+// RowID is the column ctid, which every table has and none stores.
+const RowID ColumnID = -1
+
 // Database is a database.
 type Database struct {
 	ID   ID

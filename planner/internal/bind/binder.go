@@ -39,6 +39,10 @@ type Bound struct {
 	Params []sqltype.Type
 	// Notices go to the client when the statement runs.
 	Notices []*sqltype.Error
+	// Locks are taken first. If the catalog has changed by then, the statement must be bound again.
+	Locks []plan.TableLock
+	// Effect names what the statement does to rows, which a read-only transaction refuses, or is empty.
+	Effect string
 }
 
 // binder is the state of binding one statement.
@@ -47,6 +51,10 @@ type binder struct {
 	parsed  *syntax.Statement
 	tokens  *syntax.Tokens
 	notices []*sqltype.Error
+	locks   []plan.TableLock
+	effect  string
+	// writesInWith is set once an entry of WITH has been found to change a table.
+	writesInWith bool
 
 	namer plan.Namer
 	// columns is indexed by ColumnID.
@@ -76,7 +84,7 @@ func Statement(parsed *syntax.Statement, session *Session, params []sqltype.Type
 	}
 	statement, tag := b.statement(parsed.Tree)
 	b.checkParams()
-	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices}, nil
+	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices, Locks: b.locks, Effect: b.effect}, nil
 }
 
 // columnKind says what computes a column.

@@ -45,7 +45,7 @@ func (s *scope) unqualified(name string, at int32) plan.Expr {
 	if item, owner := s.findItem("", name, at); item != nil {
 		return owner.wholeRow(item, at)
 	}
-	s.refuse(len(s.visible) > 0 && slices.Contains(systemColumns, name), at, "system column "+name)
+	s.refuse(len(s.visible) > 0 && s.visible[0].items[0].relation != nil && slices.Contains(systemColumns, name), at, "system column "+name)
 	missing := s.fail(at, pgerrcode.UndefinedColumn, `column "%s" does not exist`, name)
 	for level := s; level != nil; level = level.parent {
 		for _, item := range level.items {

@@ -16,8 +16,7 @@ func (b *binder) copy(stmt *pg.CopyStmt) plan.Statement {
 			hint(`Use STDIN or STDOUT, as psql's \copy does.`))
 	}
 	if stmt.Query != nil {
-		b.refuse(stmt.Query.GetSelectStmt() == nil, nowhere, "COPY of a data-modifying statement")
-		return b.copyTo(stmt, b.selectStatement(stmt.Query.GetSelectStmt()))
+		return b.copyTo(stmt, b.copiedQuery(stmt.Query))
 	}
 	table := b.readableRelation(stmt.Relation, nowhere)
 	b.checkCopyable(table, stmt.IsFrom)
@@ -78,6 +77,7 @@ func (b *binder) copyTo(stmt *pg.CopyStmt, source *plan.Query) *plan.CopyTo {
 
 func (b *binder) copyFrom(stmt *pg.CopyStmt, table *catalog.Relation, places []int) *plan.CopyFrom {
 	b.checkNotSystem(table)
+	b.lockTable(table, plan.RowExclusive)
 	from := &plan.CopyFrom{Table: table}
 	names, given := make([]string, len(places)), make([]plan.Expr, len(places))
 	for i, place := range places {

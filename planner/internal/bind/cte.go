@@ -29,6 +29,8 @@ type cte struct {
 	// query is the seed while the step is bound, and then the whole.
 	query *query
 	used  bool
+	// silent is set for a write with no RETURNING.
+	silent bool
 	// working is the working table, once the step has referred to it.
 	working *plan.CTE
 	// fence is the binder's fence at the top of the step.
@@ -89,7 +91,7 @@ func (list *withList) around(body plan.Node) plan.Node {
 		return body
 	}
 	for _, c := range slices.Backward(list.bound) {
-		if c.used {
+		if c.used || c.id.Writes {
 			body = &plan.With{CTE: c.id, Query: c.query.node, Body: body}
 		}
 	}
@@ -98,16 +100,17 @@ func (list *withList) around(body plan.Node) plan.Node {
 
 func (c *cte) bind() {
 	s, stmt := c.list.scope, c.def.Ctequery.GetSelectStmt()
-	s.refuse(stmt == nil, c.def.Location, "a data-modifying statement in WITH")
 	s.refuse(c.def.SearchClause != nil || c.def.CycleClause != nil, c.def.Location, "SEARCH or CYCLE")
 	if len(c.list.open) == maxViewDepth {
 		panic(s.fail(c.def.Location, pgerrcode.StatementTooComplex, "WITH entries may read later ones at most %d deep", maxViewDepth))
 	}
 	c.list.open = append(c.list.open, c)
-	if c.list.recursive && stmt.Op == pg.SetOperation_SETOP_UNION {
+	switch c.state = cteOpaque; {
+	case stmt == nil:
+		c.bindWrite()
+	case c.list.recursive && stmt.Op == pg.SetOperation_SETOP_UNION:
 		c.query = c.bindUnion(stmt)
-	} else {
-		c.state = cteOpaque
+	default:
 		c.query = s.query(stmt, s)
 	}
 	if have, named := len(c.query.outputs), len(c.def.Aliascolnames); named > have {
@@ -165,6 +168,9 @@ func (s *scope) findCTE(name *pg.RangeVar) *cte {
 func (s *scope) cteSource(c *cte, name *pg.RangeVar) *source {
 	if c.state == cteUnbound {
 		c.bind()
+	}
+	if c.silent {
+		panic(s.fail(name.Location, pgerrcode.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.id.Name))
 	}
 	scan := &plan.CTEScan{CTE: c.id, Alias: aliasOr(name.Alias, name.Relname)}
 	if c.state == cteBound {

@@ -27,6 +27,9 @@ func (b *binder) explain(stmt *pg.ExplainStmt) *plan.ExplainStatement {
 			panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, "EXPLAIN option %s requires ANALYZE", strings.ToUpper(name)))
 		}
 	}
+	if !flags["analyze"] {
+		b.effect = ""
+	}
 	orAnalyze := func(name string) bool {
 		value, given := flags[name]
 		return value || !given && flags["analyze"]

@@ -108,6 +108,9 @@ func (s *scope) relationSource(relation *catalog.Relation, columns []catalog.Col
 		}
 		scan.Output[i], scan.Stored[i], item.fields[i] = column, stored.ID, field{stored.Name, column}
 	}
+	rowID := s.newColumn(scan.Alias, "ctid", sqltype.TID)
+	scan.Output, scan.Stored = append(scan.Output, rowID), append(scan.Stored, catalog.RowID)
+	item.scan, item.hidden = scan, []field{{rowID.Name, rowID}}
 	return s.newSource(scan, item, name.Alias)
 }
 
@@ -133,7 +136,7 @@ func (s *scope) subquerySource(sub *pg.RangeSubselect) *source {
 	}
 	q := s.query(sub.Subquery.GetSelectStmt(), s)
 	s.visible = visible
-	src := s.newSource(q.node, &fromItem{fields: q.fields()}, sub.Alias)
+	src := s.newSource(q.node, &fromItem{fields: q.fields(), subquery: true}, sub.Alias)
 	src.lateral = sub.Lateral
 	return src
 }

@@ -13,22 +13,17 @@ import (
 
 const castHint = "You will need to rewrite or cast the expression."
 
-func (b *binder) insert(stmt *pg.InsertStmt) *plan.Insert {
-	b.refuse(stmt.OnConflictClause != nil, stmt.OnConflictClause.GetLocation(), "ON CONFLICT")
-	b.refuse(len(stmt.ReturningList) > 0, nowhere, "RETURNING")
-	s := b.newScope(nil)
-	ctes := s.with(stmt.WithClause)
-	table := b.targetTable(stmt.Relation, "INSERT into")
+func (s *scope) insert(stmt *pg.InsertStmt) *query {
+	table, alias := s.targetTable(stmt.Relation, "INSERT into"), stmt.Relation.Alias
 	rows := s.insertedRows(table, stmt)
-	rows.node = ctes.around(rows.node)
-	return &plan.Insert{Table: table, Source: b.finishQuery(rows)}
-}
-
-// targetTable returns the table that a statement writes to.
-func (b *binder) targetTable(name *pg.RangeVar, verb string) *catalog.Relation {
-	table := b.relation(name, name.Location)
-	b.refuse(table.View != nil, name.Location, verb+" a view")
-	return table
+	modify := s.newModify(plan.InsertRows, table, stmt.Relation, rows.columns())
+	modify.Input = rows.node
+	if stmt.OnConflictClause != nil {
+		modify.OnConflict = s.newScope(s).onConflict(stmt.OnConflictClause, table, alias, modify.Row)
+	}
+	after := s.newScope(s)
+	after.visible = []*source{after.rowSource(table, modify.Row, alias)}
+	return after.returning(stmt.ReturningList).finish(modify)
 }
 
 // insertion is the columns that an INSERT gives values for.
@@ -79,7 +74,8 @@ func (s *scope) insertedRows(table *catalog.Relation, stmt *pg.InsertStmt) *quer
 		}
 		node, given = q.node, in.assignAll(cells)
 	case len(source.ValuesLists) == 1:
-		given = in.assignAll(in.cells(inSingleRow, source.ValuesLists[0].GetList().GetItems()))
+		s.clause = inSingleRow
+		given = in.assignAll(s.cells(source.ValuesLists[0].GetList().GetItems()))
 		node = s.planSets(node, s.sets)
 	default:
 		node, given = in.manyRows(source.ValuesLists)
@@ -88,14 +84,13 @@ func (s *scope) insertedRows(table *catalog.Relation, stmt *pg.InsertStmt) *quer
 }
 
 // cells binds a row of VALUES, in which DEFAULT has no expression.
-func (in *insertion) cells(c *clause, row []*pg.Node) []operand {
-	in.clause = c
+func (s *scope) cells(row []*pg.Node) []operand {
 	cells := make([]operand, 0, len(row))
 	for i, node := range row {
 		if node.GetSetToDefault() != nil {
 			cells = append(cells, operand{node: node})
 		} else {
-			cells = append(cells, in.expandedList(row[i:i+1])...)
+			cells = append(cells, s.expandedList(row[i:i+1])...)
 		}
 	}
 	return cells
@@ -103,8 +98,9 @@ func (in *insertion) cells(c *clause, row []*pg.Node) []operand {
 
 func (in *insertion) manyRows(lists []*pg.Node) (plan.Node, []plan.Expr) {
 	values := &plan.Values{Rows: make([][]plan.Expr, len(lists))}
+	in.clause = inValues
 	for i, list := range lists {
-		cells := in.cells(inValues, list.GetList().GetItems())
+		cells := in.cells(list.GetList().GetItems())
 		if i > 0 {
 			in.checkRowLength(list, len(cells), len(values.Rows[0]))
 		}

@@ -67,8 +67,10 @@ func (b *binder) declareCursor(stmt *pg.DeclareCursorStmt) *plan.DeclareCursor {
 	if has(cursorAsensitive | cursorInsensitive) {
 		panic(b.fail(nowhere, pgerrcode.InvalidCursorDefinition, "cannot specify both ASENSITIVE and INSENSITIVE"))
 	}
+	source := b.selectStatement(stmt.Query.GetSelectStmt())
+	b.checkNoWrites("DECLARE CURSOR")
 	return &plan.DeclareCursor{
-		Name: stmt.Portalname, Source: b.selectStatement(stmt.Query.GetSelectStmt()),
+		Name: stmt.Portalname, Source: source,
 		Scroll: has(cursorScroll), Hold: has(cursorHold), Binary: has(cursorBinary),
 	}
 }

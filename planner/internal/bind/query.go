@@ -77,7 +77,7 @@ func (s *scope) queryLevel(stmt *pg.SelectStmt, keepUntyped bool) *query {
 
 func (s *scope) checkQueryClauses(stmt *pg.SelectStmt) {
 	s.refuse(stmt.IntoClause != nil, stmt.IntoClause.GetRel().GetLocation(), "SELECT INTO")
-	s.refuse(len(stmt.LockingClause) > 0, nowhere, "FOR UPDATE or FOR SHARE")
+	s.checkLockable(stmt)
 }
 
 func hasSortOrLimit(stmt *pg.SelectStmt) bool {

@@ -108,6 +108,9 @@ type fromItem struct {
 	// relation is set for a table or view, and aliased if name is not the relation's own.
 	relation *catalog.Relation
 	aliased  bool
+	// scan is set for a table, and subquery for a subquery.
+	scan     *plan.Scan
+	subquery bool
 	// scalar is set for a function of one column, whose name alone stands for that column.
 	scalar bool
 	// padded is the input of the lowest outer join that may put NULLs in the item's place.

@@ -25,6 +25,8 @@ type selection struct {
 	order      []sortTarget
 	limit      *plan.Limit
 	withTies   bool
+	// locker is nil unless rows are locked.
+	locker *rowLocker
 }
 
 // target is an expression over the grouped rows.
@@ -41,7 +43,7 @@ func (s *scope) selectQuery(stmt *pg.SelectStmt, keepUntyped bool) *query {
 	node := s.from(stmt.FromClause)
 	sel := &selection{scope: s}
 	s.nameWindows(stmt.WindowClause)
-	sel.bindTargets(stmt.TargetList)
+	sel.bindTargets(inSelect, stmt.TargetList)
 	if stmt.WhereClause != nil {
 		node = filter(node, s.condition("WHERE", s.exprIn(inWhere, stmt.WhereClause)))
 	}
@@ -53,6 +55,7 @@ func (s *scope) selectQuery(stmt *pg.SelectStmt, keepUntyped bool) *query {
 	sel.bindGroupBy(stmt)
 	sel.bindDistinct(stmt.DistinctClause)
 	sel.bindLimit(stmt)
+	sel.bindLocking(stmt, node)
 	if !keepUntyped {
 		for _, t := range sel.targets {
 			t.expr = s.typed(t.operand)
@@ -69,8 +72,8 @@ func filter(input plan.Node, condition plan.Expr) plan.Node {
 	return &plan.Filter{Input: input, Conditions: plan.Conjuncts(condition)}
 }
 
-func (sel *selection) bindTargets(list []*pg.Node) {
-	sel.clause = inSelect
+func (sel *selection) bindTargets(c *clause, list []*pg.Node) {
+	sel.clause = c
 	for _, node := range list {
 		entry, first := node.GetResTarget(), len(sel.references)
 		if fields, ok := sel.expandStar(entry.Val); ok {
@@ -104,7 +107,7 @@ func (sel *selection) finish(node plan.Node) *query {
 	if sel.canSortBeforeSets() {
 		node = sel.sortEarly(node)
 	}
-	node = sel.project(sel.planSets(node, sel.sets))
+	node = sel.carryForLocks(sel.project(sel.planSets(node, sel.sets)))
 	if sel.distinct {
 		node = &plan.Aggregate{Input: node, Keys: plan.PassThrough(targetColumns(sel.targets))}
 	}
@@ -112,7 +115,7 @@ func (sel *selection) finish(node plan.Node) *query {
 	if sel.distinctOn != nil {
 		node = &plan.DistinctOn{Input: node, Keys: targetColumns(sel.distinctOn)}
 	}
-	node = sel.limited(node)
+	node = sel.limited(sel.locked(node))
 	shown := sel.targets[:sel.shown]
 	if len(shown) < len(sel.targets) {
 		node = &plan.Project{Input: node, Items: plan.PassThrough(targetColumns(shown))}
@@ -128,7 +131,7 @@ func (sel *selection) finish(node plan.Node) *query {
 }
 
 // project gives each target a column of its own. A column of this level passes through, the first time.
-func (sel *selection) project(input plan.Node) plan.Node {
+func (sel *selection) project(input plan.Node) *plan.Project {
 	items := make([]plan.Item, 0, len(sel.targets))
 	for _, t := range sel.targets {
 		e := t.expr

@@ -11,8 +11,10 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
 		return b.selectStatement(n.SelectStmt), "SELECT"
-	case *pg.Node_InsertStmt:
-		return b.insert(n.InsertStmt), "INSERT"
+	case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
+		return b.writeStatement(node)
+	case *pg.Node_LockStmt:
+		return b.lockStatement(n.LockStmt), "LOCK TABLE"
 	case *pg.Node_CopyStmt:
 		return b.copy(n.CopyStmt), "COPY"
 	case *pg.Node_ExplainStmt:

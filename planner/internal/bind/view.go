@@ -15,6 +15,7 @@ func (b *binder) createView(stmt *pg.ViewStmt) *plan.CreateRelation {
 	b.refuse(body.WithClause.GetLocation() == nowhere, nowhere, "CREATE RECURSIVE VIEW")
 	b.checkStorable(stmt.Query)
 	q := b.query(body, nil)
+	b.checkNoWrites("views")
 	if len(stmt.Aliases) > len(q.outputs) {
 		panic(b.fail(nowhere, pgerrcode.SyntaxError, "CREATE VIEW specifies more column names than columns"))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
 )
 
 // FindAntiJoins recognises a left join that is only asked for its unmatched rows.
@@ -53,7 +54,7 @@ func isNeverNull(n plan.Node, column *plan.Column) bool {
 		return ok && !value.Value.IsNull()
 	case *plan.Scan:
 		i := slices.IndexFunc(n.Output, func(c *plan.Column) bool { return sameColumn(c, column) })
-		return n.Table.Column(n.Stored[i]).NotNull
+		return n.Stored[i] == catalog.RowID || n.Table.Column(n.Stored[i]).NotNull
 	}
 	return false
 }

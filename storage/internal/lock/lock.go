@@ -16,12 +16,16 @@ import (
 
 // Manager holds the table locks, and knows who waits for whom. The zero value is ready.
 type Manager struct {
-	mu     sync.Mutex
-	tables map[catalog.ID][]tableLock
+	mu      sync.Mutex
+	tables  map[catalog.ID][]tableLock
+	waiting []*Owner
 }
 
 // Owner is a transaction that takes locks. One goroutine uses it at a time.
 type Owner struct {
+	// Process names the owner to users.
+	Process int32
+
 	manager *Manager
 	// grants has one grant for the locks taken since each mark. The last takes new ones unless marked is set.
 	grants []*Grant
@@ -121,7 +125,7 @@ func (a *Attempt) Wait(ctx context.Context, blockers ...*Grant) error {
 func (o *Owner) startWaiting(blockers []*Grant) bool {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
-	o.waitsFor = blockers
+	o.waitsFor, o.manager.waiting = blockers, append(o.manager.waiting, o)
 	for {
 		cycle := o.pathTo(o, map[*Owner]bool{})
 		if cycle == nil {
@@ -139,7 +143,21 @@ func (o *Owner) startWaiting(blockers []*Grant) bool {
 func (o *Owner) stopWaiting() {
 	o.manager.mu.Lock()
 	defer o.manager.mu.Unlock()
-	o.waitsFor = nil
+	o.waitsFor, o.manager.waiting = nil, slices.DeleteFunc(o.manager.waiting, func(other *Owner) bool { return other == o })
+}
+
+// Blockers returns the processes that one is waiting for.
+func (m *Manager) Blockers(process int32) (blockers []int32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, o := range m.waiting {
+		for _, grant := range o.waitsFor {
+			if o.Process == process && !o.waitsFor[0].Released() && !grant.Released() {
+				blockers = append(blockers, grant.owner.Process)
+			}
+		}
+	}
+	return blockers
 }
 
 // pathTo returns the grants through which o waits for a target, or nil.

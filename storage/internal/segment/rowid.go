@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// RowIDColumn is an int8 column that every segment has and none stores: its serial and the position.
-	RowIDColumn catalog.ColumnID = -1
+	// RowIDColumn holds a row's id: its segment's serial and its position.
+	RowIDColumn = catalog.RowID
 	// PositionBits is the width of a position in a row's id.
 	PositionBits = 22
 )
@@ -31,7 +31,7 @@ func SplitRowID(id int64) (Serial, uint32) {
 }
 
 func (s *Segment) rowIDs(positions []uint32) *sqltype.Vector {
-	ids := sqltype.NewVector(sqltype.Int8, len(positions))
+	ids := sqltype.NewVector(sqltype.TID, len(positions))
 	for i, position := range positions {
 		ids.Ints[i] = s.serial.RowID(position)
 	}

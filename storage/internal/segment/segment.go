@@ -181,7 +181,7 @@ func (s *Segment) Column(id catalog.ColumnID) *Column {
 		}
 	}
 	if id == RowIDColumn {
-		return &Column{segment: s, id: id, typ: sqltype.Int8, distinct: s.rows}
+		return &Column{segment: s, id: id, typ: sqltype.TID, distinct: s.rows}
 	}
 	return nil
 }

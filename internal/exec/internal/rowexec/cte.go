@@ -14,6 +14,11 @@ func (rt *run) openWith(node *plan.With, want []*plan.Column) (pipeline.Source, 
 	// The spool goes last, because the body's own cleanups may close streams that still read it.
 	body.onEnd(body.cteRows.close)
 	rt.onEnd(body.end)
+	if node.CTE.Writes {
+		if err := body.cteRows.fill(); err != nil {
+			return nil, err
+		}
+	}
 	return body.open(node.Body, want)
 }
 
@@ -45,6 +50,15 @@ func (s *spool) batch(i int) (*sqltype.Batch, error) {
 		return s.batches[i], nil
 	}
 	return nil, s.failure
+}
+
+// fill runs the query to its end.
+func (s *spool) fill() error {
+	for i := 0; ; i++ {
+		if rows, err := s.batch(i); rows == nil {
+			return err
+		}
+	}
 }
 
 func (s *spool) extend() (err error) {

@@ -6,6 +6,7 @@ import (
 
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/exec/internal/setexec"
+	"pgvenn/internal/exec/internal/writeexec"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
 )
@@ -39,6 +40,8 @@ func (rt *run) openNarrow(node plan.Node, want []*plan.Column) (pipeline.Source,
 		return rt.openJoin(node, want)
 	case *plan.Sort:
 		return rt.openSort(node, want)
+	case *plan.Modify:
+		return writeexec.Modify(rt, rt.statement.txn, node, want)
 	case *plan.With:
 		return rt.openWith(node, want)
 	}
@@ -71,6 +74,11 @@ func (rt *run) openWhole(node plan.Node) (pipeline.Source, error) {
 		return rt.openDistinctOn(node), nil
 	case *plan.Limit:
 		return rt.openLimit(node)
+	case *plan.LockRows:
+		return serial(func() (cursor, error) {
+			input, err := rt.child().stream(allOf(node.Input))
+			return writeexec.LockRows(rt, rt.statement.txn, node, input), err
+		}), nil
 	case *plan.SetOp:
 		return rt.openSetOp(node)
 	case *plan.CTEScan:

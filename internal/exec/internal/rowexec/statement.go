@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/writeexec"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/storage"
@@ -23,6 +24,7 @@ type Statement struct {
 	env      *sqlfn.Env
 	cancel   context.CancelCauseFunc
 	snapshot *storage.Snapshot
+	txn      *writeexec.Txn
 	budget   *Budget
 	root     *run
 	// actuals is nil without ANALYZE.
@@ -32,8 +34,8 @@ type Statement struct {
 }
 
 // NewStatement starts an execution, which must be ended.
-func NewStatement(env *sqlfn.Env, snapshot *storage.Snapshot, budget *Budget, analyze bool) *Statement {
-	s := &Statement{env: new(*env), snapshot: snapshot, budget: budget}
+func NewStatement(env *sqlfn.Env, snapshot *storage.Snapshot, txn *storage.Txn, budget *Budget, analyze bool) *Statement {
+	s := &Statement{env: new(*env), snapshot: snapshot, txn: writeexec.NewTxn(txn), budget: budget}
 	s.env.Context, s.cancel = context.WithCancelCause(env.Context)
 	s.root = &run{statement: s}
 	if analyze {

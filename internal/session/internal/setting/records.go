@@ -57,6 +57,8 @@ var activeRecords = []record{
 		parse: parseBitmapFormat},
 	{name: "statement_timeout", initial: "0", doc: "Cancels a statement that takes longer.",
 		parse: duration(func(v *Values, d time.Duration) { v.StatementTimeout = d })},
+	{name: "lock_timeout", initial: "0", doc: "Cancels a statement that waits longer for a lock.",
+		parse: duration(func(v *Values, d time.Duration) { v.LockTimeout = d })},
 	{name: "idle_session_timeout", initial: "0", doc: "Ends a session that idles longer outside a transaction.",
 		parse: duration(func(v *Values, d time.Duration) { v.IdleTimeout = d })},
 	{name: "idle_in_transaction_session_timeout", initial: "0", doc: "Ends a session that idles longer in a transaction.",
@@ -125,7 +127,8 @@ func inertRecords() []record {
 		"check_function_bodies", "escape_string_warning", "parallel_leader_participation", "synchronize_seqscans")
 	add("off", anyBool, "enable_partitionwise_aggregate", "enable_partitionwise_join", "jit",
 		"default_transaction_deferrable", "transaction_deferrable")
-	add("0", duration(func(*Values, time.Duration) {}), "lock_timeout", "client_connection_check_interval")
+	add("0", duration(func(*Values, time.Duration) {}), "client_connection_check_interval")
+	add("1s", duration(func(*Values, time.Duration) {}), "deadlock_timeout")
 	add("4MB", memory, "work_mem")
 	add("8MB", memory, "temp_buffers")
 	add("64MB", memory, "maintenance_work_mem")

@@ -21,9 +21,9 @@ type Values struct {
 	Style      sqltype.Style
 	SearchPath []string
 	// The timeouts are zero when they are off.
-	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
-	BitmapRewrite                                           bool
-	UserKeys                                                []string
+	StatementTimeout, LockTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
+	BitmapRewrite                                                        bool
+	UserKeys                                                             []string
 	// UserKeysSet says that pgvenn.user_key was given a value, even if that equals the default.
 	UserKeysSet             bool
 	SendNotice, SendWarning bool

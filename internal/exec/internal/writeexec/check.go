@@ -1,0 +1,44 @@
+package writeexec
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// Checker tests rows against a table's NOT NULL and CHECK constraints. One goroutine uses it at a time.
+type Checker struct {
+	snapshot *storage.Snapshot
+	table    *catalog.Relation
+	checks   []plan.Check
+	broken   []*plan.Evaluator
+}
+
+// NewChecker returns a checker for batches of all the table's columns, which the checks read as row.
+func NewChecker(snapshot *storage.Snapshot, table *catalog.Relation, checks []plan.Check, row []*plan.Column, scope plan.Scope) *Checker {
+	c := &Checker{snapshot: snapshot, table: table, checks: checks}
+	for _, check := range checks {
+		c.broken = append(c.broken, plan.Compile(&plan.Not{Arg: check.Condition}, row, scope))
+	}
+	return c
+}
+
+// Check reports the first row that breaks a constraint, as a *storage.RowError.
+func (c *Checker) Check(rows *sqltype.Batch) error {
+	var failure error
+	for i, broken := range c.broken {
+		found, err := broken.Select(rows)
+		if err != nil {
+			return err
+		}
+		// The rows after a bad one no longer matter, and it stays only for NOT NULL, which goes first.
+		if len(found) > 0 && (failure == nil || int(found[0]) < rows.Rows-1) {
+			failure, rows = c.snapshot.CheckViolation(c.table, c.checks[i].Name, rows, int(found[0])), rows.Slice(0, int(found[0])+1)
+		}
+	}
+	if err := c.snapshot.CheckNotNull(c.table, rows); err != nil {
+		return err
+	}
+	return failure
+}

@@ -1,0 +1,295 @@
+package writeexec
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+const (
+	// upsertBytes is how much input is resolved at once. Each round adds a segment to every group that it touches.
+	upsertBytes = 16 << 20
+	// maxRaces bounds the tries of a round that keeps losing keys to transactions whose rows are then gone again.
+	maxRaces = 1000
+)
+
+var errUpsertedTwice = sqltype.Errorf(pgerrcode.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+	WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+
+// upsert is INSERT ... ON CONFLICT. It works on many rows at once, with the outcome of taking them one by one.
+func (m *modification) upsert(input pipeline.Source) error {
+	checker := m.newChecker()
+	var proposed *sqltype.Batch
+	bytes := 0
+	flush := func() error {
+		rows := proposed
+		proposed, bytes = nil, 0
+		return (&round{modification: m, conflict: m.node.OnConflict, checker: checker, input: rows, proposed: pick(rows, m.row)}).run()
+	}
+	err := m.inOrder(input, func(rows *sqltype.Batch) error {
+		if err := checker.Check(pick(rows, m.row)); err != nil {
+			return err
+		}
+		if bytes += rows.Bytes(); proposed == nil {
+			// Slicing leaves no spare capacity, so that appending copies.
+			proposed = rows.Slice(0, rows.Rows)
+		} else {
+			proposed.Append(rows)
+		}
+		if bytes < upsertBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err != nil || proposed == nil {
+		return err
+	}
+	return flush()
+}
+
+// round resolves some proposed rows.
+type round struct {
+	*modification
+	conflict *plan.OnConflict
+	checker  *Checker
+	// proposed is the table's columns of input.
+	input, proposed *sqltype.Batch
+
+	// inserts and updates list the proposed rows that are added, and that replace the rows with oldIDs by updated.
+	inserts, updates []int32
+	oldIDs           []int64
+	updated          *sqltype.Batch
+}
+
+// run decides, and writes. It decides again if another transaction has taken one of the keys in between.
+func (r *round) run() error {
+	for races := 0; ; races++ {
+		decide := r.decideUpdates
+		if r.conflict.Set == nil {
+			decide = r.decideSkips
+		}
+		if err := decide(); err != nil {
+			return err
+		}
+		err := r.txn.use(r.store)
+		if err == nil {
+			return r.report()
+		}
+		if lost, cause := r.lostRace(err); !lost || races == maxRaces {
+			return cause
+		}
+	}
+}
+
+func (r *round) keysOf(rows *sqltype.Batch, index catalog.Index) []*sqltype.Vector {
+	keys := make([]*sqltype.Vector, len(index.Columns))
+	for i, id := range index.Columns {
+		keys[i] = rows.Columns[slices.IndexFunc(r.node.Table.Columns, func(c catalog.Column) bool { return c.ID == id })]
+	}
+	return keys
+}
+
+// find returns the row that has the key of each of some rows, once nobody is in the middle of changing it.
+func (r *round) find(rows *sqltype.Batch, index catalog.Index) (ids []int64, err error) {
+	err = r.txn.use(func(data *storage.Txn) error {
+		ids, err = data.FindKeys(r.rt.Env().Context, r.node.Table, index, r.keysOf(rows, index))
+		return err
+	})
+	return ids, err
+}
+
+// decideSkips is DO NOTHING: a row is added if all its keys are free, of stored rows and of earlier ones.
+func (r *round) decideSkips() error {
+	stored, keys := make([]bool, r.proposed.Rows), make([]*keyNumbers, len(r.conflict.Arbiters))
+	for i, index := range r.conflict.Arbiters {
+		ids, err := r.find(r.proposed, index)
+		if err != nil {
+			return err
+		}
+		for row, id := range ids {
+			stored[row] = stored[row] || id != storage.NoRow
+		}
+		keys[i] = numberKeys(r.keysOf(r.proposed, index))
+	}
+	taken := make([][]bool, len(keys))
+	for i := range taken {
+		taken[i] = make([]bool, keys[i].count())
+	}
+	r.inserts = rowsWhere(r.proposed.Rows, func(row int) bool {
+		for i, k := range keys {
+			if stored[row] || taken[i][k.numbers[row]] {
+				return false
+			}
+		}
+		for i, k := range keys {
+			taken[i][k.numbers[row]] = !hasNull(k.keys, row)
+		}
+		return true
+	})
+	return nil
+}
+
+// decideUpdates is DO UPDATE.
+func (r *round) decideUpdates() error {
+	index := r.conflict.Arbiters[0]
+	ids, found, err := r.lockExisting(index)
+	if err != nil {
+		return err
+	}
+	candidates, values, err := r.newValues(found, at(ids, found))
+	if err != nil {
+		return err
+	}
+	keys := numberKeys(r.keysOf(r.proposed, index))
+	var newKeys *keyNumbers
+	if len(candidates) > 0 {
+		newKeys = keys.more(r.keysOf(values, index))
+	}
+	// A key is written once a row of this round has it, and vacated if an update has moved its row to another.
+	written, vacated := make([]bool, keys.count()), make([]bool, keys.count())
+	var applied []int32
+	r.inserts, r.updates = nil, nil
+	next := int32(0)
+	for row, key := range keys.numbers {
+		candidate := int(next) < len(candidates) && candidates[next] == int32(row)
+		switch {
+		case written[key]:
+			return errUpsertedTwice
+		case ids[row] == storage.NoRow || vacated[key]:
+			r.inserts, written[key] = append(r.inserts, int32(row)), !hasNull(keys.keys, row)
+		case candidate:
+			r.updates, applied = append(r.updates, int32(row)), append(applied, next)
+			vacated[key], written[newKeys.numbers[next]] = true, !hasNull(newKeys.keys, int(next))
+		}
+		if candidate {
+			next++
+		}
+	}
+	if len(applied) == 0 {
+		return nil
+	}
+	r.oldIDs, r.updated = at(ids, r.updates), subset(values, applied)
+	return r.checker.Check(r.updated)
+}
+
+// lockExisting returns the id of the stored row that has each proposed key, and the proposed rows that have one.
+func (r *round) lockExisting(index catalog.Index) (ids []int64, found []int32, err error) {
+	ctx, table := r.rt.Env().Context, r.node.Table
+	for settled := false; !settled && err == nil; {
+		if ids, err = r.find(r.proposed, index); err != nil {
+			break
+		}
+		if found = rowsWhere(len(ids), func(row int) bool { return ids[row] != storage.NoRow }); len(found) == 0 {
+			break
+		}
+		err = r.txn.use(func(data *storage.Txn) error {
+			again, err := data.WroteKeysSince(ctx, r.rt.Snapshot(), table, index, r.keysOf(r.proposed, index), ids)
+			if again {
+				return errUpsertedTwice
+			}
+			if err != nil {
+				return err
+			}
+			states, err := data.LockRows(ctx, table, at(ids, found), storage.ForUpdate, storage.Block)
+			settled = err == nil && slices.Max(states) == storage.Unchanged
+			return err
+		})
+	}
+	return ids, found, err
+}
+
+// newValues returns those of some proposed rows that pass WHERE, and what SET makes of the rows with their keys.
+func (r *round) newValues(found []int32, ids []int64) (passing []int32, values *sqltype.Batch, err error) {
+	if len(found) == 0 {
+		return nil, nil, nil
+	}
+	var existing *sqltype.Batch
+	err = r.txn.use(func(data *storage.Txn) error {
+		existing, err = data.Fetch(r.node.Table, ids, r.conflict.Stored)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, layout := beside(subset(r.proposed, found), existing), slices.Concat(r.node.Row, r.conflict.Existing)
+	if where := r.conflict.Where; where != nil {
+		kept, err := plan.Compile(where, layout, r.rt).Select(rows)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, found = subset(rows, kept), at(found, kept)
+	}
+	for _, item := range r.conflict.Records {
+		record, err := evalAll([]plan.Expr{item.Expr}, layout, r.rt, rows)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, layout = beside(rows, record), append(layout, item.Column)
+	}
+	values, err = evalAll(r.conflict.Set, layout, r.rt, rows)
+	return found, values, err
+}
+
+// store writes all that was decided, or nothing.
+func (r *round) store(data *storage.Txn) (err error) {
+	before, inserter := data.Savepoint(), r.newInserter(data, len(r.updates) > 0)
+	defer inserter.Abort()
+	if len(r.updates) > 0 {
+		if err = data.Delete(r.node.Table, r.oldIDs); err == nil {
+			err = inserter.Replace(r.oldIDs, r.updated)
+		}
+	}
+	if err == nil && len(r.inserts) > 0 {
+		err = inserter.Add(subset(r.proposed, r.inserts))
+	}
+	if err == nil {
+		err = inserter.Finish()
+	}
+	if err != nil {
+		data.RollbackTo(before)
+	}
+	return err
+}
+
+// lostRace reports whether a failure to store may have come of a key that was taken after it was found free.
+// It returns the error to report otherwise.
+func (r *round) lostRace(failure error) (bool, error) {
+	violation, ok := errors.AsType[*sqltype.Error](failure)
+	if !ok || violation.Code != pgerrcode.UniqueViolation || len(r.inserts) == 0 {
+		return false, failure
+	}
+	for _, index := range r.conflict.Arbiters {
+		if index.Name == violation.Constraint && len(r.updates) == 0 {
+			return true, failure
+		}
+		ids, err := r.find(subset(r.proposed, r.inserts), index)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(ids, func(id int64) bool { return id != storage.NoRow && !slices.Contains(r.oldIDs, id) }) {
+			return true, failure
+		}
+	}
+	return false, failure
+}
+
+// report passes on the rows that were written, as they were stored.
+func (r *round) report() error {
+	if len(r.wanted) == 0 {
+		return r.wrote(&sqltype.Batch{Rows: len(r.inserts) + len(r.updates)})
+	}
+	rows := &sqltype.Batch{Rows: r.input.Rows, Columns: slices.Clone(r.input.Columns)}
+	if len(r.updates) > 0 {
+		for i, column := range r.row {
+			rows.Columns[column] = overwritten(rows.Columns[column], r.updates, r.updated.Columns[i])
+		}
+	}
+	return r.wrote(subset(rows, slices.Sorted(slices.Values(slices.Concat(r.inserts, r.updates)))))
+}

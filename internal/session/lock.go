@@ -1,0 +1,43 @@
+package session
+
+import (
+	"context"
+
+	"pgvenn/internal/plan"
+	"pgvenn/storage"
+)
+
+// lockTables takes the statement's table locks, and then moves it to the latest commit unless its snapshot is
+// fixed. It reports whether the catalog is still the one that the statement was bound to.
+func (st *statement) lockTables(ctx context.Context) (current bool, err error) {
+	s, data := st.session, st.session.txn.data
+	data.Repeatable, data.LockTimeout = s.settings.SnapshotFixed(), st.values.LockTimeout
+	if len(st.Locks) == 0 {
+		return true, nil
+	}
+	if _, explicit := st.Statement.(*plan.Lock); explicit && !s.txn.outlivesStatement() {
+		return false, needsBlock(st.Tag)
+	}
+	for _, lock := range st.Locks {
+		wait := storage.Block
+		if lock.NoWait {
+			wait = storage.NoWait
+		}
+		if err := data.LockTable(ctx, lock.Table, storage.TableLock(lock.Mode), wait); err != nil {
+			return false, err
+		}
+	}
+	if data.Repeatable {
+		return true, nil
+	}
+	bound := st.snapshot.CatalogVersion()
+	if err := data.Refresh(); err != nil {
+		return false, err
+	}
+	st.takeSnapshot()
+	return st.snapshot.CatalogVersion() == bound, nil
+}
+
+func (v functionView) Blockers(process int32) []int32 {
+	return v.st.session.engine.store.Blockers(process)
+}

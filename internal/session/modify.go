@@ -1,0 +1,48 @@
+package session
+
+import (
+	"context"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// modify runs INSERT, UPDATE, DELETE or MERGE.
+func (st *statement) modify(ctx context.Context, node *plan.Write) (outcome, error) {
+	tag := st.Tag
+	if tag == "INSERT" {
+		tag += " 0" // where PostgreSQL once gave the new row's OID
+	}
+	rows, err := st.finish(ctx, node.Query)
+	if err != nil {
+		return outcome{}, err
+	}
+	if node.Returning {
+		return outcome{tag: countedTag(tag, rows.count), rows: rows}, nil
+	}
+	return outcome{tag: countedTag(tag, rows.count)}, nil
+}
+
+// finish runs a query that writes or locks rows to its end, so that it is done with the transaction before the
+// next statement starts, however few of its rows the client asks for.
+func (st *statement) finish(ctx context.Context, query *plan.Query) (*heldRows, error) {
+	env := st.env(ctx)
+	root, err := st.optimize(env, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, held := st.start(env, root, false), &heldRows{memory: st.session.engine.memory}
+	defer rows.Close()
+	for err == nil {
+		var batch *sqltype.Batch
+		if batch, err = rows.Next(); batch == nil {
+			break
+		}
+		err = held.add(batch)
+	}
+	if err != nil {
+		held.close()
+		return nil, err
+	}
+	return held, nil
+}

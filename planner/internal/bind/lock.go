@@ -1,0 +1,140 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
+)
+
+// This file binds LOCK TABLE, and FOR UPDATE with its weaker forms.
+
+// lockTable has a relation locked before the statement runs.
+func (b *binder) lockTable(relation *catalog.Relation, mode plan.LockMode) {
+	b.locks = append(b.locks, plan.TableLock{Table: relation, Mode: mode})
+}
+
+func (b *binder) lockStatement(stmt *pg.LockStmt) *plan.Lock {
+	var add func(relation *catalog.Relation)
+	add = func(relation *catalog.Relation) {
+		lock := plan.TableLock{Table: relation, Mode: plan.LockMode(stmt.Mode), NoWait: stmt.Nowait}
+		if relation.ID.IsSystem() || slices.Contains(b.locks, lock) {
+			return
+		}
+		b.locks = append(b.locks, lock)
+		if relation.View != nil {
+			for _, use := range relation.View.Uses {
+				add(b.session.Catalog.RelationByID(use.Relation))
+			}
+		}
+	}
+	for _, node := range stmt.Relations {
+		add(b.readableRelation(node.GetRangeVar(), nowhere))
+	}
+	return &plan.Lock{}
+}
+
+var strengthNames = [...]string{
+	pg.LockClauseStrength_LCS_FORKEYSHARE: "FOR KEY SHARE", pg.LockClauseStrength_LCS_FORSHARE: "FOR SHARE",
+	pg.LockClauseStrength_LCS_FORNOKEYUPDATE: "FOR NO KEY UPDATE", pg.LockClauseStrength_LCS_FORUPDATE: "FOR UPDATE",
+}
+
+func strengthOf(clause *pg.LockingClause) string { return strengthNames[clause.Strength] }
+
+// checkLockable refuses a locking clause where a result row does not stand for stored rows.
+func (s *scope) checkLockable(stmt *pg.SelectStmt) {
+	if len(stmt.LockingClause) == 0 {
+		return
+	}
+	refuse := func(found bool, format string) {
+		if found {
+			panic(s.fail(nowhere, pgerrcode.FeatureNotSupported, format, strengthOf(stmt.LockingClause[0].GetLockingClause())))
+		}
+	}
+	refuse(stmt.Op != pg.SetOperation_SETOP_NONE, "%s is not allowed with UNION/INTERSECT/EXCEPT")
+	refuse(len(stmt.ValuesLists) > 0, "%s cannot be applied to VALUES")
+	refuse(len(stmt.DistinctClause) > 0, "%s is not allowed with DISTINCT clause")
+	refuse(len(stmt.GroupClause) > 0, "%s is not allowed with GROUP BY clause")
+	refuse(stmt.HavingClause != nil, "%s is not allowed with HAVING clause")
+	refuse(len(s.aggregates) > 0, "%s is not allowed with aggregate functions")
+	refuse(len(s.windows) > 0, "%s is not allowed with window functions")
+	refuse(len(s.sets) > 0, "%s is not allowed with set-returning functions in the target list")
+}
+
+// bindLocking binds the locking clauses of a SELECT, whose FROM and WHERE are in a node.
+func (sel *selection) bindLocking(stmt *pg.SelectStmt, node plan.Node) {
+	if len(stmt.LockingClause) == 0 {
+		return
+	}
+	sel.checkLockable(stmt)
+	l := sel.newRowLocker()
+	for _, node := range stmt.LockingClause {
+		clause := node.GetLockingClause()
+		shared, wait := clause.Strength <= pg.LockClauseStrength_LCS_FORSHARE, plan.WaitPolicy(clause.WaitPolicy-pg.LockWaitPolicy_LockWaitBlock)
+		for _, item := range sel.lockedItems(clause) {
+			if i := slices.Index(l.scans, item.scan); i >= 0 {
+				table := &l.lock.Tables[i]
+				table.Shared, table.Wait = table.Shared && shared, max(table.Wait, wait)
+				continue
+			}
+			l.add(item.scan, shared, wait)
+			sel.lockTable(item.relation, plan.RowShare)
+			sel.effect = "SELECT " + strengthOf(clause)
+		}
+	}
+	if len(l.scans) > 0 {
+		l.recheckJoins(node)
+		l.lock.Lazy, sel.locker = sel.limit != nil, l
+	}
+}
+
+// lockedItems returns the tables that a clause names, or all of FROM.
+func (s *scope) lockedItems(clause *pg.LockingClause) []*fromItem {
+	strength, items := strengthOf(clause), s.items
+	if len(clause.LockedRels) > 0 {
+		items = nil
+	}
+	for _, node := range clause.LockedRels {
+		name := node.GetRangeVar()
+		if name.Schemaname != "" {
+			panic(s.fail(name.Location, pgerrcode.SyntaxError, "%s must specify unqualified relation names", strength))
+		}
+		i := slices.IndexFunc(s.items, func(item *fromItem) bool { return item.name == name.Relname })
+		if i < 0 {
+			panic(s.fail(name.Location, pgerrcode.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, name.Relname, strength))
+		}
+		s.refuse(s.items[i].scan == nil, name.Location, strength+" of anything but a table")
+		items = append(items, s.items[i])
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item *fromItem) bool {
+		s.refuse(item.subquery || item.relation != nil && item.scan == nil, nowhere, strength+" through a view or a subquery in FROM")
+		if item.scan != nil && item.padded != nil {
+			panic(s.fail(nowhere, pgerrcode.FeatureNotSupported, "%s cannot be applied to the nullable side of an outer join", strength))
+		}
+		return item.scan == nil
+	})
+}
+
+// carryForLocks adds to the select list what locking its rows takes.
+func (sel *selection) carryForLocks(project *plan.Project) plan.Node {
+	if sel.locker == nil {
+		return project
+	}
+	sel.locker.redo(project.Items)
+	for _, column := range sel.locker.carried(project.Input, project.Columns()) {
+		project.Items = append(project.Items, plan.Item{Column: column, Expr: column})
+		sel.targets = append(sel.targets, &target{column: column})
+	}
+	return project
+}
+
+func (sel *selection) locked(input plan.Node) plan.Node {
+	if sel.locker == nil {
+		return input
+	}
+	sel.locker.lock.Input = input
+	return sel.locker.lock
+}

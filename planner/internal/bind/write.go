@@ -1,0 +1,200 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
+)
+
+// This file holds what INSERT, UPDATE, DELETE and MERGE share.
+
+var (
+	inUpdate    = &clause{name: "UPDATE"}
+	inReturning = &clause{name: "RETURNING"}
+	inMergeWhen = &clause{name: "MERGE WHEN conditions"}
+)
+
+// write is a bound statement that changes rows. Its query has a row for each of them.
+type write struct {
+	*query
+	tag       string
+	returning bool
+}
+
+func (b *binder) writeStatement(node *pg.Node) (*plan.Write, string) {
+	w := b.write(node, nil)
+	b.effect = w.tag
+	return &plan.Write{Query: b.finishQuery(w.query), Returning: w.returning}, w.tag
+}
+
+// write binds one of the four statements, on its own or as an entry of WITH.
+func (b *binder) write(node *pg.Node, parent *scope) write {
+	s := b.newScope(parent)
+	bind := func(tag string, with *pg.WithClause, returning []*pg.Node, body func() *query) write {
+		ctes := s.with(with)
+		q := body()
+		q.node = ctes.around(q.node)
+		return write{q, tag, len(returning) > 0}
+	}
+	if stmt := node.GetInsertStmt(); stmt != nil {
+		return bind("INSERT", stmt.WithClause, stmt.ReturningList, func() *query { return s.insert(stmt) })
+	}
+	if stmt := node.GetUpdateStmt(); stmt != nil {
+		return bind("UPDATE", stmt.WithClause, stmt.ReturningList, func() *query { return s.update(stmt) })
+	}
+	if stmt := node.GetDeleteStmt(); stmt != nil {
+		return bind("DELETE", stmt.WithClause, stmt.ReturningList, func() *query { return s.delete(stmt) })
+	}
+	stmt := node.GetMergeStmt()
+	return bind("MERGE", stmt.WithClause, nil, func() *query { return s.merge(stmt) })
+}
+
+func (c *cte) bindWrite() {
+	s := c.list.scope
+	if c.def.Ctequery.GetMergeStmt() != nil {
+		panic(s.fail(c.def.Location, pgerrcode.FeatureNotSupported, "MERGE not supported in WITH query"))
+	}
+	if s.parent != nil {
+		panic(s.fail(c.def.Location, pgerrcode.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level"))
+	}
+	w := s.write(c.def.Ctequery, s)
+	c.query, c.silent, c.id.Writes = w.query, !w.returning, true
+	s.writesInWith, s.effect = true, "SELECT"
+}
+
+// checkNoWrites guards a query that is to run later, or more than once.
+func (b *binder) checkNoWrites(place string) {
+	if b.writesInWith {
+		panic(b.fail(nowhere, pgerrcode.FeatureNotSupported, "%s must not contain data-modifying statements in WITH", place))
+	}
+}
+
+// copiedQuery binds the query of COPY ... TO, which may be a write.
+func (b *binder) copiedQuery(node *pg.Node) *plan.Query {
+	if stmt := node.GetSelectStmt(); stmt != nil {
+		return b.selectStatement(stmt)
+	}
+	w, _ := b.writeStatement(node)
+	if !w.Returning {
+		panic(b.fail(nowhere, pgerrcode.FeatureNotSupported, "COPY query must have a RETURNING clause"))
+	}
+	return w.Query
+}
+
+// targetTable returns the table that a statement writes to.
+func (b *binder) targetTable(name *pg.RangeVar, verb string) *catalog.Relation {
+	table := b.relation(name, name.Location)
+	b.refuse(table.View != nil, name.Location, verb+" a view")
+	b.lockTable(table, plan.RowExclusive)
+	return table
+}
+
+// newModify returns the node that writes some columns of its input, one for each of a table's, to that table.
+func (b *binder) newModify(command plan.Command, table *catalog.Relation, name *pg.RangeVar, row []*plan.Column) *plan.Modify {
+	return &plan.Modify{Command: command, Table: table, Alias: aliasOr(name.Alias, table.Name), Row: row}
+}
+
+// returning binds a RETURNING list, which may be empty.
+func (s *scope) returning(list []*pg.Node) *selection {
+	sel := &selection{scope: s}
+	sel.bindTargets(inReturning, list)
+	for _, t := range sel.targets {
+		t.expr = s.typed(t.operand)
+	}
+	return sel
+}
+
+// rowSource offers some columns, one for each of a table's, as a row of that table.
+func (s *scope) rowSource(table *catalog.Relation, row []*plan.Column, alias *pg.Alias) *source {
+	item := &fromItem{name: table.Name, relation: table, fields: make([]field, len(row))}
+	for i, column := range row {
+		item.fields[i] = field{table.Columns[i].Name, column}
+		s.info(column).lineage = lineage{table: table.ID, column: table.Columns[i].ID}
+	}
+	return s.newSource(oneRow(), item, alias)
+}
+
+// change is an UPDATE, DELETE or MERGE in the making: stored rows, and what is computed from them before they
+// are locked.
+type change struct {
+	*rowLocker
+	table  *catalog.Relation
+	name   *pg.RangeVar
+	target *source
+	node   plan.Node
+	// computed lists the columns that compute has added.
+	computed []*plan.Column
+}
+
+func (s *scope) newChange(name *pg.RangeVar, verb string) *change {
+	table := s.targetTable(name, verb)
+	c := &change{rowLocker: s.newRowLocker(), table: table, name: name, target: s.relationSource(table, table.Columns, name)}
+	c.node = c.target.node
+	c.add(c.target.items[0].scan, false, plan.Wait)
+	return c
+}
+
+func (c *change) rowID() *plan.Column { return c.lock.Tables[0].RowID }
+
+// oldRow returns the target's columns as they are stored.
+func (c *change) oldRow() []*plan.Column { return c.target.items[0].scan.Output[:len(c.table.Columns)] }
+
+// find joins the target to the entries of FROM or USING, and applies WHERE.
+func (c *change) find(from []*pg.Node, where *pg.Node) {
+	c.visible = []*source{c.target}
+	if len(from) > 0 {
+		c.target.barred = true
+		c.node = &plan.Join{Kind: plan.InnerJoin, Left: c.node, Right: c.from(from)}
+		c.target.barred = false
+	}
+	if where != nil {
+		c.refuse(where.GetCurrentOfExpr() != nil, nowhere, "WHERE CURRENT OF")
+		condition := c.condition("WHERE", c.exprIn(inWhere, where))
+		c.node = filter(c.node, condition)
+		c.recheck(plan.Conjuncts(condition))
+	}
+}
+
+// compute adds columns to the rows.
+func (c *change) compute(items ...plan.Item) {
+	c.extendBy(items)
+	c.redo(items)
+}
+
+func (c *change) extendBy(items []plan.Item) {
+	if len(items) > 0 {
+		c.node = &plan.Project{Input: c.node, Items: append(plan.PassThrough(c.node.Columns()), items...)}
+		c.computed = append(c.computed, plan.ItemColumns(items)...)
+	}
+}
+
+// computeRow adds a column for each of the table's.
+func (c *change) computeRow(values []plan.Expr) []*plan.Column {
+	items := make([]plan.Item, len(values))
+	for i, e := range values {
+		stored := c.table.Columns[i]
+		items[i] = plan.Item{Column: c.newColumn("", stored.Name, stored.Type), Expr: e}
+	}
+	c.compute(items...)
+	return plan.ItemColumns(items)
+}
+
+// finish puts the lock, the write and RETURNING above the rows.
+func (c *change) finish(modify *plan.Modify, returning *selection) *query {
+	returned := make([]plan.Expr, len(returning.targets))
+	for i, t := range returning.targets {
+		returned[i] = t.expr
+	}
+	shown := slices.DeleteFunc(plan.Reads(&plan.And{Args: returned}), func(column *plan.Column) bool {
+		return slices.Contains(c.computed, column)
+	})
+	c.redo(plan.PassThrough(shown))
+	columns := slices.Concat(c.computed, shown)
+	c.lock.Input = &plan.Project{Input: c.node, Items: plan.PassThrough(append(columns, c.carried(c.node, columns)...))}
+	modify.Input, modify.RowID = c.lock, c.rowID()
+	return returning.finish(modify)
+}
