@@ -140,15 +140,18 @@ func extremeAggregates(name string, sign int, doc string) []*Function {
 		each("interval", extreme(sign, anywhere(sqltype.Span.Cmp)),
 			"(x * interval '1 day')"+fromNumbers),
 		each("text", extreme(sign, anywhere(strings.Compare)), "(x)"+fromWords),
-		each("bpchar", extreme(sign, comparerOf(sqltype.StringValue)), "(x::T)"+fromWords),
-		each("anyarray", extreme(sign, comparerOf(arrayValue)), "(ARRAY[x, y])"+fromPairs),
+		each("bpchar", reduce(func(state, value string) string {
+			if sqltype.Compare(sqltype.Bpchar, sqltype.StringValue(value), sqltype.StringValue(state))*sign > 0 {
+				return value
+			}
+			return state // Of this type alone, PostgreSQL keeps the earlier of two equal values.
+		}), "(x::T)"+fromWords),
+		each("anyarray", extreme(sign, compareArrays), "(ARRAY[x, y])"+fromPairs),
 	)
 }
 
-func comparerOf[T Element](value func(T) sqltype.Value) func(Site) func(a, b T) int {
-	return func(site Site) func(a, b T) int {
-		return func(a, b T) int { return sqltype.Compare(site.Result, value(a), value(b)) }
-	}
+func compareArrays(site Site) func(a, b *sqltype.Array) int {
+	return func(a, b *sqltype.Array) int { return sqltype.Compare(site.Result, arrayValue(a), arrayValue(b)) }
 }
 
 func arrayValue(a *sqltype.Array) sqltype.Value { return sqltype.ObjectValue(a) }

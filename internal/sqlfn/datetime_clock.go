@@ -51,6 +51,9 @@ func atZone[Z string | sqltype.Span](
 	return WithSite(func(Site) ScalarBody {
 		find := rememberLast(find)
 		return Try2(func(name Z, instant int64) (int64, error) {
+			if sqltype.IsInfinite(instant) {
+				return instant, nil
+			}
 			zone, err := find(name)
 			if err != nil {
 				return 0, err

@@ -36,7 +36,7 @@ func truncateInZone(site Site) ScalarBody {
 	units, lookup := unitReader{of: site.Result}, rememberLast(sqltype.LookupZone)
 	return Try3(func(name string, instant int64, zoneName string) (int64, error) {
 		zone, err := lookup(zoneName)
-		if err != nil {
+		if err != nil && !sqltype.IsInfinite(instant) {
 			return 0, err
 		}
 		return truncateInstant(&units, name, instant, zone)
