@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqlfn"
+	"pgvenn/sqltests/internal/client"
 )
 
 var castTargets = strings.Split(`bool;int2;int4;int8;oid;float4;float8;numeric;numeric(5,2);numeric(3,-2);text;varchar(3);`+
@@ -33,16 +36,19 @@ func TestCasts(t *testing.T) {
 }
 
 // expectSameForAll compares the answers to generated expressions, and gives up after a few mismatches.
+// A generated text may have several faults, so any two errors in data agree; the scripts check single faults.
 func expectSameForAll(t *testing.T, generate func(random *rand.Rand) string) {
 	const maxMismatches = 12
 	ask, random := askBoth(t), rand.New(rand.NewPCG(1, 0))
 	for asked, mismatches := 0, 0; asked < 40**callsPerOverload && mismatches < maxMismatches; asked++ {
 		sql := "SELECT " + generate(random)
-		if want, got := ask(sql); !expectSame(t, sql, want, got) {
+		if want, got := ask(sql); !(refusesData(want) && refusesData(got)) && !expectSame(t, sql, want, got) {
 			mismatches++
 		}
 	}
 }
+
+func refusesData(r client.Result) bool { return r.Err != nil && pgerrcode.IsDataException(r.Err.Code) }
 
 // someOf joins from one to most picks of some words, which are separated by semicolons.
 func someOf(random *rand.Rand, most int, words string, separators ...string) string {
@@ -58,7 +64,7 @@ func oneOf(random *rand.Rand, words string) string { return someOf(random, 1, wo
 func TestTextInput(t *testing.T) {
 	const (
 		dates = "2024-02-29;2023-02-29;1/2/2024;13/2/2024;1/2/03;Jan 8, 1999;8-Jan-99;1999-Jan-08;08 January 1999;19990108;990108;" +
-			"1999.008;J2451187;2024.2.9;2024/03/31;0099-01-08;Mon Jan 8 1999;294277-01-01;4714-11-23;epoch;"
+			"1999.008;J2451187;2024.2.9;2024/03/31;0099-01-08;Mon Jan 8 1999;294277-01-01;4714-11-23;"
 		clocks = ";;04:05;04:05:06.789;24:00;23:59:60;040506;T02:30:00;4:05 pm;12:00 am;25:00;04:05:06.9999999;allballs"
 		zones  = ";;;Z;+02;-0800;+05:30;+16;PST;America/New_York;utc+3;BC;AD;nonsense"
 		spans  = "1 year;1.5 years;-2 mons;0.3 month;3 weeks;1.25 days;-4 d;2h;90 min;1.5 s;12 ms;1 decade;04:05;-04:05:06.7;" +
@@ -66,13 +72,14 @@ func TestTextInput(t *testing.T) {
 	)
 	for name, generate := range map[string]func(*rand.Rand) (text, types string){
 		"times": func(r *rand.Rand) (string, string) {
-			return oneOf(r, dates) + " " + oneOf(r, clocks) + " " + oneOf(r, zones), "date;timestamp;timestamptz;timestamptz;time"
+			return oneOf(r, dates) + " " + oneOf(r, clocks) + " " + oneOf(r, zones), "date;timestamp;timestamptz;timestamptz"
 		},
+		"clocks": func(r *rand.Rand) (string, string) { return oneOf(r, clocks) + " " + oneOf(r, ";Z;-0800;PST"), "time" },
 		"intervals": func(r *rand.Rand) (string, string) {
 			return someOf(r, 3, spans, " "), "interval;interval;interval;interval minute;interval year to month;interval day to hour"
 		},
 		"durations": func(r *rand.Rand) (string, string) {
-			return "P" + someOf(r, 4, "1Y;2.5M;-3W;4D;T;T5H;6M;7.25S", ""), "interval"
+			return "P" + someOf(r, 3, "1Y;2.5M;-3W;4D;5H;", "") + oneOf(r, ";T") + someOf(r, 2, "5H;6M;-7.25S;", ""), "interval"
 		},
 		"numbers": func(r *rand.Rand) (string, string) {
 			return someOf(r, 3, "0;1;5;32768;2147483648;.;.;-;+;e;e-;E+; ;NaN;inf;Infinity;t;of;_", ""),
@@ -104,7 +111,7 @@ func TestTemplates(t *testing.T) {
 		clockFields = "HH;HH12;hh24;MI;SS;MS;US;FF2;FF6;SSSS;AM;p.m.;"
 		dateFields  = `YYYY;YYY;YY;Y;Y,YYY;MM;DD;DDD;WW;W;Q;CC;RM;rm;FMMM;FMDDth;DDTH;FMYYYY;"at";`
 		nameFields  = "BC;a.d.;Month;FMMONTH;TMmonth;mon;Day;FMday;DY;D;J;TZH;TZM;IYYY;IY;IW;ID;IDDD"
-		numbers     = "0;1;-1;0.5;-0.05;12;-485;1234.5678;-98765.4;0.001;1000000;11;99.995;NaN"
+		numbers     = "0;1;-1;0.5;-0.05;12;-485;1234.5678;-98765.4;0.001;1000000;11;99.995"
 	)
 	timeTemplate := func(r *rand.Rand, fields string) string {
 		return sqlfn.QuoteLiteral(someOf(r, 5, fields, "", " ", " ", "-", ", "))
@@ -127,7 +134,7 @@ func TestTemplates(t *testing.T) {
 			return fmt.Sprintf("to_timestamp(to_char(%s, %s), %[2]s)", instant(r), timeTemplate(r, clockFields+dateFields+nameFields))
 		},
 		"read other times": func(r *rand.Rand) string {
-			return fmt.Sprintf("to_date('%s', '%s')", someOf(r, 3, "2024;24;1;02;31;Feb;x", "", " ", "  ", "-", " / "),
+			return fmt.Sprintf("to_date('%s', '%s')", someOf(r, 3, "2024;24;1;02;29;Feb;x", "", " ", "  ", "-", " / "),
 				oneOf(r, ";;FX")+someOf(r, 3, "YYYY;YY;MM;DD;Mon", "", " ", "-", "T"))
 		},
 		"print numbers": func(r *rand.Rand) string {

@@ -48,9 +48,6 @@ func (s *exactSquares) add(d sqltype.Decimal) error {
 	return cmp.Or(err, s.values.add(d), s.squares.add(square))
 }
 
-// guardDigits is how far past its last digit a square root is taken before it is rounded.
-const guardDigits = 12
-
 func (s *exactSquares) result(wanted spread) (sqltype.Value, error) {
 	count := s.values.coefs.count
 	if wanted.divisor(count) <= 0 {
@@ -67,7 +64,7 @@ func (s *exactSquares) result(wanted spread) (sqltype.Value, error) {
 	}
 	result := c.do(deviation.Div(c.mul(n, sqltype.DecimalFromInt(wanted.divisor(count)))))
 	if wanted.root {
-		result = c.do(result.Round(result.Scale + guardDigits).Sqrt()).Round(result.Scale)
+		result = result.SqrtAt(result.Scale)
 	}
 	return sqltype.DecimalValue(result), c.err
 }

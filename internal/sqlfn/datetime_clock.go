@@ -1,6 +1,7 @@
 package sqlfn
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -182,13 +183,15 @@ func timestampSeries(site Site, args []sqltype.Value) (Generator, error) {
 	if direction == 0 {
 		return nil, errZeroStep
 	}
-	return func() (_ *sqltype.Batch, err error) {
+	var overflow error // It is raised after the rows before it, which may be all that the query wants.
+	return func() (*sqltype.Batch, error) {
+		if overflow != nil {
+			return nil, overflow
+		}
 		var values []int64
-		for len(values) < sqltype.BatchRows && (direction > 0 && next <= stop || direction < 0 && next >= stop) {
+		for overflow == nil && len(values) < sqltype.BatchRows && cmp.Compare(next, stop) != direction {
 			values = append(values, next)
-			if next, err = shiftInstant(next, step, 1, zone); err != nil {
-				return nil, err
-			}
+			next, overflow = shiftInstant(next, step, 1, zone)
 		}
 		return oneColumn(vector(site.Result, values, nil)), nil
 	}, nil

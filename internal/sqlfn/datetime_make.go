@@ -17,17 +17,18 @@ func init() { Register(datetimeFamily, makingFunctions) }
 
 func makingFunctions() []*Function {
 	const fields, values = "int4, int4, int4, int4, int4, float8", "2024, 2, 29, 13, 45, 10.5"
+	const names = "year month mday hour min sec"
 	records := []*Function{
 		Def("make_date(int4, int4, int4) date", Try3(makeDate),
-			"Makes a date from a year, month and day; a negative year is BC.", "make_date(2024, 2, 29)"),
+			"Makes a date from a year, month and day; a negative year is BC.", "make_date(2024, 2, 29)").Named("year month day"),
 		Def("make_time(int4, int4, float8) time", Try3(makeTime),
-			"Makes a time from an hour, minute and second.", "make_time(13, 45, 10.5)"),
+			"Makes a time from an hour, minute and second.", "make_time(13, 45, 10.5)").Named("hour min sec"),
 		Def("make_timestamp("+fields+") timestamp", Rows(makeTimestamp),
-			"Makes a timestamp from its six fields.", "make_timestamp("+values+")"),
+			"Makes a timestamp from its six fields.", "make_timestamp("+values+")").Named(names),
 		Def("make_timestamptz("+fields+") timestamptz stable", Rows(makeTimestamp),
 			"Is make_timestamp in the session's time zone, or in a given one.", "make_timestamptz("+values+")"),
 		Def("make_timestamptz("+fields+", text) timestamptz stable", Rows(makeTimestamp),
-			"", "make_timestamptz("+values+", 'Europe/Oslo')"),
+			"", "make_timestamptz("+values+", 'Europe/Oslo')").Named(names + " timezone"),
 		Def("to_timestamp(float8) timestamptz", Try1(fromUnixSeconds),
 			"Reads seconds since 1970.", "to_timestamp(1700000000.25)"),
 	}
@@ -36,7 +37,7 @@ func makingFunctions() []*Function {
 	doc := "Makes an interval from years, months, weeks, days, hours, mins and secs."
 	for n := len(types); n >= 0; n-- {
 		records = append(records, Def("make_interval("+strings.Join(types[:n], " ")+") interval", Rows(makeInterval),
-			doc, "make_interval("+strings.Join(counts[:n], ", ")+")"))
+			doc, "make_interval("+strings.Join(counts[:n], ", ")+")").Named("years=0 months=0 weeks=0 days=0 hours=0 mins=0 secs=0"))
 		doc = ""
 	}
 	return records

@@ -29,6 +29,8 @@ type Function struct {
 	// Variadic repeats the last argument one or more times.
 	Variadic bool
 	Result   sqltype.Type
+	// Params is set on some overload of a function whose arguments may be given by name.
+	Params []Parameter
 	// TakesNulls is set if a NULL argument need not give NULL; PostgreSQL calls the others strict.
 	TakesNulls bool
 	Volatility Volatility
@@ -40,6 +42,9 @@ type Function struct {
 	Window    WindowBody
 	Table     *TableBody
 }
+
+// Parameter names an argument. Default is the text of a constant, or empty if the argument must be given.
+type Parameter struct{ Name, Default string }
 
 // Site is one call of a function in a plan, with polymorphic types resolved.
 type Site struct {

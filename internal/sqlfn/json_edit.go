@@ -15,6 +15,7 @@ func init() { Register(jsonFamily, jsonEditors) }
 func jsonEditors() []*Function {
 	const object, array = sampleObject + "::jsonb", sampleArray + "::jsonb"
 	const edit, change = "(jsonb, text[], jsonb", "(" + sampleObject + ", '{a,b,1}', '7'"
+	const names = "jsonb_in path replacement "
 	yes, no := vector(sqltype.Bool, []bool{true}, nil), vector(sqltype.Bool, []bool{false}, nil)
 	set, insert, lax := Try4(setJSON), Try4(insertJSON), RowsWithNulls(setJSONLax)
 	asJSONNull := textDefault("use_json_null")
@@ -35,14 +36,15 @@ func jsonEditors() []*Function {
 		}), "Deletes the value at a path.", object+" #- '{a,b,0}'"),
 		Def("jsonb_set"+edit+") jsonb", Defaults(set, yes),
 			"Replaces the value at a path, or adds it unless a fourth argument is false.", "jsonb_set"+change+")"),
-		Def("jsonb_set"+edit+", bool) jsonb", set, "", "jsonb_set"+change+", false)"),
+		Def("jsonb_set"+edit+", bool) jsonb", set, "", "jsonb_set"+change+", false)").Named(names+"create_if_missing"),
 		Def("jsonb_set_lax"+edit+") jsonb nulls", Defaults(lax, yes, asJSONNull),
 			"Is jsonb_set, with a fifth argument that says what a NULL does.", "jsonb_set_lax('[1]', '{0}', NULL)"),
 		Def("jsonb_set_lax"+edit+", bool) jsonb nulls", Defaults(lax, asJSONNull), "", "jsonb_set_lax"+change+", true)"),
-		Def("jsonb_set_lax"+edit+", bool, text) jsonb nulls", lax, "", "jsonb_set_lax('[1]', '{0}', NULL, true, 'delete_key')"),
+		Def("jsonb_set_lax"+edit+", bool, text) jsonb nulls", lax, "", "jsonb_set_lax('[1]', '{0}', NULL, true, 'delete_key')").
+			Named(names+"create_if_missing=true null_value_treatment"),
 		Def("jsonb_insert"+edit+") jsonb", Defaults(insert, no),
 			"Adds a key, or an element before a path, or after it if a fourth argument is true.", "jsonb_insert"+change+")"),
-		Def("jsonb_insert"+edit+", bool) jsonb", insert, "", "jsonb_insert"+change+", true)"),
+		Def("jsonb_insert"+edit+", bool) jsonb", insert, "", "jsonb_insert"+change+", true)").Named(names+"insert_after"),
 		Def("jsonb_pretty(jsonb) text", amplifying(prettyJSON), "Prints with indentation.", "jsonb_pretty("+sampleObject+")"),
 	)
 }

@@ -158,8 +158,8 @@ func castArrays(values *Vector, to Type, context Coercion, style *Style) (*Vecto
 func relabel(values *Vector, to Type, _ *Style) (*Vector, error) { return values.As(to), nil }
 
 func viaParsing(values *Vector, to Type, style *Style) (*Vector, error) {
-	// An interval's fields say how its text is read; any other modifier is applied afterwards.
-	if to.Kind != KindInterval {
+	// An interval's fields say how a literal is read; any other modifier is applied afterwards.
+	if to.Kind != KindInterval || values.Type.Kind != KindUnknown {
 		to = to.WithTypmod(-1)
 	}
 	parsed, _, err := ParseVector(to, values, style)

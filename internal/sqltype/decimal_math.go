@@ -25,9 +25,13 @@ func (d Decimal) Sqrt() (Decimal, error) {
 		return d, nil
 	}
 	weight, _ := d.firstGroup()
-	scale := chosenScale((weight+1)*groupDigits/2-1, d)
+	return d.SqrtAt(chosenScale((weight+1)*groupDigits/2-1, d)), nil
+}
+
+// SqrtAt returns the square root of a finite d that is not negative, rounded to a scale.
+func (d Decimal) SqrtAt(scale int32) Decimal {
 	working := max(scale+1, d.Scale)
-	return decimalOf(new(apd.BigInt).Sqrt(d.coefficientAt(2*working)), working).Round(scale), nil
+	return decimalOf(new(apd.BigInt).Sqrt(d.coefficientAt(2*working)), working).Round(scale)
 }
 
 // Ln returns the natural logarithm of d.

@@ -152,6 +152,7 @@ func (p *intervalParser) readClock(text string) error {
 	} else if err != nil {
 		return err
 	}
+	p.micros = 0 // As in PostgreSQL, a clock replaces what a fraction to its right has spilled.
 	p.addMicros(sign*c.hour, calendar.Hour)
 	p.addMicros(sign*c.belowHours(), 1)
 	p.unit = calendar.Days

@@ -42,7 +42,7 @@ func (s *scope) resolveCall(f *pg.FuncCall) *call {
 }
 
 func (s *scope) callOperands(f *pg.FuncCall) []operand {
-	nodes := f.Args
+	nodes := s.positionalArgs(f)
 	if f.FuncVariadic {
 		array := last(nodes).GetAArrayExpr()
 		s.refuse(array == nil, f.Location, "VARIADIC with anything but ARRAY[...]")

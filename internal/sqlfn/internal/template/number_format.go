@@ -40,10 +40,12 @@ func (t *Number) FormatFloat(f float64, reliable int) string {
 	case t.scientific:
 		return fmt.Sprintf("% .*e", t.fraction, f)
 	}
-	if f *= math.Pow10(t.shift); !finite || math.IsInf(f, 0) {
-		return t.layOut(sqltype.DecimalFromFloat(f, 64).String(), t.fraction)
+	f *= math.Pow10(t.shift)
+	wholeDigits := len(strconv.FormatFloat(math.Abs(f), 'f', 0, 64))
+	fraction := max(min(t.fraction, reliable-wholeDigits), 0)
+	if math.IsInf(f, 0) {
+		return t.layOut(sqltype.DecimalFromFloat(f, 64).String(), max(min(t.fraction, reliable-len("Infinity")), 0))
 	}
-	fraction := max(min(t.fraction, reliable-len(strconv.FormatFloat(math.Abs(f), 'f', 0, 64))), 0)
 	return t.layOut(strconv.FormatFloat(f, 'f', fraction, 64), fraction)
 }
 

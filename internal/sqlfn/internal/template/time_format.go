@@ -39,7 +39,7 @@ func MomentOf(s sqltype.Span) Moment {
 	months, days := int64(s.Months), int64(s.Days)
 	return Moment{
 		date:  calendar.Date{Year: months / calendar.MonthsPerYear, Month: months % calendar.MonthsPerYear, Day: days},
-		day:   calendar.Date{Month: 1, Day: days}.AddMonths(months-1).Days() + days - min(days, 28),
+		day:   calendar.Date{Month: 1, Day: 1}.AddMonths(months-1).Days() + days - 1,
 		clock: s.Micros, interval: true,
 	}
 }
@@ -76,21 +76,16 @@ func needsCalendar(field string) bool {
 	return false
 }
 
-// appendNumber pads a number to a width. A negative width counts the sign too, and FM leaves it alone.
+// appendNumber pads a number to a width. FM leaves a negative width alone, and that counts the sign, as days and weeks do.
 func (n *timeNode) appendNumber(text []byte, value int64, width int) []byte {
-	start := len(text)
-	switch {
-	case width < 0:
-		text = fmt.Appendf(text, "%0*d", -width, value)
-	case n.unpadded:
+	start, signCounts := len(text), width < 0 || n.field[0] == 'D' || n.field[0] == 'W'
+	if n.unpadded && width > 0 {
 		width = 0
-		fallthrough
-	default:
-		if value < 0 {
-			text, value = append(text, '-'), -value
-		}
-		text = calendar.AppendPadded(text, value, width)
 	}
+	if width = max(width, -width); value < 0 {
+		text, value, width = append(text, '-'), -value, width-int(sqltype.BoolInt(signCounts))
+	}
+	text = calendar.AppendPadded(text, value, width)
 	if n.ordinal {
 		text = append(text, ordinalSuffix(string(text[start:]), n.lowerOrdinal)...)
 	}
