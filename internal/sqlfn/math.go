@@ -49,13 +49,8 @@ func roundingFunctions() []*Function {
 	)
 }
 
-// maxRoundingScale is as far from the point as round and trunc reach; larger requests are cut to it.
-const maxRoundingScale = 2000
-
 func atScale(round func(sqltype.Decimal, int32) sqltype.Decimal) func(sqltype.Decimal, int64) sqltype.Decimal {
-	return func(d sqltype.Decimal, scale int64) sqltype.Decimal {
-		return round(d, int32(max(-maxRoundingScale, min(scale, maxRoundingScale))))
-	}
+	return func(d sqltype.Decimal, scale int64) sqltype.Decimal { return round(d, int32(scale)) }
 }
 
 func absInt(x int64) (int64, bool) { return max(x, -x), x != math.MinInt64 }
