@@ -36,3 +36,8 @@ func PrintView(session *Session, view *catalog.Relation) (string, error) {
 func PrintDefault(session *Session, column *catalog.Column) (string, error) {
 	return bind.PrintDefault(session, column)
 }
+
+// PrintCheck is PrintView for a CHECK constraint's condition, which it puts in parentheses.
+func PrintCheck(session *Session, table *catalog.Relation, check *catalog.Check) (string, error) {
+	return bind.PrintCheck(session, table, check)
+}

@@ -67,8 +67,6 @@ func init() {
 	defineTable(3764, "pg_ts_template", `oid oid, tmplname name, tmplnamespace oid, tmplinit regproc, tmpllexize regproc`,
 		nil)
 	defineTable(1418, "pg_user_mapping", "oid oid, umuser oid, umserver oid, umoptions text[]?", nil)
-	defineTable(2224, "pg_sequence", `seqrelid oid, seqtypid oid, seqstart int8, seqincrement int8, seqmax int8,
-		seqmin int8, seqcache int8, seqcycle bool`, nil)
 }
 
 func init() {

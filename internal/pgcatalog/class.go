@@ -40,19 +40,24 @@ func classRows(c *Catalog, add func(row)) error {
 			"oid": integer(k.id()), "relname": text(k.name()), "relnamespace": integer(relation.Schema),
 			"relowner": integer(c.ownerOf(relation.ID).id), "relkind": letter(k.kind()), "relnatts": integer(len(k.columns())),
 		}
+		if c.SchemaByID(relation.Schema).IsTemporary() {
+			values["relpersistence"] = text("t")
+		}
+		if hasRows(relation) {
+			values["relfilenode"], values["reltuples"] = integer(k.id()), sqltype.FloatValue(float64(float32(c.rows(relation).Rows())))
+		}
 		switch k.kind() {
 		case indexKind:
 			values["relam"] = integer(btreeMethod)
 		case viewKind:
 			values["relhasrules"] = boolean(relation.View != nil)
-		default:
+		case tableKind, audienceKind:
 			values.with(row{
-				"relam": integer(heapMethod), "relhasindex": boolean(len(relation.Indexes) > 0), "relreplident": text("d"),
-				"relpages": integer((c.bytesOf(k) + pageBytes - 1) / pageBytes),
+				"relam": integer(heapMethod), "relreplident": text("d"), "relpages": integer((c.bytesOf(k) + pageBytes - 1) / pageBytes),
+				"relhasindex": boolean(len(relation.Indexes) > 0), "relchecks": integer(len(relation.Checks)),
+				"relhasrules":    boolean(relation.Audience != nil),
+				"relispopulated": boolean(relation.Audience == nil || relation.Audience.Populated),
 			})
-		}
-		if k.kind() != viewKind && !relation.ID.IsSystem() {
-			values["relfilenode"], values["reltuples"] = integer(k.id()), sqltype.FloatValue(float64(float32(c.Table(relation.ID).Rows())))
 		}
 		add(values)
 	}
@@ -74,7 +79,8 @@ func attributeRows(c *Catalog, add func(row)) error {
 				"atttypid": typeOID(t), "atttypmod": integer(t.Typmod()), "attlen": integer(t.Size()),
 				"attndims": boolean(t.Array), "attcollation": integer(collationOf(t)),
 				"attbyval": boolean(held.byValue), "attalign": letter(held.align), "attstorage": letter(held.strategy),
-				"attnotnull": boolean(column.NotNull), "atthasdef": boolean(column.Default != nil),
+				"attnotnull": boolean(column.NotNull), "atthasdef": boolean(hasDefault(&column)),
+				"attidentity": letter(byte(column.Identity)),
 			})
 		}
 	}

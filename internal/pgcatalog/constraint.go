@@ -19,7 +19,9 @@ type constraint struct {
 	name    string
 	table   *catalog.Relation
 	columns []catalog.ColumnID
-	index   *catalog.Index
+	// At most one of these is set. With neither, it is the check that the standard sees in NOT NULL.
+	index *catalog.Index
+	check *catalog.Check
 }
 
 // kind returns contype, and the words that SQL has for it.
@@ -36,16 +38,38 @@ func (k constraint) kind() (byte, string) {
 func constraintRows(c *Catalog, add func(row)) error {
 	for _, k := range c.all().constraints {
 		kind, _ := k.kind()
-		add(row{
+		values := row{
 			"oid": integer(k.id), "conname": text(k.name), "connamespace": integer(k.table.Schema), "contype": letter(kind),
-			"conrelid": integer(k.table.ID), "conkey": arrayOf(sqltype.Int2, k.columns, integer),
-			"conindid": integer(k.index.ID), "connoinherit": boolean(true),
-		})
+			"conrelid": integer(k.table.ID),
+		}
+		if len(k.columns) > 0 {
+			values["conkey"] = arrayOf(sqltype.Int2, k.columns, integer)
+		}
+		if k.index != nil {
+			add(values.with(row{"conindid": integer(k.index.ID), "connoinherit": boolean(true)}))
+			continue
+		}
+		condition, err := c.session.PrintCheck(k.table, k.check)
+		if err != nil {
+			return err
+		}
+		add(values.with(row{"conbin": text(condition), "convalidated": boolean(!k.check.NotValid)}))
 	}
 	return nil
 }
 
-func (c *Catalog) constraintDefinition(k constraint) (string, error) {
+// constraintDefinition is pg_get_constraintdef. The pretty form has no second pair of parentheses.
+func (c *Catalog) constraintDefinition(k constraint, pretty bool) (string, error) {
 	_, words := k.kind()
-	return words + " (" + columnList(k.table, k.columns) + ")", nil
+	if k.index != nil {
+		return words + " (" + columnList(k.table, k.columns) + ")", nil
+	}
+	condition, err := c.session.PrintCheck(k.table, k.check)
+	if !pretty {
+		condition = "(" + condition + ")"
+	}
+	if k.check.NotValid {
+		condition += " NOT VALID"
+	}
+	return words + " " + condition, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
 )
 
 // This file holds the functions that print the definitions of objects.
@@ -28,6 +29,10 @@ func definitionFunctions() []*sqlfn.Function {
 		overloads("pg_get_constraintdef", call(constraintDefinition), "Prints a constraint.", "0", "oid", "oid, bool"),
 		overloads("pg_get_expr", expression,
 			"Prints an expression from a catalog, such as pg_attrdef.adbin.", "NULL", "pg_node_tree, oid", "pg_node_tree, oid, bool"),
+		overloads("pg_get_functiondef", onFunction(func(r *routine) string { return "-- " + r.Name + " is built in.\n" }),
+			"Says that a function is built in.", "0", "oid"),
+		overloads("pg_describe_object", call(describeObject),
+			"Names a relation, schema or function, from its catalog's OID and its own.", "'pg_class'::regclass", "oid, oid, int4"),
 		overloads("pg_get_function_arguments", onFunction((*routine).arguments), "Lists a function's arguments.", "'now'::regproc", "oid"),
 		overloads("pg_get_function_identity_arguments", onFunction((*routine).arguments),
 			"Lists the arguments that identify a function.", "'now'::regproc", "oid"),
@@ -49,7 +54,7 @@ func overloads(name string, body sqlfn.ScalarBody, doc, first string, lists ...s
 }
 
 func viewDefinition(c *Catalog, k class, _ []sqltype.Value) (sqltype.Value, error) {
-	if k.index != nil || k.relation.View == nil {
+	if k.index != nil || k.relation.Query() == nil {
 		return sqltype.Null, nil
 	}
 	sql, err := c.session.PrintView(k.relation)
@@ -74,7 +79,7 @@ func constraintDefinition(c *Catalog, args []sqltype.Value) (sqltype.Value, erro
 	if !ok {
 		return sqltype.Null, nil
 	}
-	sql, err := c.constraintDefinition(k)
+	sql, err := c.constraintDefinition(k, len(args) > 1 && args[1].Bool())
 	return text(sql), err
 }
 
@@ -85,4 +90,33 @@ func onFunction(describe func(*routine) string) sqlfn.ScalarBody {
 		}
 		return sqltype.Null, nil
 	})
+}
+
+var kindNames = map[byte]string{
+	tableKind: "table", indexKind: "index", viewKind: "view", audienceKind: "materialized view", sequenceKind: "sequence",
+}
+
+func describeObject(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	id := idOf(args[1])
+	switch idOf(args[0]) {
+	case pgClassID:
+		k, ok := c.class(id)
+		if !ok {
+			break
+		}
+		name := kindNames[k.kind()] + " " + c.className(k)
+		if column := k.relation.Column(catalog.ColumnID(args[2].Int())); column != nil {
+			name = "column " + column.Name + " of " + name
+		}
+		return text(name), nil
+	case pgNamespaceID:
+		if schema := c.SchemaByID(id); schema != nil {
+			return text("schema " + schema.Name), nil
+		}
+	case pgProcID:
+		if r := routines().byID(id, false); r != nil {
+			return text("function " + r.printed(sqltype.KindRegprocedure)), nil
+		}
+	}
+	return sqltype.Null, nil
 }

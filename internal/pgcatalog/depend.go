@@ -30,8 +30,8 @@ func init() {
 // ruleRows gives each view the rule that PostgreSQL keeps its query in. The rule shares the view's id.
 func ruleRows(c *Catalog, add func(row)) error {
 	for _, relation := range c.Relations() {
-		if relation.View != nil {
-			add(row{"oid": integer(relation.ID), "ev_class": integer(relation.ID), "ev_action": text(relation.View.SQL)})
+		if query := relation.Query(); query != nil {
+			add(row{"oid": integer(relation.ID), "ev_class": integer(relation.ID), "ev_action": text(query.SQL)})
 		}
 	}
 	return nil
@@ -96,7 +96,7 @@ func dependencyRows(c *Catalog, add func(row)) error {
 			out.link(self, extension, extensionMember)
 		case k.id().IsSystem():
 		case k.index == nil:
-			out.linkRelation(k.relation)
+			out.linkRelation(c, k.relation)
 		case k.index.Constraint:
 			out.link(self, address{catalog: pgConstraintID, id: k.id()}, internalDependency)
 		default:
@@ -104,7 +104,10 @@ func dependencyRows(c *Catalog, add func(row)) error {
 		}
 	}
 	for _, k := range all.constraints {
-		out.linkColumns(address{catalog: pgConstraintID, id: k.id}, k.table, k.columns)
+		self := address{catalog: pgConstraintID, id: k.id}
+		if out.linkColumns(self, k.table, k.columns); k.check != nil {
+			out.linkUses(self, k.check.Condition)
+		}
 	}
 	for _, d := range all.defaults {
 		self := address{catalog: pgAttrdefID, id: d.id}
@@ -114,12 +117,19 @@ func dependencyRows(c *Catalog, add func(row)) error {
 	return nil
 }
 
-func (add dependencies) linkRelation(relation *catalog.Relation) {
+func (add dependencies) linkRelation(c *Catalog, relation *catalog.Relation) {
 	self := relationAddress(relation.ID, 0)
 	add.link(self, address{catalog: pgNamespaceID, id: relation.Schema}, normalDependency)
-	if relation.View != nil {
+	if query := relation.Query(); query != nil {
 		rule := address{catalog: pgRewriteID, id: relation.ID}
 		add.link(rule, self, internalDependency)
-		add.linkUses(rule, relation.View)
+		add.linkUses(rule, query)
+	}
+	if whole := relation.PartOf; whole.Relation != 0 {
+		kind := byte(automaticDependency)
+		if c.RelationByID(whole.Relation).Column(whole.Column).Identity != 0 {
+			kind = internalDependency
+		}
+		add.link(self, relationAddress(whole.Relation, whole.Column), kind)
 	}
 }

@@ -43,9 +43,12 @@ func (c *Catalog) comments() map[address]string {
 	c.commented.Do(func() {
 		c.commentOn = map[address]string{}
 		for _, r := range routines().list {
-			if r.Doc != "" && !r.Operator {
-				c.commentOn[address{catalog: pgProcID, id: r.id}] = r.Doc
+			if !r.Operator {
+				c.noteComment(address{catalog: pgProcID, id: r.id}, r.Doc)
 			}
+		}
+		for _, relation := range c.all().relations {
+			c.noteComments(relation)
 		}
 		if public := c.Schema(publicSchema); public != nil {
 			// pg_dump would otherwise remove the comment that PostgreSQL starts with.
@@ -53,6 +56,25 @@ func (c *Catalog) comments() map[address]string {
 		}
 	})
 	return c.commentOn
+}
+
+func (c *Catalog) noteComments(relation *catalog.Relation) {
+	c.noteComment(relationAddress(relation.ID, 0), relation.Comment)
+	for _, column := range relation.Columns {
+		c.noteComment(relationAddress(relation.ID, column.ID), column.Comment)
+	}
+	for _, index := range relation.Indexes {
+		c.noteComment(relationAddress(index.ID, 0), index.Comment)
+	}
+	for _, check := range relation.Checks {
+		c.noteComment(address{catalog: pgConstraintID, id: check.ID}, check.Comment)
+	}
+}
+
+func (c *Catalog) noteComment(of address, comment string) {
+	if comment != "" {
+		c.commentOn[of] = comment
+	}
 }
 
 func descriptionRows(c *Catalog, add func(row)) error {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"pgvenn/storage"
 	"pgvenn/storage/catalog"
 )
 
@@ -21,10 +22,16 @@ const (
 
 // The values of pg_class.relkind.
 const (
-	tableKind = 'r'
-	indexKind = 'i'
-	viewKind  = 'v'
+	tableKind    = 'r'
+	indexKind    = 'i'
+	viewKind     = 'v'
+	audienceKind = 'm'
+	sequenceKind = 'S'
 )
+
+var relationKinds = map[catalog.Kind]byte{
+	catalog.KindTable: tableKind, catalog.KindView: viewKind, catalog.KindAudience: audienceKind, catalog.KindSequence: sequenceKind,
+}
 
 // class is a row of pg_class: a relation, or one of its indexes if index is set.
 type class struct {
@@ -54,11 +61,26 @@ func (k class) kind() byte {
 }
 
 func kindOf(relation *catalog.Relation) byte {
-	if relation.View != nil || relation.ID.IsSystem() && systemByID[relation.ID].isView {
+	if relation.ID.IsSystem() && systemByID[relation.ID].isView {
 		return viewKind
 	}
-	return tableKind
+	return relationKinds[relation.Kind()]
 }
+
+func hasRows(relation *catalog.Relation) bool {
+	return !relation.ID.IsSystem() && (kindOf(relation) == tableKind || kindOf(relation) == audienceKind)
+}
+
+// rows returns what a relation stores, which for an audience is its last version.
+func (c *Catalog) rows(relation *catalog.Relation) *storage.Table {
+	if relation.Audience != nil {
+		return c.Table(relation.Audience.Latest().Rows)
+	}
+	return c.Table(relation.ID)
+}
+
+// hasDefault leaves out the call that fills an identity column.
+func hasDefault(column *catalog.Column) bool { return column.Default != nil && column.Identity == 0 }
 
 // columns returns an index's columns numbered from 1, or else the relation's.
 func (k class) columns() []catalog.Column {
@@ -92,6 +114,8 @@ type objects struct {
 	indexes        map[catalog.ID]class
 	indexByName    map[nameInSchema]class
 	constraintByID map[catalog.ID]constraint
+	// sequences holds those that a column owns.
+	sequences map[catalog.Whole]*catalog.Relation
 }
 
 const firstDerivedID catalog.ID = 1 << 30
@@ -100,12 +124,14 @@ func (c *Catalog) all() *objects {
 	c.indexed.Do(func() {
 		o := &c.objects
 		o.indexes, o.constraintByID = map[catalog.ID]class{}, map[catalog.ID]constraint{}
-		o.indexByName = map[nameInSchema]class{}
+		o.indexByName, o.sequences = map[nameInSchema]class{}, map[catalog.Whole]*catalog.Relation{}
 		for _, id := range slices.Sorted(maps.Keys(systemByID)) {
 			o.add(systemByID[id].describe())
 		}
 		for _, relation := range c.Relations() {
-			o.add(relation)
+			if relation.Kind() != catalog.KindVersion {
+				o.add(relation)
+			}
 		}
 	})
 	return &c.objects
@@ -113,6 +139,9 @@ func (c *Catalog) all() *objects {
 
 func (o *objects) add(relation *catalog.Relation) {
 	o.relations, o.classes = append(o.relations, relation), append(o.classes, class{relation: relation})
+	if relation.Sequence != nil {
+		o.sequences[relation.PartOf] = relation
+	}
 	for i := range relation.Indexes {
 		index := &relation.Indexes[i]
 		k := class{relation, index}
@@ -121,8 +150,12 @@ func (o *objects) add(relation *catalog.Relation) {
 			o.addConstraint(constraint{id: index.ID, name: index.Name, table: relation, columns: index.Columns, index: index})
 		}
 	}
+	for i := range relation.Checks {
+		check := &relation.Checks[i]
+		o.addConstraint(constraint{id: check.ID, name: check.Name, table: relation, columns: check.Columns, check: check})
+	}
 	for i := range relation.Columns {
-		if column := &relation.Columns[i]; column.Default != nil {
+		if column := &relation.Columns[i]; hasDefault(column) {
 			o.defaults = append(o.defaults, columnDefault{firstDerivedID + catalog.ID(len(o.defaults)), relation, column})
 		}
 	}

@@ -19,9 +19,10 @@ type Session interface {
 	PreparedStatements() []PreparedStatement
 	Cursors() []Cursor
 
-	// PrintView and PrintDefault give stored SQL as it reads under the session's search_path.
+	// These give stored SQL as it reads under the session's search_path.
 	PrintView(view *catalog.Relation) (string, error)
 	PrintDefault(column *catalog.Column) (string, error)
+	PrintCheck(table *catalog.Relation, check *catalog.Check) (string, error)
 
 	ServerStart() time.Time
 	Backends() []Backend

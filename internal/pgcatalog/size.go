@@ -31,6 +31,8 @@ func sizeFunctions() []*sqlfn.Function {
 		sqlfn.Def("pg_database_size(name) int8 volatile", call(databaseSize),
 			"Gives the bytes that a database's segments take.", "pg_database_size(current_database()) >= 0"),
 		sqlfn.Def("pg_database_size(oid) int8 volatile", call(databaseSize), "", "pg_database_size(0::oid)"),
+		sqlfn.Def("pg_tablespace_size(oid) int8 volatile", call(tablespaceSize),
+			"Gives the bytes that all databases take.", "pg_tablespace_size(1663) >= 0"),
 	}
 }
 
@@ -38,7 +40,7 @@ func (c *Catalog) bytesOf(k class) int64 {
 	if k.index != nil {
 		return 0
 	}
-	return c.Table(k.relation.ID).Bytes()
+	return c.rows(k.relation).Bytes()
 }
 
 func databaseSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
@@ -49,4 +51,15 @@ func databaseSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
 		return sqltype.Null, sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
 	}
 	return sqltype.Null, nil
+}
+
+func tablespaceSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	if args[0].Int() != defaultTablespace {
+		return sqltype.Null, nil
+	}
+	var bytes int64
+	for _, database := range c.session.Databases() {
+		bytes += c.session.DatabaseBytes(database.ID)
+	}
+	return integer(bytes), nil
 }

@@ -87,6 +87,16 @@ func standardConstraintColumns(c *Catalog, add func(row)) error {
 }
 
 func standardChecks(c *Catalog, add func(row)) error {
+	for _, k := range c.all().constraints {
+		if k.check == nil {
+			continue
+		}
+		condition, err := c.session.PrintCheck(k.table, k.check)
+		if err != nil {
+			return err
+		}
+		add(c.standardName("constraint", k.table, k.name).with(row{"check_clause": text("(" + condition + ")")}))
+	}
 	for _, k := range c.notNulls() {
 		clause := k.table.Column(k.columns[0]).Name + " IS NOT NULL"
 		add(c.standardName("constraint", k.table, k.name).with(row{"check_clause": text(clause)}))

@@ -32,7 +32,7 @@ func init() {
 		is_generated varchar=NEVER, generation_expression varchar?, is_updatable varchar`, standardColumns)
 	defineView(informationSchema, 4, "views", tableName+`, view_definition varchar?, check_option varchar=NONE,
 		is_updatable varchar=NO, is_insertable_into varchar=NO, is_trigger_updatable varchar=NO,
-		is_trigger_deletable varchar=NO, is_trigger_insertable_into varchar=NO`, standardViews)
+		is_trigger_deletable varchar=NO, is_trigger_insertable_into varchar=NO`, eachOfKind(viewKind, standardView))
 	defineView(informationSchema, 5, "view_table_usage", "view_catalog name, view_schema name, view_name name, "+tableName,
 		standardViewUses)
 }
@@ -80,23 +80,17 @@ func standardTables(c *Catalog, add func(row)) error {
 		if kindOf(relation) == viewKind {
 			kind = "VIEW"
 		}
+		if c.SchemaByID(relation.Schema).IsTemporary() {
+			kind = "LOCAL TEMPORARY"
+		}
 		add(c.standardTable(relation).with(row{"table_type": text(kind), "is_insertable_into": yesOrNo(isWritable(relation))}))
 	}
 	return nil
 }
 
-func standardViews(c *Catalog, add func(row)) error {
-	for _, view := range c.standardRelations() {
-		if kindOf(view) != viewKind {
-			continue
-		}
-		definition, err := viewDefinition(c, class{relation: view}, nil)
-		if err != nil {
-			return err
-		}
-		add(c.standardTable(view).with(row{"view_definition": definition}))
-	}
-	return nil
+func standardView(c *Catalog, view *catalog.Relation) (row, error) {
+	definition, err := viewDefinition(c, class{relation: view}, nil)
+	return c.standardTable(view).with(row{"view_definition": definition}), err
 }
 
 func standardViewUses(c *Catalog, add func(row)) error {
@@ -119,7 +113,10 @@ func standardColumns(c *Catalog, add func(row)) error {
 				"is_nullable": yesOrNo(!column.NotNull), "is_updatable": yesOrNo(isWritable(relation)),
 				"udt_catalog": text(c.session.Database()),
 			})
-			if column.Default != nil {
+			if column.Identity != 0 {
+				values.with(c.standardIdentity(relation, &column))
+			}
+			if hasDefault(&column) {
 				sql, err := c.session.PrintDefault(&column)
 				if err != nil {
 					return err

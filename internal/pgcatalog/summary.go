@@ -9,11 +9,13 @@ import (
 
 func init() {
 	defineView(pgCatalog, 10, "pg_tables", `schemaname name, tablename name, tableowner name, tablespace name?,
-		hasindexes bool, hasrules bool, hastriggers bool, rowsecurity bool`, eachRelation(tableKind, tableSummary))
+		hasindexes bool, hasrules bool, hastriggers bool, rowsecurity bool`, summaries(tableKind, tableSummary))
 	defineView(pgCatalog, 11, "pg_views", "schemaname name, viewname name, viewowner name, definition text?",
-		eachRelation(viewKind, viewSummary))
+		summaries(viewKind, viewSummary))
 	defineView(pgCatalog, 12, "pg_indexes", "schemaname name, tablename name, indexname name, tablespace name?, indexdef text",
 		indexSummaries)
+	defineView(pgCatalog, 13, "pg_matviews", `schemaname name, matviewname name, matviewowner name, tablespace name?,
+		hasindexes bool, ispopulated bool, definition text`, summaries(audienceKind, audienceSummary))
 	defineView(pgCatalog, 15, "pg_stat_user_tables", `relid oid, schemaname name, relname name, seq_scan int8?,
 		seq_tup_read int8?, idx_scan int8?, idx_tup_fetch int8?, n_tup_ins int8?, n_tup_upd int8?, n_tup_del int8?,
 		n_tup_hot_upd int8?, n_live_tup int8, n_dead_tup int8?, n_mod_since_analyze int8?, n_ins_since_vacuum int8?,
@@ -21,8 +23,18 @@ func init() {
 		vacuum_count int8?, autovacuum_count int8?, analyze_count int8?, autoanalyze_count int8?`, tableStatistics)
 }
 
-// eachRelation gives a row for each relation of a kind, with its schemaname filled in.
-func eachRelation(kind byte, describe func(*Catalog, *catalog.Relation) (row, error)) rowsFunc {
+type describer func(*Catalog, *catalog.Relation) (row, error)
+
+// summaries is eachOfKind with schemaname filled in.
+func summaries(kind byte, describe describer) rowsFunc {
+	return eachOfKind(kind, func(c *Catalog, relation *catalog.Relation) (row, error) {
+		values, err := describe(c, relation)
+		return values.with(row{"schemaname": text(c.schemaOf(relation))}), err
+	})
+}
+
+// eachOfKind gives a row for each relation of a kind.
+func eachOfKind(kind byte, describe describer) rowsFunc {
 	return func(c *Catalog, add func(row)) error {
 		for _, relation := range c.all().relations {
 			if kindOf(relation) != kind {
@@ -32,7 +44,7 @@ func eachRelation(kind byte, describe func(*Catalog, *catalog.Relation) (row, er
 			if err != nil {
 				return err
 			}
-			add(values.with(row{"schemaname": text(c.schemaOf(relation))}))
+			add(values)
 		}
 		return nil
 	}
@@ -47,6 +59,14 @@ func tableSummary(c *Catalog, table *catalog.Relation) (row, error) {
 func viewSummary(c *Catalog, view *catalog.Relation) (row, error) {
 	definition, err := viewDefinition(c, class{relation: view}, nil)
 	return row{"viewname": text(view.Name), "viewowner": c.ownerName(view.ID), "definition": definition}, err
+}
+
+func audienceSummary(c *Catalog, audience *catalog.Relation) (row, error) {
+	definition, err := viewDefinition(c, class{relation: audience}, nil)
+	return row{
+		"matviewname": text(audience.Name), "matviewowner": c.ownerName(audience.ID), "definition": definition,
+		"hasindexes": boolean(len(audience.Indexes) > 0), "ispopulated": boolean(audience.Audience.Populated),
+	}, err
 }
 
 func indexSummaries(c *Catalog, add func(row)) error {
@@ -64,14 +84,12 @@ func indexSummaries(c *Catalog, add func(row)) error {
 // tableStatistics leaves NULL the counters that pgvenn does not keep.
 func tableStatistics(c *Catalog, add func(row)) error {
 	for _, table := range c.all().relations {
-		if !table.ID.IsSystem() && hasRows(table) {
+		if hasRows(table) {
 			add(row{
 				"relid": integer(table.ID), "schemaname": text(c.schemaOf(table)), "relname": text(table.Name),
-				"n_live_tup": integer(c.Table(table.ID).Rows()),
+				"n_live_tup": integer(c.rows(table).Rows()),
 			})
 		}
 	}
 	return nil
 }
-
-func hasRows(relation *catalog.Relation) bool { return kindOf(relation) == tableKind }

@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"maps"
+	"strings"
 	"time"
 
 	"pgvenn/internal/sqltype"
@@ -20,8 +21,8 @@ func text(s string) sqltype.Value { return sqltype.StringValue(s) }
 
 func boolean(b bool) sqltype.Value { return sqltype.BoolValue(b) }
 
-// letter returns a "char".
-func letter(c byte) sqltype.Value { return text(string(c)) }
+// letter returns a "char", which is empty for 0.
+func letter(c byte) sqltype.Value { return text(strings.Trim(string(c), "\x00")) }
 
 // optional returns NULL for the empty text.
 func optional(s string) sqltype.Value {

@@ -27,6 +27,10 @@ func (v functionView) PrintDefault(column *catalog.Column) (string, error) {
 	return planner.PrintDefault(v.st.binding(), column)
 }
 
+func (v functionView) PrintCheck(table *catalog.Relation, check *catalog.Check) (string, error) {
+	return planner.PrintCheck(v.st.binding(), table, check)
+}
+
 func (v functionView) Settings() (all []pgcatalog.Setting) {
 	for _, setting := range v.st.session.settings.All() {
 		all = append(all, pgcatalog.Setting(setting))

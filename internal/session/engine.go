@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/exec"
+	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
@@ -30,10 +31,11 @@ const (
 
 // Engine is what the sessions of a server share.
 type Engine struct {
-	store   *storage.Store
-	memory  *exec.Budget
-	parser  parser
-	started time.Time
+	store    *storage.Store
+	memory   *exec.Budget
+	parser   parser
+	started  time.Time
+	advisory advisory.Table
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -86,6 +88,7 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 		engine: e, client: client, key: e.newKey(), user: startup.User, database: database, settings: settings,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, closed: make(chan struct{}),
 	}
+	s.advisory = e.advisory.NewHolder(database.ID)
 	s.activity.connect(startup.Client)
 	s.ctx, s.terminate = context.WithCancelCause(ctx)
 	e.sessions[s.key.ProcessID] = s

@@ -132,6 +132,7 @@ func (s *Session) discard() error {
 	}
 	s.closePortals(func(*portal) bool { return true })
 	s.settings.ResetAll()
+	s.advisory.UnlockAll()
 	return s.deallocate("")
 }
 

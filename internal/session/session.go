@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -35,6 +36,7 @@ type Session struct {
 	settings *setting.Store
 	random   sqlfn.Random
 	activity activity
+	advisory *advisory.Holder
 
 	ctx       context.Context
 	terminate context.CancelCauseFunc
@@ -70,6 +72,8 @@ func (s *Session) Close() {
 	s.stopIdling()
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
+	s.advisory.ReleaseSince(0)
+	s.advisory.UnlockAll()
 }
 
 // Status is the state of the transaction, as the protocol spells it.

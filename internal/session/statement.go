@@ -9,6 +9,7 @@ import (
 	"pgvenn/internal/exec"
 	"pgvenn/internal/pgcatalog"
 	"pgvenn/internal/plan"
+	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -178,6 +179,8 @@ type functionView struct{ st *statement }
 func (v functionView) Database() string { return v.st.session.database.Name }
 func (v functionView) User() string     { return v.st.session.user }
 func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
+
+func (v functionView) AdvisoryLocks() *advisory.Holder { return v.st.session.advisory }
 
 func (v functionView) Version() string {
 	return "PostgreSQL " + setting.ServerVersion + " (pgvenn) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"

@@ -33,6 +33,7 @@ type transaction struct {
 type mark struct {
 	clock    uint64
 	settings setting.State
+	advisory int
 }
 
 type savepoint struct {
@@ -70,6 +71,7 @@ func (s *Session) commit(ctx context.Context) error {
 		return err
 	}
 	s.settings.Commit()
+	s.advisory.ReleaseSince(0)
 	s.txn = nil
 	return nil
 }
@@ -93,6 +95,7 @@ func (s *Session) rollback() {
 func (s *Session) returnTo(m mark) {
 	s.closePortals(func(p *portal) bool { return p.created > m.clock })
 	s.settings.Restore(m.settings)
+	s.advisory.ReleaseSince(m.advisory)
 }
 
 // Fail records an error: it rolls back an implicit transaction, and puts a block in the failed state.
@@ -178,7 +181,7 @@ func (s *Session) controlSavepoint(t *plan.Transaction) error {
 		return needsBlock(savepointCommands[t.Action])
 	}
 	if t.Action == plan.Savepoint {
-		here := mark{clock: s.clock, settings: s.settings.Save()}
+		here := mark{clock: s.clock, settings: s.settings.Save(), advisory: s.advisory.Mark()}
 		txn.savepoints = append(txn.savepoints, savepoint{mark: here, name: t.Savepoint, data: txn.data.Savepoint()})
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
 
@@ -133,6 +134,8 @@ func (s *scope) subscript(array operand, indices []*pg.A_Indices) plan.Expr {
 	switch {
 	case t.Is(sqltype.KindJSONB) && !isSlice:
 		return s.jsonSubscript(array, indices)
+	case t.Is(sqltype.KindName) && !isSlice && len(indices) == 1:
+		return &plan.Call{Func: nameByte, Args: []plan.Expr{array.expr, s.index(indices[0].Uidx)}, DataType: sqltype.Char}
 	case !t.Array:
 		panic(s.fail(startOf(array.node), pgerrcode.DatatypeMismatch,
 			"cannot subscript type %s because it does not support subscripting", typeName(t)))
@@ -152,6 +155,14 @@ func (s *scope) subscript(array operand, indices []*pg.A_Indices) plan.Expr {
 	}
 	return e
 }
+
+// nameByte subscripts a name, which to PostgreSQL is a padded array of "char" that starts at 0.
+var nameByte = sqlfn.Def("name_byte(name, int4) char", sqlfn.Try2(func(name string, i int64) (string, error) {
+	if i < 0 || i > sqltype.MaxNameBytes {
+		return "", sqlfn.ErrNull
+	}
+	return name[min(int(i), len(name)):min(int(i)+1, len(name))], nil
+}), "", "")
 
 func (s *scope) index(node *pg.Node) plan.Expr {
 	if node == nil {

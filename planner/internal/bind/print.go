@@ -41,10 +41,12 @@ func newPrinter(session *Session, definition *catalog.Definition, prefix string)
 // PrintView returns a view's query; see planner.PrintView.
 func PrintView(session *Session, view *catalog.Relation) (sql string, err error) {
 	defer catch(&err)
-	p := newPrinter(session, view.View, "")
+	p := newPrinter(session, view.Query(), "")
 	sql = p.print()
+	var q *query
+	p.reading(view.Query(), "", func(stmt *pg.SelectStmt) { q = p.query(stmt, nil) })
 	same := func(o output, column catalog.Column) bool { return o.name == column.Name }
-	if slices.EqualFunc(p.expandView(view).outputs, view.Columns, same) {
+	if slices.EqualFunc(q.outputs, view.Columns, same) {
 		return sql, nil
 	}
 	return fmt.Sprintf("SELECT * FROM (%s) AS %s (%s)", sql, sqlfn.QuoteIdentifier(view.Name), nameList(view.Columns)), nil
@@ -68,6 +70,19 @@ func PrintDefault(session *Session, column *catalog.Column) (sql string, err err
 		}
 	}
 	return p.enclose(sql), nil
+}
+
+// PrintCheck returns a constraint's condition; see planner.PrintCheck.
+func PrintCheck(session *Session, table *catalog.Relation, check *catalog.Check) (sql string, err error) {
+	defer catch(&err)
+	p := newPrinter(session, check.Condition, selectPrefix)
+	for _, ref := range allOf[*pg.ColumnRef](p.parsed.Tree) {
+		if i := slices.Index(check.ColumnNames, stringOf(last(ref.Fields))); i >= 0 {
+			at := int(ref.Location)
+			p.replace(at, p.scanned().NameEnd(at), sqlfn.QuoteIdentifier(table.Column(check.Columns[i]).Name))
+		}
+	}
+	return p.enclose(p.print()), nil
 }
 
 // printLiteral spells out the type of a quoted literal, which is the form that schema tools compare with.
@@ -104,6 +119,10 @@ func (p *printer) print() string {
 		} else {
 			p.printRegclass(at, relation)
 		}
+	}
+	for _, literal := range p.definition.Literals {
+		at := literal.Offset + p.start
+		p.replace(at, p.scanned().NameEnd(at), sqlfn.QuoteLiteral(literal.Text))
 	}
 	return syntax.Edited(p.parsed.Text, p.edits)[p.start:]
 }

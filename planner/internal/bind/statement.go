@@ -25,6 +25,8 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 		return show(n.VariableShowStmt), "SHOW"
 	case *pg.Node_TransactionStmt:
 		return b.transaction(n.TransactionStmt)
+	case *pg.Node_UnlistenStmt: // pools send it, and there is no LISTEN to undo
+		return &plan.Nothing{}, "UNLISTEN"
 	case *pg.Node_DiscardStmt:
 		return b.discard(n.DiscardStmt)
 	case *pg.Node_PrepareStmt:

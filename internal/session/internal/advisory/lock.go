@@ -1,0 +1,162 @@
+// Package advisory holds advisory locks, with which migration tools and job queues keep out of each other's way.
+package advisory
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// MaxHeld bounds the locks that one session holds. One more fails with 53200.
+const MaxHeld = 100_000
+
+// Table holds a server's locks, all of which are exclusive. The zero value is ready.
+type Table struct {
+	mu    sync.Mutex
+	locks map[key]*lock
+}
+
+// key is one bigint, or a pair of integers. The two kinds never meet.
+type key struct {
+	database      catalog.ID
+	first, second int64
+	paired        bool
+}
+
+type lock struct {
+	holder *Holder
+	// sessionHolds counts the unlocks that are due, and inTransaction is set until the transaction ends.
+	sessionHolds  int
+	inTransaction bool
+	released      chan struct{}
+}
+
+// Holder is a session. Its fields are guarded by the table's mutex.
+type Holder struct {
+	table    *Table
+	database catalog.ID
+	held     map[key]*lock
+	// transactionKeys lists the locks that the transaction has taken, in order.
+	transactionKeys []key
+	waitsFor        *lock
+	// used keeps the commits of most sessions away from the mutex.
+	used atomic.Bool
+}
+
+// NewHolder returns a session of a database, with no locks.
+func (t *Table) NewHolder(database catalog.ID) *Holder {
+	return &Holder{table: t, database: database, held: map[key]*lock{}}
+}
+
+// take takes a lock, or returns the one that is in the way.
+func (h *Holder) take(k key, forTransaction, willWait bool) (*lock, error) {
+	h.table.mu.Lock()
+	defer h.table.mu.Unlock()
+	h.waitsFor = nil
+	h.used.Store(true)
+	l := h.table.locks[k]
+	switch {
+	case l == nil && len(h.held) >= MaxHeld:
+		return nil, sqltype.Errorf(pgerrcode.OutOfMemory, "a session may hold at most %d advisory locks", MaxHeld)
+	case l == nil:
+		if l = (&lock{holder: h, released: make(chan struct{})}); h.table.locks == nil {
+			h.table.locks = map[key]*lock{}
+		}
+		h.table.locks[k], h.held[k] = l, l
+	case l.holder != h && willWait:
+		return l, h.startWaiting(l)
+	case l.holder != h:
+		return l, nil
+	}
+	if !forTransaction {
+		l.sessionHolds++
+	} else if !l.inTransaction {
+		l.inTransaction, h.transactionKeys = true, append(h.transactionKeys, k)
+	}
+	return nil, nil
+}
+
+func (h *Holder) startWaiting(wanted *lock) error {
+	for l := wanted; l != nil && l.holder != nil; l = l.holder.waitsFor {
+		if l.holder == h {
+			return sqltype.Errorf(pgerrcode.DeadlockDetected, "deadlock detected")
+		}
+	}
+	h.waitsFor = wanted
+	return nil
+}
+
+func (h *Holder) lock(ctx context.Context, k key, forTransaction bool) error {
+	for {
+		blocker, err := h.take(k, forTransaction, true)
+		if blocker == nil || err != nil {
+			return err
+		}
+		select {
+		case <-blocker.released:
+		case <-ctx.Done():
+			h.table.mu.Lock()
+			h.waitsFor = nil
+			h.table.mu.Unlock()
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (h *Holder) unlock(k key) (wasHeld bool) {
+	h.table.mu.Lock()
+	defer h.table.mu.Unlock()
+	l := h.held[k]
+	if l == nil || l.sessionHolds == 0 {
+		return false
+	}
+	l.sessionHolds--
+	h.releaseIfFree(k, l)
+	return true
+}
+
+// UnlockAll releases the locks that are held for the session.
+func (h *Holder) UnlockAll() {
+	h.table.mu.Lock()
+	defer h.table.mu.Unlock()
+	for k, l := range h.held {
+		l.sessionHolds = 0
+		h.releaseIfFree(k, l)
+	}
+}
+
+// Mark returns a number for ReleaseSince. The start of the transaction is 0.
+func (h *Holder) Mark() int {
+	h.table.mu.Lock()
+	defer h.table.mu.Unlock()
+	return len(h.transactionKeys)
+}
+
+// ReleaseSince releases the locks that the transaction took after a mark.
+func (h *Holder) ReleaseSince(mark int) {
+	if !h.used.Load() {
+		return
+	}
+	h.table.mu.Lock()
+	defer h.table.mu.Unlock()
+	for _, k := range h.transactionKeys[mark:] {
+		h.held[k].inTransaction = false
+		h.releaseIfFree(k, h.held[k])
+	}
+	h.transactionKeys = slices.Clip(h.transactionKeys[:mark])
+}
+
+func (h *Holder) releaseIfFree(k key, l *lock) {
+	if l.sessionHolds == 0 && !l.inTransaction {
+		delete(h.table.locks, k)
+		delete(h.held, k)
+		l.holder = nil
+		close(l.released)
+	}
+}
