@@ -43,7 +43,7 @@ func (b *backlog) len() int {
 
 func (b *backlog) weight() int { return b.spilledBytes + b.memory() }
 
-func (g *groupBuffer) maxRows() int { return g.in.writer.maxRows(g.group) }
+func (g *groupBuffer) maxRows() int { return g.in.writer.options.maxRows(g.group) }
 
 // add takes rows [from, to) of a batch, and builds a segment whenever one is ready.
 func (g *groupBuffer) add(rows *sqltype.Batch, offsets []uint32, from, to int) error {

@@ -54,6 +54,11 @@ func (e *edit) dropParts(parts []Part) {
 	}
 }
 
+// tick changes nothing. It gives the log an entry.
+type tick struct{}
+
+func (tick) apply(*edit) error { return nil }
+
 // useDatabase chooses the database that the next changes apply to.
 type useDatabase struct{ id catalog.ID }
 
@@ -173,13 +178,21 @@ func (c dropRelation) apply(e *edit) error {
 	}
 	e.releaseNames(relation)
 	e.db.relations = e.db.relations.without(c.id)
-	return clearTable(c).apply(e)
+	e.db.sequences = e.db.sequences.without(c.id)
+	return clearTable{id: c.id}.apply(e)
 }
 
 // clearTable removes all rows of a table.
-type clearTable struct{ id catalog.ID }
+type clearTable struct {
+	id catalog.ID
+	// checked, where it is set, is the rows that a transaction relied on. It is not stored.
+	checked *Table
+}
 
 func (c clearTable) apply(e *edit) error {
+	if relation := e.db.RelationByID(c.id); relation != nil && c.checked != nil && c.checked.changed != e.db.table(c.id).changed {
+		return concurrentChange(relation, "changed the rows of")
+	}
 	e.dropParts(e.db.table(c.id).allParts())
 	e.db.tables = e.db.tables.without(c.id)
 	return nil
@@ -252,6 +265,12 @@ func (s *state) asChanges() (changes []change) {
 			if changed := db.table(id).changed; changed != 0 {
 				changes = append(changes, touchTable{id, changed})
 			}
+		}
+		for id, value := range db.sequences.all() {
+			changes = append(changes, storeSequence{id, *value})
+		}
+		for _, id := range db.erased.all() {
+			changes = append(changes, markErased{id, true})
 		}
 		for space, stored := range db.stored {
 			changes = append(changes, updateDictionary{space, stored.AsUpdate()})

@@ -21,6 +21,9 @@ const (
 	tagEditGroup
 	tagUpdateDictionary
 	tagTouchTable
+	tagStoreSequence
+	tagMarkErased
+	tagTick
 )
 
 // encodeChanges returns the payload of an entry or a checkpoint.
@@ -51,6 +54,7 @@ func writeTagged(w *codec.Writer, tag uint64, id catalog.ID) {
 }
 
 func (c useDatabase) encode(w *codec.Writer)  { writeTagged(w, tagUseDatabase, c.id) }
+func (tick) encode(w *codec.Writer)           { w.Uint(tagTick) }
 func (dropDatabase) encode(w *codec.Writer)   { w.Uint(tagDropDatabase) }
 func (c dropSchema) encode(w *codec.Writer)   { writeTagged(w, tagDropSchema, c.id) }
 func (c dropRelation) encode(w *codec.Writer) { writeTagged(w, tagDropRelation, c.id) }
@@ -90,6 +94,19 @@ func (c touchTable) encode(w *codec.Writer) {
 	w.Int(c.time)
 }
 
+func (c storeSequence) encode(w *codec.Writer) {
+	writeTagged(w, tagStoreSequence, c.id)
+	w.Int(c.value.Last)
+	w.Bool(c.value.Called)
+}
+
+func (c markErased) encode(w *codec.Writer) {
+	w.Uint(tagMarkErased)
+	writeSpace(w, c.space)
+	w.Uint(c.ordinal)
+	w.Bool(c.waits)
+}
+
 func (c updateDictionary) encode(w *codec.Writer) {
 	w.Uint(tagUpdateDictionary)
 	writeSpace(w, c.space)
@@ -113,11 +130,17 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 	case tagDropRelation:
 		return dropRelation{readID(r)}
 	case tagClearTable:
-		return clearTable{readID(r)}
+		return clearTable{id: readID(r)}
 	case tagEditGroup:
 		return e.decodeGroupEdit(r)
 	case tagTouchTable:
 		return touchTable{readID(r), r.Int()}
+	case tagStoreSequence:
+		return storeSequence{readID(r), SequenceValue{r.Int(), r.Bool()}}
+	case tagMarkErased:
+		return markErased{erasedID{readSpace(r), r.Uint()}, r.Bool()}
+	case tagTick:
+		return tick{}
 	case tagUpdateDictionary:
 		return updateDictionary{readSpace(r), dictionary.DecodeUpdate(r, e.store.cache)}
 	}

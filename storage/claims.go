@@ -36,9 +36,6 @@ func (t *Txn) claim(id catalog.ID, own *writes) (others []*claim) {
 	if old != nil {
 		old.grant.Release()
 	}
-	if c.byTable == nil {
-		c.byTable = map[catalog.ID][]*claim{}
-	}
 	if own == nil {
 		delete(t.claimed, id)
 		if c.byTable[id] = others; len(others) == 0 {

@@ -15,7 +15,7 @@ func (t *Txn) Commit(ctx context.Context) error {
 	if t.ended {
 		return sqltype.Errorf(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")
 	}
-	if len(t.view.ddl) == 0 && t.view.written.empty() {
+	if len(t.view.ddl) == 0 && t.view.written.empty() && t.advanced == nil {
 		return nil
 	}
 	for _, own := range t.view.written.all() {
@@ -90,6 +90,9 @@ func (t *Txn) apply(e *edit) error {
 		if err := e.applyAll(touchTable{id, t.store.commitTime()}); err != nil {
 			return err
 		}
+	}
+	if err := t.saveSequences(e); err != nil {
+		return err
 	}
 	return t.checkDependencies(e.db)
 }

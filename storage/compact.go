@@ -10,47 +10,44 @@ import (
 // tableKey names a table in the store.
 type tableKey struct{ database, table catalog.ID }
 
-// mergePlan chooses among the parts of a group that no merge has taken on. It returns the lists of parts
-// that should each become one segment.
-type mergePlan func(w segmentWriter, group GroupID, parts []Part) [][]Part
-
 // compact merges segments in some groups of a table. Writers go on meanwhile, and keep their locks.
-// It reports whether it merged any.
-func (s *Store) compact(ctx context.Context, key tableKey, groups []GroupID, plan mergePlan) (merged bool, err error) {
+func (s *Store) compact(ctx context.Context, key tableKey, groups []GroupID, plan mergePlan) error {
 	base := s.files.pin()
 	defer s.files.unpin(base.entry)
 	db := base.databases.get(key.database)
 	if db == nil || db.RelationByID(key.table) == nil {
-		return false, nil
+		return nil
 	}
 	w := s.newSegmentWriter(ctx, db, db.RelationByID(key.table))
 	defer func() { s.files.discard(w.packer.Files()) }()
 	var mergers []merger
 	for _, group := range groups {
-		chosen := s.ledger.takeOn(db.table(key.table).Parts(group), func(free []Part) [][]Part { return plan(w, group, free) })
+		parts := db.table(key.table).Parts(group)
+		chosen := s.ledger.takeOn(parts, func(free []Part) [][]Part { return plan(w, group, free, len(free) == len(parts)) })
 		defer s.ledger.giveUp(slices.Concat(chosen...))
 		for _, parts := range chosen {
 			m, err := w.merge(group, parts)
 			if err != nil {
-				return false, err
+				return err
 			}
 			mergers = append(mergers, m)
 		}
 	}
 	if mergers == nil {
-		return false, nil
+		return nil
 	}
 	if err := w.packer.Flush(); err != nil {
-		return false, err
+		return err
 	}
-	return true, s.submit(&request{merges: true, apply: func(e *edit) error { return e.applyMergers(key.database, w.table, mergers) }})
+	return s.submit(&request{merges: true, apply: func(e *edit) error { return e.applyMergers(key.database, w.table, mergers) }})
 }
 
 func (e *edit) applyMergers(database catalog.ID, table *catalog.Relation, mergers []merger) error {
-	if err := e.applyAll(useDatabase{database}); err != nil {
-		return err
+	// A merge that DDL has overtaken is dropped.
+	if db := e.databases.get(database); db == nil || db.RelationByID(table.ID) != table {
+		return nil
 	}
-	if err := checkUnchanged(table, e.db.RelationByID(table.ID)); err != nil {
+	if err := e.applyAll(useDatabase{database}); err != nil {
 		return err
 	}
 	for _, m := range mergers {

@@ -1,37 +1,129 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"maps"
 	"slices"
+	"sync"
+	"time"
 )
 
-// maxLooseParts is the number of small parts in a group at which a writer folds them itself.
-const maxLooseParts = 12
+const (
+	// maxLooseParts is the number of parts in a group at which writers fold it themselves: the background
+	// has fallen behind.
+	maxLooseParts = 12
+	// smallWeight is the weight of the parts that the background keeps folded into one.
+	smallWeight = 64 << 10
+	// A group that is being written to is rewritten once one row in untidyShare is deleted or outside its
+	// largest segment. Any other is once its table has had no writes for quietTime.
+	untidyShare = 4096
+	quietTime   = 5 * time.Second
+	// mergeRoundWeight is about how much one round of compaction rewrites.
+	mergeRoundWeight = 32 << 20
+)
 
-type compactor struct{}
+// compactor knows which groups may need merging.
+type compactor struct {
+	mu sync.Mutex
+	// written holds the groups that have gained parts since the last fold, and untidy those that have had
+	// any write since they were last found to be as compact as they can be.
+	written, untidy groupSets
+}
 
-// noteWrites sees to it that the parts which a commit has added to some groups are merged in time.
-func (s *Store) noteWrites(ctx context.Context, key tableKey, groups []GroupID) {
-	db := s.files.latest.Load().databases.get(key.database)
-	if db == nil {
-		return
+type groupSets map[tableKey]map[GroupID]bool
+
+func (c *compactor) add(sets *groupSets, key tableKey, groups []GroupID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if *sets == nil {
+		*sets = groupSets{}
 	}
-	groups = slices.DeleteFunc(groups, func(group GroupID) bool { return len(db.table(key.table).Parts(group)) < maxLooseParts })
-	if len(groups) == 0 {
-		return
+	if (*sets)[key] == nil {
+		(*sets)[key] = map[GroupID]bool{}
 	}
-	if _, err := s.compact(ctx, key, groups, foldPlan(maxLooseParts/2)); err != nil {
-		slog.Warn("compaction failed", "error", err)
+	for _, group := range groups {
+		(*sets)[key][group] = true
 	}
 }
 
-// foldPlan merges the smallest parts of a group, if at least some number are due.
-func foldPlan(least int) mergePlan {
-	return func(w segmentWriter, group GroupID, parts []Part) [][]Part {
-		if start := foldStart(parts, w.maxRows(group)); start >= 0 && len(parts)-start >= least {
-			return [][]Part{parts[start:]}
-		}
-		return nil
+func (c *compactor) take(sets *groupSets) (taken groupSets) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	taken, *sets = *sets, nil
+	return taken
+}
+
+// noteWrites sees to it that the groups which a commit has changed are compacted in time.
+func (s *Store) noteWrites(ctx context.Context, key tableKey, groups []GroupID) {
+	c, table := &s.compactor, s.files.latest.Load().table(key)
+	c.add(&c.written, key, groups)
+	c.add(&c.untidy, key, groups)
+	groups = slices.DeleteFunc(groups, func(group GroupID) bool { return len(table.Parts(group)) < maxLooseParts })
+	if len(groups) == 0 {
+		return
 	}
+	if err := s.compact(ctx, key, groups, foldPlan(maxLooseParts/2, tinyWeight)); err != nil && ctx.Err() == nil {
+		slog.Warn("folding failed", "error", err)
+	}
+}
+
+// foldWritten merges the small parts that commits have added lately.
+func (s *Store) foldWritten(ctx context.Context) (err error) {
+	for key, groups := range s.compactor.take(&s.compactor.written) {
+		err = errors.Join(err, s.compact(ctx, key, slices.Sorted(maps.Keys(groups)), foldPlan(2, smallWeight)))
+	}
+	return err
+}
+
+// untidyGroup is a group that is worth rewriting. Its debt is the rows that keep queries off the fused path.
+type untidyGroup struct {
+	key          tableKey
+	group        GroupID
+	debt, weight int
+}
+
+// mergeUntidy rewrites the groups that gain most for the work.
+func (s *Store) mergeUntidy(ctx context.Context) (err error) {
+	due := s.dueGroups()
+	slices.SortFunc(due, func(a, b untidyGroup) int { return cmp.Compare(b.debt*a.weight, a.debt*b.weight) })
+	round, weight := map[tableKey][]GroupID{}, 0
+	for _, g := range due {
+		if weight >= mergeRoundWeight {
+			break
+		}
+		round[g.key], weight = append(round[g.key], g.group), weight+g.weight
+	}
+	for key, groups := range round {
+		err = errors.Join(err, s.compact(ctx, key, groups, wholePlan(false)))
+	}
+	return err
+}
+
+// dueGroups returns the untidy groups whose time has come, and forgets those that are tidy now.
+func (s *Store) dueGroups() (due []untidyGroup) {
+	c := &s.compactor
+	untidy := c.take(&c.untidy)
+	latest := s.files.latest.Load()
+	for key, groups := range untidy {
+		table := latest.table(key)
+		for group := range groups {
+			g, rows := untidyGroup{key: key, group: group}, 0
+			for _, parts := range fullBins(table.Parts(group), s.options.maxRows(group), false) {
+				g.debt += rowsIn(parts) - parts[0].Rows()
+				g.weight, rows = g.weight+weightOf(parts), rows+rowsIn(parts)
+			}
+			if g.debt == 0 {
+				delete(groups, group)
+			} else if g.debt*untidyShare >= rows || time.Since(table.Changed()) >= quietTime {
+				due = append(due, g)
+			}
+		}
+		if len(groups) > 0 {
+			c.add(&c.untidy, key, slices.Collect(maps.Keys(groups)))
+		}
+	}
+	return due
 }

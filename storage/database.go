@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/dictionary"
 )
 
@@ -24,6 +25,9 @@ type database struct {
 	tables sortedMap[catalog.ID, *Table]
 	// stored is the durable part of each dictionary. It is copied to be changed.
 	stored map[catalog.IDSpace]dictionary.Stored
+	erased sortedMap[string, erasedID]
+	// sequences is the durable state of each sequence that has been used.
+	sequences sortedMap[catalog.ID, *SequenceValue]
 	// dictionaries is shared by all versions of the database: ordinals are handed out outside transactions.
 	dictionaries *dictionaries
 }
@@ -35,6 +39,28 @@ func (s *state) databaseNamed(name string) *database {
 		}
 	}
 	return nil
+}
+
+func (s *state) table(key tableKey) *Table {
+	if db := s.databases.get(key.database); db != nil {
+		return db.table(key.table)
+	}
+	return emptyTable
+}
+
+// blobs returns all that the state needs.
+func (s *state) blobs() (blobs []*chunk.Blob) {
+	for _, db := range s.databases.all() {
+		for _, table := range db.tables.all() {
+			for _, part := range table.allParts() {
+				blobs = append(blobs, part.Segment.Blob())
+			}
+		}
+		for _, stored := range db.stored {
+			blobs = append(blobs, stored.Blobs()...)
+		}
+	}
+	return blobs
 }
 
 func nameKey(schema catalog.ID, name string) string {

@@ -35,9 +35,14 @@ func (t *Txn) CreateSchema(name string) (*catalog.Schema, error) {
 // DropSchema removes an empty schema.
 func (t *Txn) DropSchema(id catalog.ID) error { return t.alter(dropSchema{id}) }
 
-// CreateRelation adds a table or view, giving ids to it and its indexes.
+// NewID returns an id that no object has had.
+func (t *Txn) NewID() catalog.ID { return t.store.newID() }
+
+// CreateRelation adds a relation, giving ids to it and its indexes where they have none.
 func (t *Txn) CreateRelation(relation catalog.Relation) (*catalog.Relation, error) {
-	relation.ID = t.store.newID()
+	if relation.ID == 0 {
+		relation.ID = t.NewID()
+	}
 	t.numberIndexes(&relation)
 	if err := t.alter(putRelation{relation: &relation}); err != nil {
 		return nil, err
@@ -66,14 +71,18 @@ func (t *Txn) DropRelation(id catalog.ID) error {
 	return nil
 }
 
-// Truncate removes all rows of a table, those that others commit meanwhile included. Snapshots that the
-// transaction has taken keep them.
+// Truncate removes all rows of a table, those that others commit meanwhile included: a Repeatable transaction
+// fails if there are any. Snapshots that the transaction has taken keep the rows.
 func (t *Txn) Truncate(id catalog.ID) error {
 	table := t.view.db.RelationByID(id)
 	if table == nil {
 		return missingRelation(id)
 	}
-	if err := t.alter(clearTable{id}); err != nil {
+	clearing := clearTable{id: id}
+	if t.Repeatable {
+		clearing.checked = t.view.db.table(id)
+	}
+	if err := t.alter(clearing); err != nil {
 		return err
 	}
 	t.view.written = t.view.written.with(id, writes{table: table, added: emptyTable})
@@ -151,5 +160,5 @@ func (t *Txn) rebuild(ctx context.Context, table *catalog.Relation) error {
 	if err := w.packer.Flush(); err != nil {
 		return err
 	}
-	return t.alter(clearTable{table.ID})
+	return t.alter(clearTable{id: table.ID})
 }

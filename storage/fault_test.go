@@ -127,7 +127,7 @@ func TestFailureAndCrashAtEveryStep(t *testing.T) {
 				t.Fatalf("step %d (permanent %v): %d commits acknowledged, state %d found", failAt, permanent, acknowledged, reached)
 			}
 			files, _ := filesIn(objects, dataFolder)
-			wantEqual(t, "data files after recovery", files, len(s.files.blobs))
+			wantEqual(t, "data files after recovery", files, len(s.files.uses))
 			if reached < len(commits) {
 				check(update(t, s, commits[reached]))
 				wantEqual(t, "next state", slices.Index(states, must(contents(s))), reached+1)
@@ -280,6 +280,6 @@ func TestOpeningDirectories(t *testing.T) {
 
 	refused(parent, `holds "new" and is not a pgvenn data directory`)
 	wantEqual(t, "entries in the refused directory", len(must(os.ReadDir(parent))), 1)
-	check(os.WriteFile(filepath.Join(dir, markerFile), codec.VersionedHeader(codec.MagicDirectory, 2), 0o600))
+	check(os.WriteFile(filepath.Join(dir, object.MarkerFile), codec.VersionedHeader(codec.MagicDirectory, 2), 0o600))
 	refused(dir, "has format version 2")
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"path"
@@ -21,24 +22,25 @@ type files struct {
 	latest     atomic.Pointer[state]
 
 	mu sync.Mutex
-	// blobs counts the blobs that the latest state has in each file.
-	blobs map[string]int
+	// uses counts the blobs in each file that a transaction may read or the log still places there.
+	uses map[string]int
 	// uncommitted holds the files that are being written, or belong to an open transaction.
 	uncommitted map[string]bool
 	// pins counts the open transactions by the entry at which they began.
 	pins    map[uint64]int
 	retired []retirement
+	// unused holds the files that wait to be removed.
+	unused []string
 }
 
 // retirement is what an entry made unnecessary, but transactions that began before it may still read.
 type retirement struct {
 	entry uint64
 	blobs []*chunk.Blob
-	files []string
 }
 
 func newFiles(objects object.Store) *files {
-	f := &files{objects: objects, blobs: map[string]int{}, uncommitted: map[string]bool{}, pins: map[uint64]int{}}
+	f := &files{objects: objects, uses: map[string]int{}, uncommitted: map[string]bool{}, pins: map[uint64]int{}}
 	f.latest.Store(&state{})
 	return f
 }
@@ -57,30 +59,37 @@ func (f *files) newPacker() *chunk.Packer {
 
 // publish makes the result of an edit the latest state.
 func (f *files) publish(entry uint64, e *edit) {
+	f.adopt(e.added)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, blob := range e.added {
+	if e.dropped != nil {
+		f.retired = append(f.retired, retirement{entry, e.dropped})
+	}
+	f.latest.Store(&state{entry: entry, databases: e.databases})
+}
+
+// adopt counts a use of each blob's file.
+func (f *files) adopt(blobs []*chunk.Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, blob := range blobs {
 		if name := blob.File(); name != "" {
-			f.blobs[name]++
+			f.uses[name]++
 			delete(f.uncommitted, name)
 		}
 	}
-	gone := retirement{entry: entry}
-	for _, blob := range e.dropped {
-		name := blob.File()
-		if name == "" {
-			continue
-		}
-		gone.blobs = append(gone.blobs, blob)
-		if f.blobs[name]--; f.blobs[name] == 0 {
-			delete(f.blobs, name)
-			gone.files = append(gone.files, name)
+}
+
+// disown takes back one use for each name.
+func (f *files) disown(names ...string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, name := range names {
+		if f.uses[name]--; f.uses[name] == 0 {
+			delete(f.uses, name)
+			f.unused = append(f.unused, name)
 		}
 	}
-	if gone.blobs != nil {
-		f.retired = append(f.retired, gone)
-	}
-	f.latest.Store(&state{entry: entry, databases: e.databases})
 }
 
 // pin returns the latest state, and keeps its files and those of all later states until unpin.
@@ -93,39 +102,17 @@ func (f *files) pin() *state {
 }
 
 func (f *files) unpin(entry uint64) {
-	for _, gone := range f.release(entry) {
-		for _, blob := range gone.blobs {
-			blob.Evict()
-		}
-		f.remove(gone.files)
-	}
-}
-
-// release drops a pin, and returns the retirements that no pin holds back any more.
-func (f *files) release(entry uint64) (due []retirement) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.pins[entry]--; f.pins[entry] > 0 {
-		return nil
+	if f.pins[entry]--; f.pins[entry] == 0 {
+		delete(f.pins, entry)
 	}
-	delete(f.pins, entry)
-	if len(f.retired) == 0 {
-		return nil
-	}
-	for oldest := f.oldestPinned(); len(f.retired) > 0 && f.retired[0].entry <= oldest; f.retired = f.retired[1:] {
-		due, f.retired[0] = append(due, f.retired[0]), retirement{}
-	}
-	return due
 }
 
 // horizon returns the earliest entry that a transaction may still be reading.
 func (f *files) horizon() uint64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.oldestPinned()
-}
-
-func (f *files) oldestPinned() uint64 {
 	oldest := f.latest.Load().entry
 	for pinned := range f.pins {
 		oldest = min(oldest, pinned)
@@ -133,38 +120,70 @@ func (f *files) oldestPinned() uint64 {
 	return oldest
 }
 
-// discard removes those of a writer's files that no commit has adopted.
+// discard gives up those of a writer's files that no commit has adopted.
 func (f *files) discard(names []string) {
-	var unused []string
 	f.mu.Lock()
+	defer f.mu.Unlock()
 	for _, name := range names {
 		if f.uncommitted[name] {
 			delete(f.uncommitted, name)
-			unused = append(unused, name)
+			f.unused = append(f.unused, name)
 		}
 	}
-	f.mu.Unlock()
-	f.remove(unused)
 }
 
-// remove deletes files. What it cannot delete now goes at the next start.
-func (f *files) remove(names []string) {
-	for _, name := range names {
-		if err := f.objects.Delete(name); err != nil {
+// sweep removes the files that nobody needs any more. What fails now goes at the next start.
+func (f *files) sweep() {
+	for _, blob := range f.takeRetired(f.horizon()) {
+		if name := blob.File(); name != "" {
+			blob.Evict()
+			f.disown(name)
+		}
+	}
+	unused := f.takeUnused()
+	for i, name := range unused {
+		err := f.objects.Delete(name)
+		if errors.Is(err, object.ErrLeased) {
+			f.removeLater(unused[i:]...)
+			return
+		}
+		if err != nil {
 			slog.Warn("could not remove an unused file", "file", name, "error", err)
 		}
 	}
 }
 
-// removeUnused ends recovery by deleting the data files that the latest state does not need.
-func (f *files) removeUnused(infos []object.Info) {
-	f.retired = nil
+func (f *files) takeRetired(horizon uint64) (blobs []*chunk.Blob) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for ; len(f.retired) > 0 && f.retired[0].entry <= horizon; f.retired = f.retired[1:] {
+		blobs, f.retired[0] = append(blobs, f.retired[0].blobs...), retirement{}
+	}
+	return blobs
+}
+
+func (f *files) takeUnused() (names []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	names, f.unused = f.unused, nil
+	return names
+}
+
+func (f *files) removeLater(names ...string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unused = append(f.unused, names...)
+}
+
+// removeLeftovers ends recovery by deleting the data files that the latest state does not need.
+func (f *files) removeLeftovers(infos []object.Info) {
 	for _, info := range infos {
 		number, err := strconv.ParseUint(path.Base(info.Name), 10, 64)
-		if err == nil && f.blobs[info.Name] == 0 {
+		if err == nil && f.uses[info.Name] == 0 {
 			// A crash may bring the file back, so its name is not used again.
 			f.lastNumber.Store(max(f.lastNumber.Load(), number))
-			f.remove([]string{info.Name})
+			f.removeLater(info.Name)
 		}
 	}
+	f.sweep()
 }

@@ -49,6 +49,7 @@ func tryOpen(objects object.Store, options Options) (*Store, error) {
 	if options.CacheBytes == 0 {
 		options.CacheBytes = 64 << 20
 	}
+	options.noChores = true
 	return open(objects, options, func() error { return nil })
 }
 
@@ -68,7 +69,12 @@ func update(t testing.TB, s *Store, work func(*Txn) error) error {
 	if err := work(txn); err != nil {
 		return err
 	}
-	return txn.Commit(t.Context())
+	if err := txn.Commit(t.Context()); err != nil {
+		return err
+	}
+	_ = s.checkpointIfDue() // As in the background, a failure is not the commit's.
+	s.sweep()
+	return nil
 }
 
 // tableOf describes a table with columns c1, c2..., of which the first is the user key if its type allows.

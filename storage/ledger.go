@@ -59,17 +59,15 @@ func (s *Store) publish(e *edit) {
 	l := &s.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.histories == nil {
-		l.histories = map[segment.Serial]*history{}
-	}
 	for _, event := range e.events {
 		event.record(l, s.log.Last())
 	}
 	s.files.publish(s.log.Last(), e)
-	l.expire(s.files.horizon())
 }
 
 func (l *ledger) expire(horizon uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for ; len(l.expiring) > 0 && l.expiring[0].entry <= horizon; l.expiring = l.expiring[1:] {
 		l.expiring[0].forget()
 		l.expiring[0] = expiry{}

@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/commitlog"
 	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/segment"
 )
 
 const (
@@ -21,8 +23,6 @@ const (
 	DefaultCacheBytes = 1 << 30
 	// defaultCheckpointBytes allows about a thousand small entries between checkpoints.
 	defaultCheckpointBytes = 4 << 20
-	// markerFile tells a data directory from any other.
-	markerFile = "PGVENN"
 )
 
 // Options configures a store. Zero values choose the defaults.
@@ -35,6 +35,26 @@ type Options struct {
 	checkpointBytes int64
 	loadBytes       int64
 	segmentRows     int
+	vacuumPatience  time.Duration
+	// noChores leaves the background's work to the caller.
+	noChores bool
+}
+
+func (o Options) withDefaults() Options {
+	o.CacheBytes = cmp.Or(o.CacheBytes, DefaultCacheBytes)
+	o.checkpointBytes = cmp.Or(o.checkpointBytes, defaultCheckpointBytes)
+	o.loadBytes = cmp.Or(o.loadBytes, LoadBytes)
+	o.segmentRows = cmp.Or(o.segmentRows, MaxSegmentRows)
+	o.vacuumPatience = cmp.Or(o.vacuumPatience, defaultVacuumPatience)
+	return o
+}
+
+// maxRows is lower for rows with no user, which lose nothing by being split, and can then be scanned in parallel.
+func (o *Options) maxRows(group GroupID) int {
+	if group == NoGroup {
+		return min(o.segmentRows, GroupUsers)
+	}
+	return o.segmentRows
 }
 
 // Open locks a data directory, creating it with the database "postgres" if need be, and recovers it.
@@ -68,7 +88,7 @@ func openDisk(dir string, options Options) (store *Store, err error) {
 // refuseForeign fails if a directory is neither a data directory nor empty.
 func refuseForeign(dir string) error {
 	entries, err := os.ReadDir(dir)
-	if err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == markerFile }) {
+	if err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == object.MarkerFile }) {
 		return err
 	}
 	for _, entry := range entries {
@@ -81,24 +101,24 @@ func refuseForeign(dir string) error {
 }
 
 func open(store object.Store, options Options, release func() error) (*Store, error) {
-	options.CacheBytes = cmp.Or(options.CacheBytes, DefaultCacheBytes)
-	options.checkpointBytes = cmp.Or(options.checkpointBytes, defaultCheckpointBytes)
-	options.loadBytes = cmp.Or(options.loadBytes, LoadBytes)
-	options.segmentRows = cmp.Or(options.segmentRows, MaxSegmentRows)
 	objects := object.NewGuard(store)
 	if err := ensureMarker(objects); err != nil {
 		return nil, err
 	}
-	cache, err := chunk.NewCache(objects, options.CacheBytes)
+	log, err := commitlog.Files(objects)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{options: options, release: release, cache: cache, files: newFiles(objects)}
-	s.lastID.Store(uint32(catalog.FirstID) - 1)
-	if err := s.recover(objects); err != nil {
-		cache.Close()
+	s, err := load(objects, log, options)
+	if err != nil {
 		return nil, err
 	}
+	if err := s.endRecovery(); err != nil {
+		s.cache.Close()
+		return nil, err
+	}
+	s.release = release
+	s.startChores()
 	return s, nil
 }
 
@@ -107,37 +127,78 @@ func ensureMarker(objects object.Store) error {
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(infos, func(info object.Info) bool { return info.Name == markerFile })
+	at := slices.IndexFunc(infos, func(info object.Info) bool { return info.Name == object.MarkerFile })
 	if at < 0 {
-		return objects.Create(markerFile, codec.Header(codec.MagicDirectory))
+		return objects.Create(object.MarkerFile, codec.Header(codec.MagicDirectory))
 	}
 	data, err := object.Read(objects, infos[at])
 	if err != nil {
 		return err
 	}
-	return codec.CheckHeader(markerFile, codec.MagicDirectory, data)
+	return codec.CheckHeader(object.MarkerFile, codec.MagicDirectory, data)
 }
 
-func (s *Store) recover(objects *object.Guard) (err error) {
-	e := s.newEdit(&state{})
-	if s.log, err = commitlog.Recover(objects, e.replay); err != nil {
-		return err
+// load returns the store that a log describes. It writes nothing.
+func load(objects *object.Guard, log []commitlog.File, options Options) (s *Store, err error) {
+	s = &Store{options: options.withDefaults(), files: newFiles(objects)}
+	s.ledger.histories = map[segment.Serial]*history{}
+	s.claims.byTable = map[catalog.ID][]*claim{}
+	s.sequences.values = map[catalog.ID]SequenceValue{}
+	s.lastID.Store(uint32(catalog.FirstID) - 1)
+	if s.cache, err = chunk.NewCache(objects, s.options.CacheBytes); err != nil {
+		return nil, err
 	}
-	s.publish(e)
-	for _, db := range e.databases.all() {
+	recovered := &state{}
+	s.log, err = commitlog.Recover(objects, log, func(payload []byte) error {
+		e := s.newEdit(recovered)
+		err := e.replay(payload)
+		recovered.databases = e.databases
+		return err
+	})
+	if err != nil {
+		s.cache.Close()
+		return nil, err
+	}
+	s.restore(recovered)
+	return s, nil
+}
+
+// restore publishes the state that recovery found, and takes up the compaction that was left.
+func (s *Store) restore(recovered *state) {
+	e := s.newEdit(recovered)
+	e.added = recovered.blobs()
+	for _, db := range recovered.databases.all() {
 		for space, stored := range db.stored {
 			db.dictionaries.of(space).Restore(stored)
 		}
+		for id, table := range db.tables.all() {
+			s.lastTime = max(s.lastTime, table.changed)
+			s.compactor.add(&s.compactor.untidy, tableKey{db.info.ID, id}, table.Groups())
+			for group, parts := range table.groups.all() {
+				for _, part := range parts {
+					e.events = append(e.events, segmentAdded{group, part})
+				}
+			}
+		}
 	}
-	data, err := objects.List(dataFolder)
+	s.publish(e)
+	// The last entry may have a checkpoint already.
+	s.checkpointer.entry = s.log.Last()
+}
+
+// endRecovery removes the files of commits that were cut short, or starts a new directory.
+func (s *Store) endRecovery() error {
+	data, err := s.files.objects.List(dataFolder)
 	switch {
 	case err != nil:
 		return err
 	case s.log.Last() > 0:
-		s.files.removeUnused(data)
+		s.files.removeLeftovers(data)
 		return nil
 	case len(data) > 0:
-		return object.Damaged("log", "it is missing, though there are data files")
+		return errLogMissing
 	}
 	return s.CreateDatabase(context.Background(), "postgres")
 }
+
+var errLogMissing = object.Damaged("log", "it is missing, though there are data files")

@@ -47,7 +47,6 @@ func (s *Store) submit(r *request) error {
 			}
 			settled.leads <- false
 		}
-		s.checkpointIfDue()
 	}
 	return r.err
 }

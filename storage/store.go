@@ -4,7 +4,6 @@ package storage
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -25,11 +24,10 @@ type Store struct {
 	files   *files
 	lastID  atomic.Uint32
 
-	locks  lock.Manager
-	ledger ledger
-	claims claims
-
-	compactor compactor
+	locks     lock.Manager
+	ledger    ledger
+	claims    claims
+	sequences sequences
 
 	queue commitQueue
 	// committing is held from reading the latest state to publishing the next.
@@ -37,12 +35,17 @@ type Store struct {
 	log        *commitlog.Log
 	lastTime   int64
 
-	checkpointing  sync.Mutex
-	checkpointSize int64
+	chores            chores
+	compactor         compactor
+	checkpointer      checkpointer
+	sweeping, erasing sync.Mutex
 }
 
 // Close releases the directory. No transaction may be open.
 func (s *Store) Close() error {
+	s.chores.stop()
+	s.chores.running.Wait()
+	s.sweep()
 	s.cache.Close()
 	return s.release()
 }
@@ -80,27 +83,4 @@ func (s *Store) DropDatabase(ctx context.Context, name string) error {
 		return sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
 	}
 	return s.commit(useDatabase{db.info.ID}, dropDatabase{})
-}
-
-// checkpointIfDue writes a checkpoint once the log costs more to replay than the last one does to read,
-// so that checkpoints take a bounded share of all writing. Other commits go on meanwhile.
-func (s *Store) checkpointIfDue() {
-	if !s.checkpointing.TryLock() {
-		return
-	}
-	defer s.checkpointing.Unlock()
-	s.committing.Lock()
-	latest, due := s.files.latest.Load(), s.log.Backlog() >= max(s.options.checkpointBytes, s.checkpointSize)
-	if due {
-		s.log.ResetBacklog()
-	}
-	s.committing.Unlock()
-	if !due {
-		return
-	}
-	payload := s.encodeChanges(latest.asChanges())
-	s.checkpointSize = int64(len(payload))
-	if err := s.log.WriteCheckpoint(latest.entry, payload); err != nil {
-		slog.Warn("checkpoint failed", "error", err)
-	}
 }

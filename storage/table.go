@@ -82,6 +82,14 @@ func (t *Table) Distinct(column catalog.ColumnID) int64 {
 	return min(counts.sum, t.rows)
 }
 
+// Bytes returns the stored size of a column.
+func (t *Table) Bytes(column catalog.ColumnID) (bytes int64) {
+	for _, part := range t.allParts() {
+		bytes += int64(part.Segment.Column(column).Bytes())
+	}
+	return bytes
+}
+
 // under returns committed rows as the transaction with some writes sees them.
 func (t *Table) under(own writes) *Table {
 	if own.table == nil {

@@ -25,6 +25,8 @@ type Txn struct {
 	locks *lock.Owner
 	// claimed holds the transaction's claim on each table that has one.
 	claimed map[catalog.ID]*claim
+	// advanced holds the sequences that the transaction has changed. Their mutex guards it.
+	advanced map[catalog.ID]bool
 	// removals counts the steps that may have taken rows out of a claim.
 	removals int
 	// files holds the data files that the transaction has written.
@@ -122,11 +124,12 @@ func (t *Txn) Rollback() {
 
 // Snapshot returns what the transaction sees now. Later writes do not show in it.
 // It is valid until the transaction ends, and safe for concurrent use.
-func (t *Txn) Snapshot() *Snapshot { return &Snapshot{Reader: t.view.db, view: t.view} }
+func (t *Txn) Snapshot() *Snapshot { return &Snapshot{Reader: t.view.db, txn: t, view: t.view} }
 
 // Snapshot is one database at one moment.
 type Snapshot struct {
 	catalog.Reader
+	txn  *Txn
 	view view
 
 	mu sync.Mutex

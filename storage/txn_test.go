@@ -163,6 +163,7 @@ func TestFilesGoWhenNobodyNeedsThem(t *testing.T) {
 	s := openOn(t, objects, Options{})
 	wantFiles := func(when string, want int) {
 		t.Helper()
+		s.sweep()
 		count, _ := filesIn(objects, dataFolder)
 		wantEqual(t, "data files "+when, count, want)
 	}

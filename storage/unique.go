@@ -152,13 +152,6 @@ func (c uniqueCheck) byHash(fresh, old []Part) error {
 	})
 }
 
-func rowsIn(parts []Part) (rows int) {
-	for _, part := range parts {
-		rows += part.Segment.Rows()
-	}
-	return rows
-}
-
 // sharedHashes returns the hashes that occur twice in some sorted entries, or there and in another part.
 func (c uniqueCheck) sharedHashes(entries []hashrun.Entry, others []Part) (shared []uint64, err error) {
 	hashes := make([]uint64, len(entries))

@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,17 +12,8 @@ import (
 	"pgvenn/storage/internal/segment"
 )
 
-const (
-	// A part is folded with the smaller ones after it unless it has foldRatio times their rows.
-	// So a group has a logarithmic number of parts, and a row is rewritten a logarithmic number of times.
-	foldRatio = 4
-	// tinyWeight is the weight under which a part costs more to keep apart than to rewrite with each write.
-	tinyWeight = 1 << 10
-	// maxFoldWeight bounds the pause that a fold adds to a write.
-	maxFoldWeight = 64 << 20
-	// maxBuilders bounds the groups that are built at once, and so their memory.
-	maxBuilders = 8
-)
+// maxBuilders bounds the groups that are built at once, and so their memory.
+const maxBuilders = 8
 
 // segmentWriter builds segments of one table. It is safe for concurrent use.
 type segmentWriter struct {
@@ -32,26 +22,18 @@ type segmentWriter struct {
 	cache        *chunk.Cache
 	dictionaries *dictionaries
 	packer       *chunk.Packer
-	segmentRows  int
+	options      *Options
 }
 
 func (s *Store) newSegmentWriter(ctx context.Context, db *database, table *catalog.Relation) segmentWriter {
 	return segmentWriter{
 		ctx: ctx, table: table, cache: s.cache, dictionaries: db.dictionaries,
-		packer: s.files.newPacker(), segmentRows: s.options.segmentRows,
+		packer: s.files.newPacker(), options: &s.options,
 	}
 }
 
 // adoptFiles leaves a writer's files to the end of the transaction, which keeps or removes them.
 func (t *Txn) adoptFiles(w segmentWriter) { t.files = append(t.files, w.packer.Files()...) }
-
-// maxRows is lower for rows with no user, which lose nothing by being split, and can then be scanned in parallel.
-func (w segmentWriter) maxRows(group GroupID) int {
-	if group == NoGroup {
-		return min(w.segmentRows, GroupUsers)
-	}
-	return w.segmentRows
-}
 
 func (w segmentWriter) newRows(group GroupID) *segment.Rows {
 	return segment.NewRows(w.table, group != NoGroup)
@@ -119,20 +101,4 @@ func (w segmentWriter) eachGroup(groups []GroupID, build func(GroupID) ([]Part, 
 		table = table.withParts(group, parts[i])
 	}
 	return table, nil
-}
-
-// foldStart returns the first of the last parts that should become one.
-func foldStart(parts []Part, maxRows int) int {
-	start, rows, weight := len(parts)-1, 0, 0
-	for i, part := range slices.Backward(parts) {
-		later := rows
-		rows, weight = rows+part.Rows(), weight+part.Segment.Weight()
-		if rows > maxRows || weight > maxFoldWeight {
-			break
-		}
-		if part.Rows() < foldRatio*later || part.Segment.Weight() < tinyWeight {
-			start = i
-		}
-	}
-	return start
 }

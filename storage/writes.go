@@ -52,7 +52,7 @@ func (w writes) adding(writer segmentWriter, fresh *Table) (writes, error) {
 	for group, added := range fresh.groups.all() {
 		w.register(group, added...)
 		parts := slices.Concat(w.added.Parts(group), added)
-		if start := foldStart(parts, writer.maxRows(group)); start < len(parts)-1 {
+		if start := foldStart(parts, writer.options.maxRows(group), tinyWeight); start < len(parts)-1 {
 			if writer.table = w.table; slices.ContainsFunc(parts[start:], hasPredecessors) {
 				writer.table = withPredecessors(w.table)
 			}

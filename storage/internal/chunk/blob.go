@@ -13,11 +13,8 @@ import (
 	"pgvenn/storage/internal/object"
 )
 
-const (
-	// pageBytes is how much of a chunk one checksum covers.
-	pageBytes     = 8 << 10
-	checksumBytes = 4
-)
+// pageBytes is how much of a chunk one checksum covers.
+const pageBytes = 8 << 10
 
 // Blob is a body of chunks, and a descriptor that says what they are. The descriptor is always in memory.
 // The body starts there too, and stays if it is small enough to travel in the log.
@@ -26,8 +23,6 @@ type Blob struct {
 	descriptor []byte
 	size       int
 	location   atomic.Pointer[location]
-	// headerChecked is set once the header of the blob's file has been found good.
-	headerChecked atomic.Bool
 
 	mu   sync.Mutex
 	keys []uint64 // of the chunks that have been offered to the cache
@@ -38,6 +33,8 @@ type location struct {
 	file   string
 	offset int64
 	body   []byte
+	// headerChecked is set once the file's header has been found good.
+	headerChecked atomic.Bool
 }
 
 // Size returns the bytes in the body.
@@ -96,32 +93,42 @@ func (b *Blob) read(offset, length int) ([]byte, error) {
 	if length >= minHugeBytes && b.File() != "" {
 		preferHugePages(stored)
 	}
-	if at := b.location.Load(); at.file == "" {
-		copy(stored, at.body[offset:])
-	} else if err := b.readFile(at.file, stored, at.offset+int64(offset)); err != nil {
-		return nil, err
+	for {
+		at := b.location.Load()
+		err := at.read(b.cache.objects, stored, offset)
+		if err == nil {
+			break
+		}
+		// A checkpoint may have moved the blob and removed its old file.
+		if b.location.Load() == at {
+			return nil, err
+		}
 	}
 	data, sums := stored[:length:length], stored[length:]
 	for from := 0; from < length; from += pageBytes {
-		if pageChecksum(data, from) != binary.LittleEndian.Uint32(sums[from/pageBytes*checksumBytes:]) {
+		if pageChecksum(data, from) != binary.LittleEndian.Uint32(sums[from/pageBytes*codec.ChecksumBytes:]) {
 			return nil, b.damaged(offset+from, "checksum mismatch")
 		}
 	}
 	return data, nil
 }
 
-func (b *Blob) readFile(file string, p []byte, offset int64) error {
-	if !b.headerChecked.Load() {
-		header := make([]byte, codec.HeaderBytes)
-		if err := b.cache.objects.ReadAt(file, header, 0); err != nil {
-			return err
-		}
-		if err := codec.CheckHeader(file, codec.MagicData, header); err != nil {
-			return err
-		}
-		b.headerChecked.Store(true)
+func (at *location) read(objects object.Store, p []byte, offset int) error {
+	if at.file == "" {
+		copy(p, at.body[offset:])
+		return nil
 	}
-	return b.cache.objects.ReadAt(file, p, offset)
+	if !at.headerChecked.Load() {
+		header := make([]byte, codec.HeaderBytes)
+		if err := objects.ReadAt(at.file, header, 0); err != nil {
+			return err
+		}
+		if err := codec.CheckHeader(at.file, codec.MagicData, header); err != nil {
+			return err
+		}
+		at.headerChecked.Store(true)
+	}
+	return objects.ReadAt(at.file, p, at.offset+int64(offset))
 }
 
 func (b *Blob) damaged(offset int, how string) error {
@@ -133,7 +140,7 @@ func pageChecksum(data []byte, from int) uint32 {
 	return codec.Checksum(0, data[from:min(from+pageBytes, len(data))])
 }
 
-func storedBytes(length int) int { return length + (length+pageBytes-1)/pageBytes*checksumBytes }
+func storedBytes(length int) int { return length + (length+pageBytes-1)/pageBytes*codec.ChecksumBytes }
 
 // Writer makes a blob. Chunks lie end to end in the order of their lengths in the descriptor.
 type Writer struct {
@@ -185,6 +192,9 @@ func (r *Reader) Next() Place {
 	}
 	return place
 }
+
+// Offset returns the bytes in the chunks that have been read.
+func (r *Reader) Offset() int { return r.offset }
 
 // Place is where a chunk's bytes are.
 type Place struct {

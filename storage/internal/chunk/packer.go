@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"slices"
 	"sync"
 
 	"pgvenn/storage/internal/codec"
@@ -14,16 +15,23 @@ const (
 	InlineBytes = 64 << 10
 )
 
-// Packer moves new blobs from memory to data files, many to a file. It is safe for concurrent use.
+// Packer moves blobs to new data files, many to a file. It is safe for concurrent use.
 type Packer struct {
 	objects object.Store
 	newName func() string
 
 	mu      sync.Mutex
 	taken   map[*Blob]bool
-	waiting []*Blob
+	waiting []packed
 	bytes   int
-	files   []string
+	// moving is set once a blob has come from another file. None may then stay in memory.
+	moving bool
+	files  []string
+}
+
+type packed struct {
+	blob *Blob
+	body []byte
 }
 
 // NewPacker returns a packer that gets the name of each file from newName.
@@ -33,17 +41,40 @@ func NewPacker(objects object.Store, newName func() string) *Packer {
 
 // Add takes a blob, unless it has done so or the blob is in a file, and writes a file if that fills one.
 func (p *Packer) Add(blob *Blob) error {
-	p.mu.Lock()
-	if !p.taken[blob] && blob.File() == "" {
-		p.taken[blob], p.waiting = true, append(p.waiting, blob)
-		p.bytes += blob.size
+	if at := blob.location.Load(); at.file == "" {
+		p.take(blob, at.body, false)
 	}
-	p.mu.Unlock()
 	return p.writeOver(FileBytes)
 }
 
+// Move takes some blobs out of their file.
+func (p *Packer) Move(file object.Info, blobs []*Blob) error {
+	data, err := ReadFile(p.objects, file)
+	if err != nil {
+		return err
+	}
+	for _, blob := range blobs {
+		p.take(blob, slices.Clone(data[blob.location.Load().offset:][:blob.size]), true)
+	}
+	return p.writeOver(FileBytes)
+}
+
+func (p *Packer) take(blob *Blob, body []byte, moving bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.taken[blob] {
+		p.taken[blob], p.waiting = true, append(p.waiting, packed{blob, body})
+		p.bytes, p.moving = p.bytes+blob.size, p.moving || moving
+	}
+}
+
 // Flush writes the blobs that are waiting, unless they are small enough to stay in memory.
-func (p *Packer) Flush() error { return p.writeOver(InlineBytes) }
+func (p *Packer) Flush() error {
+	if p.moving {
+		return p.writeOver(0)
+	}
+	return p.writeOver(InlineBytes)
+}
 
 // Files returns the names of the files that the packer has tried to write.
 func (p *Packer) Files() []string {
@@ -53,32 +84,45 @@ func (p *Packer) Files() []string {
 }
 
 func (p *Packer) writeOver(limit int) error {
-	name, blobs := p.takeOver(limit)
-	if blobs == nil {
+	name, contents := p.takeOver(limit)
+	if contents == nil {
 		return nil
 	}
 	pieces := [][]byte{codec.Header(codec.MagicData)}
-	for _, blob := range blobs {
-		pieces = append(pieces, blob.location.Load().body)
+	for _, c := range contents {
+		pieces = append(pieces, c.body)
 	}
-	if err := p.objects.Create(name, pieces...); err != nil {
+	if err := p.objects.Create(name, codec.Seal(pieces...)...); err != nil {
 		return err
 	}
 	offset := int64(codec.HeaderBytes)
-	for _, blob := range blobs {
-		blob.location.Store(&location{file: name, offset: offset})
-		offset += int64(blob.size)
+	for _, c := range contents {
+		c.blob.location.Store(&location{file: name, offset: offset})
+		offset += int64(c.blob.size)
 	}
 	return nil
 }
 
-func (p *Packer) takeOver(limit int) (name string, blobs []*Blob) {
+func (p *Packer) takeOver(limit int) (name string, contents []packed) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bytes <= limit {
 		return "", nil
 	}
-	name, blobs = p.newName(), p.waiting
+	name, contents = p.newName(), p.waiting
 	p.waiting, p.bytes, p.files = nil, 0, append(p.files, name)
-	return name, blobs
+	return name, contents
+}
+
+// ReadFile returns a whole data file, checked.
+func ReadFile(objects object.Store, file object.Info) ([]byte, error) {
+	return codec.ReadSealed(objects, file, codec.MagicData)
+}
+
+// Usage returns the bytes of a file that some of its blobs take, and those that all its others do.
+func Usage(file object.Info, blobs []*Blob) (live, dead int) {
+	for _, blob := range blobs {
+		live += blob.size
+	}
+	return live, int(file.Size) - codec.HeaderBytes - codec.ChecksumBytes - live
 }

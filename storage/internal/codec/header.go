@@ -51,3 +51,31 @@ func CheckHeader(name string, magic Magic, data []byte) error {
 	}
 	return nil
 }
+
+// ChecksumBytes is the size of a stored checksum.
+const ChecksumBytes = 4
+
+// Seal returns the pieces of a file followed by their checksum.
+func Seal(pieces ...[]byte) [][]byte {
+	var sum uint32
+	for _, piece := range pieces {
+		sum = Checksum(sum, piece)
+	}
+	return append(pieces, binary.LittleEndian.AppendUint32(nil, sum))
+}
+
+// ReadSealed returns a whole file once its header and its checksum are found good.
+func ReadSealed(objects object.Store, file object.Info, magic Magic) ([]byte, error) {
+	data, err := object.Read(objects, file)
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckHeader(file.Name, magic, data); err != nil {
+		return nil, err
+	}
+	end := len(data) - ChecksumBytes
+	if end < HeaderBytes || Checksum(0, data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, object.Damaged(file.Name, "checksum mismatch")
+	}
+	return data, nil
+}

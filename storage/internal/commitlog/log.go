@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/object"
@@ -16,8 +18,7 @@ const (
 	// entryCost is what replaying an entry costs beyond its bytes, in bytes: opening and reading a file.
 	entryCost = 4 << 10
 	// prefixBytes is the size of the header, the number and the epoch.
-	prefixBytes   = codec.HeaderBytes + 16
-	checksumBytes = 4
+	prefixBytes = codec.HeaderBytes + 16
 )
 
 // kind is entries or checkpoints, which have one form.
@@ -33,76 +34,87 @@ var (
 
 func (k kind) name(number uint64) string { return fmt.Sprintf("%s/%020d", k.folder, number) }
 
-type file struct {
+// File is an entry or a checkpoint.
+type File struct {
 	object.Info
+	Magic  codec.Magic
 	number uint64
 }
 
 // list returns the files of a kind, by number.
-func (k kind) list(objects object.Store) ([]file, error) {
+func (k kind) list(objects object.Store) ([]File, error) {
 	infos, err := objects.List(k.folder)
-	var files []file
+	var files []File
 	for _, info := range infos {
 		if number, err := strconv.ParseUint(path.Base(info.Name), 10, 64); err == nil && info.Name == k.name(number) {
-			files = append(files, file{info, number})
+			files = append(files, File{info, k.magic, number})
 		}
 	}
 	return files, err
 }
 
-// Log appends entries. Apart from WriteCheckpoint, its methods are for one goroutine at a time.
+// Files returns what makes up the log: the newest checkpoint, the entry that it covers, and the later ones.
+// A writer may be appending meanwhile.
+func Files(objects object.Store) ([]File, error) {
+	saved, err := checkpoints.list(objects)
+	if err != nil {
+		return nil, err
+	}
+	saved = saved[max(0, len(saved)-1):]
+	all, err := entries.list(objects)
+	if err != nil || len(all) == 0 {
+		return saved, err
+	}
+	last := all[len(all)-1].number
+	if last-all[0].number >= uint64(len(all)) {
+		// A listing may miss a file that is created while it runs, and yet show a later one.
+		if all, err = entries.list(objects); err != nil {
+			return nil, err
+		}
+	}
+	all = slices.DeleteFunc(all, func(f File) bool { return f.number > last || len(saved) > 0 && f.number < saved[0].number })
+	return append(saved, all...), nil
+}
+
+// Log appends entries. Append and Last are for one goroutine at a time.
 type Log struct {
 	objects *object.Guard
 	last    uint64
 	epoch   uint64
 	// backlog is the cost of replaying the entries since the last checkpoint.
-	backlog int64
+	backlog atomic.Int64
 }
 
-// Recover passes the newest checkpoint and each later entry to apply, and returns the log, ready to append
-// under the next epoch.
-func Recover(objects *object.Guard, apply func(payload []byte) error) (*Log, error) {
+// Recover passes the payloads of what Files returned to apply, and returns the log, ready to append under the
+// next epoch.
+func Recover(objects *object.Guard, files []File, apply func(payload []byte) error) (*Log, error) {
 	l := &Log{objects: objects}
-	saved, err := checkpoints.list(objects)
-	if err != nil {
-		return nil, err
-	}
-	if len(saved) > 0 {
-		if err := l.replay(checkpoints, saved[len(saved)-1], apply); err != nil {
+	for _, f := range files {
+		if f.Magic == entries.magic {
+			if f.number == l.last {
+				continue
+			}
+			if f.number != l.last+1 {
+				return nil, object.Damaged(entries.name(l.last+1), "it is missing")
+			}
+			l.backlog.Add(entryCost + f.Size)
+		}
+		if err := l.replay(f, apply); err != nil {
 			return nil, err
 		}
-	}
-	files, err := entries.list(objects)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range files {
-		if entry.number <= l.last {
-			continue
-		}
-		if entry.number != l.last+1 {
-			return nil, object.Damaged(entries.name(l.last+1), "it is missing")
-		}
-		if err := l.replay(entries, entry, apply); err != nil {
-			return nil, err
-		}
-		l.backlog += entryCost + entry.Size
 	}
 	l.epoch++
 	return l, nil
 }
 
-func (l *Log) replay(k kind, f file, apply func([]byte) error) error {
-	data, err := object.Read(l.objects, f.Info)
+func (l *Log) replay(f File, apply func([]byte) error) error {
+	data, err := codec.ReadSealed(l.objects, f.Info, f.Magic)
 	if err != nil {
 		return err
 	}
-	if err := codec.CheckHeader(f.Name, k.magic, data); err != nil {
-		return err
-	}
-	end := len(data) - checksumBytes
-	if end < prefixBytes || codec.Checksum(0, data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return object.Damaged(f.Name, "checksum mismatch")
+	end := len(data) - codec.ChecksumBytes
+	if end < prefixBytes {
+		return object.Damaged(f.Name, "it is truncated")
 	}
 	number, epoch := binary.LittleEndian.Uint64(data[codec.HeaderBytes:]), binary.LittleEndian.Uint64(data[codec.HeaderBytes+8:])
 	if number != f.number || epoch < l.epoch {
@@ -118,18 +130,17 @@ func (l *Log) replay(k kind, f file, apply func([]byte) error) error {
 func (l *Log) write(k kind, number uint64, payload []byte) error {
 	prefix := binary.LittleEndian.AppendUint64(codec.Header(k.magic), number)
 	prefix = binary.LittleEndian.AppendUint64(prefix, l.epoch)
-	sum := codec.Checksum(codec.Checksum(0, prefix), payload)
-	return l.objects.Create(k.name(number), prefix, payload, binary.LittleEndian.AppendUint32(nil, sum))
+	return l.objects.Create(k.name(number), codec.Seal(prefix, payload)...)
 }
 
 // Last returns the number of the last entry. The first is 1.
 func (l *Log) Last() uint64 { return l.last }
 
 // Backlog returns the cost of replaying the entries since the last call of ResetBacklog, in bytes.
-func (l *Log) Backlog() int64 { return l.backlog }
+func (l *Log) Backlog() int64 { return l.backlog.Load() }
 
 // ResetBacklog notes that a checkpoint of the last entry is on its way.
-func (l *Log) ResetBacklog() { l.backlog = 0 }
+func (l *Log) ResetBacklog() { l.backlog.Store(0) }
 
 // Append durably adds the next entry. After an error, either it is not there or writes have stopped.
 func (l *Log) Append(payload []byte) error {
@@ -141,7 +152,7 @@ func (l *Log) Append(payload []byte) error {
 		return err
 	}
 	l.last++
-	l.backlog += entryCost + int64(len(payload))
+	l.backlog.Add(entryCost + int64(len(payload)))
 	return nil
 }
 
@@ -155,12 +166,14 @@ func (l *Log) checkBoundary(number uint64) error {
 	return err
 }
 
-// WriteCheckpoint stores the state as of an entry, then removes what came before. The entry itself stays,
-// so that a lost checkpoint shows as a gap.
+// WriteCheckpoint stores the state as of an entry that has none yet.
 func (l *Log) WriteCheckpoint(number uint64, payload []byte) error {
-	if err := l.write(checkpoints, number, payload); err != nil {
-		return err
-	}
+	return l.write(checkpoints, number, payload)
+}
+
+// RemoveBefore removes what came before a checkpoint. The entry that it covers stays, so that a lost checkpoint
+// shows as a gap.
+func (l *Log) RemoveBefore(number uint64) error {
 	for _, k := range []kind{entries, checkpoints} {
 		files, err := k.list(l.objects)
 		for ; err == nil && len(files) > 0 && files[0].number < number; files = files[1:] {

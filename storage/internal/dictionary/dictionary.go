@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/jackc/pgerrcode"
@@ -37,6 +38,9 @@ type Dictionary struct {
 	cache *chunk.Cache
 	save  func(Update) error
 
+	// assigning is shared by the calls of Assign, and Forget holds them off.
+	assigning sync.RWMutex
+	watched   atomic.Pointer[watchlist]
 	// writing is held to hand out ordinals and to store them. Look-ups go on while it is.
 	writing sync.Mutex
 	// mu guards what follows. Readers hold it throughout, so none is left in a file that a merge retired.
@@ -79,6 +83,9 @@ func (d *Dictionary) Assign(ids *sqltype.Vector, ordinals []uint64) error {
 	if len(p.rows) == 0 {
 		return nil
 	}
+	d.assigning.RLock()
+	defer d.assigning.RUnlock()
+	defer d.noteAssigned(ordinals)
 	d.mu.RLock()
 	sealed := d.stored.count()
 	err := d.findStored(&p, ordinals)

@@ -29,13 +29,19 @@ func (d *Dictionary) seal() error {
 	if err := d.sealRun(&update); err != nil {
 		return err
 	}
+	return d.store(update, true)
+}
+
+// store makes an update durable, then current.
+func (d *Dictionary) store(update Update, holdsRecent bool) error {
 	if err := d.save(update); err != nil {
 		return err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.stored, _ = d.stored.Apply(update)
-	d.recent, d.recentIndex = cells.List{}, cells.Index{}
+	if d.stored, _ = d.stored.Apply(update); holdsRecent {
+		d.recent, d.recentIndex = cells.List{}, cells.Index{}
+	}
 	return nil
 }
 
@@ -47,17 +53,23 @@ func (d *Dictionary) sealColumn(update *Update) error {
 	for first%groupUsers != 0 && (end%groupUsers == 0 || columns[len(columns)-1].count <= 2*(end-first)) {
 		first, columns = columns[len(columns)-1].first, columns[:len(columns)-1]
 	}
+	reader := idReader{stored: d.stored}
+	added, err := d.writeColumn(first, end, func(number int) (string, error) { return d.id(&reader, number) })
+	update.columns = splice[*column]{len(columns), len(d.stored.columns), []*column{added}}
+	return err
+}
+
+func (d *Dictionary) writeColumn(first, end int, idOf func(number int) (string, error)) (*column, error) {
 	var w chunk.Writer
 	w.Count(first)
 	w.Count(end - first)
 	w.Count((end - first + pageIDs - 1) / pageIDs)
-	reader := idReader{stored: d.stored}
 	for from := first; from < end; from += pageIDs {
 		var ids cells.List
 		for number := from; number < min(from+pageIDs, end); number++ {
-			id, err := d.id(&reader, number)
+			id, err := idOf(number)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			ids.Add(id)
 		}
@@ -66,9 +78,7 @@ func (d *Dictionary) sealColumn(update *Update) error {
 		cells.Compress(&w.Body, page.Data)
 		w.EndChunk()
 	}
-	added, err := openColumn(w.Finish(d.cache))
-	update.keptColumns, update.added.columns = len(columns), []*column{added}
-	return err
+	return openColumn(w.Finish(d.cache))
 }
 
 // sealRun writes the recent ids' run, merged with the last runs that are not much larger.
@@ -98,6 +108,6 @@ func (d *Dictionary) sealRun(update *Update) error {
 		}
 		added, err = openRun(w.Finish(d.cache))
 	}
-	update.keptRuns, update.added.runs = len(runs), []*run{added}
+	update.runs = splice[*run]{len(runs), len(d.stored.runs), []*run{added}}
 	return err
 }

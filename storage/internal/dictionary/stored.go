@@ -32,21 +32,34 @@ type run struct {
 	blob *chunk.Blob
 }
 
-// Update replaces the last columns and runs of a Stored.
+// Update replaces some columns and runs of a Stored.
 type Update struct {
-	keptColumns, keptRuns int
-	added                 Stored
+	columns splice[*column]
+	runs    splice[*run]
+}
+
+// splice puts some items in the place of those at [from, to).
+type splice[T interface{ *column | *run }] struct {
+	from, to int
+	added    []T
+}
+
+func (s splice[T]) apply(items []T) (next, dropped []T) {
+	return slices.Concat(items[:s.from], s.added, items[s.to:]), items[s.from:s.to]
 }
 
 // Apply returns s after an update, and the blobs that it no longer needs.
-func (s Stored) Apply(u Update) (next Stored, dropped []*chunk.Blob) {
-	next.columns = slices.Concat(s.columns[:u.keptColumns], u.added.columns)
-	next.runs = slices.Concat(s.runs[:u.keptRuns], u.added.runs)
-	return next, Stored{s.columns[u.keptColumns:], s.runs[u.keptRuns:]}.Blobs()
+func (s Stored) Apply(u Update) (next Stored, blobs []*chunk.Blob) {
+	var dropped Stored
+	next.columns, dropped.columns = u.columns.apply(s.columns)
+	next.runs, dropped.runs = u.runs.apply(s.runs)
+	return next, dropped.Blobs()
 }
 
 // AsUpdate returns the update that makes s from nothing.
-func (s Stored) AsUpdate() Update { return Update{added: s} }
+func (s Stored) AsUpdate() Update {
+	return Update{splice[*column]{added: s.columns}, splice[*run]{added: s.runs}}
+}
 
 // Blobs returns the blobs of s.
 func (s Stored) Blobs() (blobs []*chunk.Blob) {
@@ -60,25 +73,26 @@ func (s Stored) Blobs() (blobs []*chunk.Blob) {
 }
 
 // Blobs returns the blobs that the update adds.
-func (u Update) Blobs() []*chunk.Blob { return u.added.Blobs() }
+func (u Update) Blobs() []*chunk.Blob { return Stored{u.columns.added, u.runs.added}.Blobs() }
 
 // Encode appends the update.
 func (u Update) Encode(w *codec.Writer) {
-	w.Count(u.keptColumns)
-	w.Count(u.keptRuns)
-	codec.WriteList(w, u.added.columns, func(c *column) { c.blob.Encode(w) })
-	codec.WriteList(w, u.added.runs, func(r *run) { r.blob.Encode(w) })
+	for _, n := range []int{u.columns.from, u.columns.to, u.runs.from, u.runs.to} {
+		w.Count(n)
+	}
+	codec.WriteList(w, u.columns.added, func(c *column) { c.blob.Encode(w) })
+	codec.WriteList(w, u.runs.added, func(r *run) { r.blob.Encode(w) })
 }
 
 // DecodeUpdate reads what Encode wrote.
-func DecodeUpdate(r *codec.Reader, cache *chunk.Cache) Update {
-	u := Update{keptColumns: r.Count(), keptRuns: r.Count()}
-	u.added.columns = codec.ReadList(r, func() *column {
+func DecodeUpdate(r *codec.Reader, cache *chunk.Cache) (u Update) {
+	u.columns.from, u.columns.to, u.runs.from, u.runs.to = r.Count(), r.Count(), r.Count(), r.Count()
+	u.columns.added = codec.ReadList(r, func() *column {
 		c, err := openColumn(cache.DecodeBlob(r))
 		r.Fail(err)
 		return c
 	})
-	u.added.runs = codec.ReadList(r, func() *run {
+	u.runs.added = codec.ReadList(r, func() *run {
 		opened, err := openRun(cache.DecodeBlob(r))
 		r.Fail(err)
 		return opened

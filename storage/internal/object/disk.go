@@ -25,6 +25,8 @@ type Disk struct {
 	dir  string
 	lock *os.File
 
+	deleting sync.Mutex
+
 	mu      sync.Mutex
 	folders map[string]bool // known to exist durably
 }
@@ -34,15 +36,12 @@ func OpenDisk(dir string) (*Disk, error) {
 	if err := makeDurableDir(filepath.Clean(dir)); err != nil {
 		return nil, err
 	}
-	lock, err := os.Open(dir)
+	lock, err := lockFile(dir, unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, ErrLocked
+	}
 	if err != nil {
 		return nil, err
-	}
-	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
-		if errors.Is(err, unix.EWOULDBLOCK) {
-			err = ErrLocked
-		}
-		return nil, errors.Join(err, lock.Close())
 	}
 	return &Disk{dir: dir, lock: lock, folders: map[string]bool{".": true}}, nil
 }
@@ -108,9 +107,6 @@ func (d *Disk) List(folder string) ([]Info, error) {
 	}
 	return infos, nil
 }
-
-// Delete implements Store.
-func (d *Disk) Delete(name string) error { return ignoreMissing(os.Remove(d.path(name))) }
 
 func (d *Disk) path(name string) string { return filepath.Join(d.dir, filepath.FromSlash(name)) }
 

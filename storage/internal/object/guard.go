@@ -64,7 +64,11 @@ func (g *Guard) Delete(name string) error {
 	if stopped := g.stopped.Load(); stopped != nil {
 		return stopped
 	}
-	return Failure("remove", name, g.store.Delete(name))
+	err := g.store.Delete(name)
+	if errors.Is(err, ErrLeased) {
+		return err
+	}
+	return Failure("remove", name, err)
 }
 
 // Failure gives an I/O error, if there is one, its SQLSTATE.

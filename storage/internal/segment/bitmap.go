@@ -137,8 +137,7 @@ func AppendBitmap(data []byte, members []uint32) []byte {
 		}
 		members = members[n:]
 	}
-	data = append(append(data, codec.BytesOf(sparse)...), codec.BytesOf(counts)...)
-	return binary.LittleEndian.AppendUint16(data, uint16(len(counts)))
+	return appendTail(data, sparse, counts)
 }
 
 func appendDense(data []byte, members []uint32) []byte {

@@ -98,16 +98,21 @@ func dense(extents []extent, rows int) bool {
 
 func (b *builder) manyRowsPerUser() bool { return b.layout == Sorted && b.users < b.rows.count }
 
-func (b *builder) writeLayout() {
+func (b *builder) writeShape(rows, weight int) {
 	w := &b.out
 	w.Uint(uint64(b.layout))
-	w.Count(b.rows.count)
+	w.Count(rows)
 	w.Count(b.users)
-	w.Count(b.rows.Bytes())
+	w.Count(weight)
 	codec.WriteList(&w.Writer, b.extents, func(e extent) {
 		w.Count(e.first)
 		w.Count(e.words)
 	})
+}
+
+func (b *builder) writeLayout() {
+	w := &b.out
+	b.writeShape(b.rows.count, b.rows.Bytes())
 	b.writeBitmap(b.at)
 	var offsets []uint32
 	if b.layout == Sorted {

@@ -34,6 +34,7 @@ type Column struct {
 	typ      sqltype.Type
 	encoding Encoding
 	distinct int
+	bytes    int
 	hasNulls bool
 	// absent marks a column that is not stored, and holds only NULL.
 	absent bool
@@ -50,6 +51,7 @@ type Column struct {
 
 func readColumn(r *chunk.Reader, s *Segment) *Column {
 	c := &Column{segment: s, id: catalog.ColumnID(r.Int()), typ: r.Type(), encoding: Encoding(r.Uint()), distinct: r.Count()}
+	start := r.Offset()
 	if c.hasNulls = r.Bool(); c.hasNulls {
 		c.notNull.Place = r.Next()
 	}
@@ -72,6 +74,7 @@ func readColumn(r *chunk.Reader, s *Segment) *Column {
 		c.slices.Place = r.Next()
 	case UserKey:
 	}
+	c.bytes = r.Offset() - start
 	return c
 }
 
@@ -91,6 +94,9 @@ func (c *Column) Encoding() Encoding { return c.encoding }
 
 // Distinct estimates the number of distinct values, with no I/O. It is exact for Bitmaps, Codes and UserKey.
 func (c *Column) Distinct() int { return c.distinct }
+
+// Bytes returns the size of the column's chunks.
+func (c *Column) Bytes() int { return c.bytes }
 
 // HasNulls reports whether a row is NULL.
 func (c *Column) HasNulls() bool { return c.hasNulls }

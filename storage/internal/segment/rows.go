@@ -9,6 +9,8 @@ import (
 	"pgvenn/storage/internal/codec"
 )
 
+const offsetBytes = 4
+
 // Rows collects the rows of one group, in any order, for Build.
 type Rows struct {
 	table *catalog.Relation
@@ -47,7 +49,7 @@ func (r *Rows) Len() int { return r.count }
 
 // Bytes returns the memory that the rows need.
 func (r *Rows) Bytes() int {
-	bytes := 4 * len(r.offsets)
+	bytes := offsetBytes * len(r.offsets)
 	for _, column := range r.columns {
 		if column != nil {
 			bytes += column.Bytes()

@@ -1,0 +1,120 @@
+package storage
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"pgvenn/storage/internal/chunk"
+	"pgvenn/storage/internal/object"
+)
+
+const (
+	// minPackedBytes is the size from which a blob costs a checkpoint more than its place in a file would.
+	minPackedBytes = 256
+	// maxRepackedBytes bounds what a routine checkpoint copies out of files that are mostly dead.
+	maxRepackedBytes = 256 << 20
+)
+
+// checkpointer writes one checkpoint at a time.
+type checkpointer struct {
+	mu sync.Mutex
+	// entry and size are those of the last checkpoint.
+	entry uint64
+	size  int64
+	// vacated names the old file of each blob that has moved since. The log still places the blob there.
+	vacated []string
+}
+
+// Checkpoint stores the whole state, so that the next start replays nothing, and removes the log before it.
+func (s *Store) Checkpoint() error { return s.checkpoint(false) }
+
+// checkpointIfDue writes a checkpoint once the log costs more to replay than the last one does to read,
+// so that checkpoints take a bounded share of all writing.
+func (s *Store) checkpointIfDue() error {
+	s.checkpointer.mu.Lock()
+	due := s.log.Backlog() >= max(s.options.checkpointBytes, s.checkpointer.size)
+	s.checkpointer.mu.Unlock()
+	if !due {
+		return nil
+	}
+	return s.checkpoint(false)
+}
+
+// checkpoint leaves no dead byte in any data file if thorough is set. Commits go on meanwhile.
+func (s *Store) checkpoint(thorough bool) error {
+	c := &s.checkpointer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// The entry that a checkpoint covers stays, so it should hold nothing. Each checkpoint needs its own.
+	if thorough || s.files.latest.Load().entry == c.entry {
+		if err := s.commit(tick{}); err != nil {
+			return err
+		}
+	}
+	latest := s.files.pin()
+	defer s.files.unpin(latest.entry)
+	s.log.ResetBacklog()
+	if err := s.repack(latest, thorough); err != nil {
+		return err
+	}
+	payload := s.encodeChanges(latest.asChanges())
+	if err := s.log.WriteCheckpoint(latest.entry, payload); err != nil {
+		return err
+	}
+	s.files.disown(c.vacated...)
+	c.entry, c.size, c.vacated = latest.entry, int64(len(payload)), nil
+	if err := s.log.RemoveBefore(latest.entry); !errors.Is(err, object.ErrLeased) {
+		return err
+	}
+	return nil
+}
+
+// repack moves blobs to new data files: those that have travelled in the log, which every checkpoint would
+// otherwise repeat, and those that keep a mostly dead file alive.
+func (s *Store) repack(latest *state, thorough bool) error {
+	byFile := map[string][]*chunk.Blob{}
+	for _, blob := range latest.blobs() {
+		if name := blob.File(); name != "" || blob.Size() >= minPackedBytes {
+			byFile[name] = append(byFile[name], blob)
+		}
+	}
+	infos, err := s.files.objects.List(dataFolder)
+	if err != nil {
+		return err
+	}
+	packer := s.files.newPacker()
+	defer s.noteMoves(packer, byFile)
+	for _, blob := range byFile[""] {
+		if err := packer.Add(blob); err != nil {
+			return err
+		}
+	}
+	budget := maxRepackedBytes
+	for _, info := range infos {
+		live, dead := chunk.Usage(info, byFile[info.Name])
+		if live == 0 || dead == 0 || !thorough && (dead < live || budget < live) {
+			continue
+		}
+		budget -= live
+		if err := packer.Move(info, byFile[info.Name]); err != nil {
+			if thorough {
+				return err
+			}
+			slog.Warn("could not repack a file", "file", info.Name, "error", err)
+		}
+	}
+	return packer.Flush()
+}
+
+// noteMoves accounts for those blobs that are no longer in the files that they are listed under.
+func (s *Store) noteMoves(packer *chunk.Packer, byFile map[string][]*chunk.Blob) {
+	for name, blobs := range byFile {
+		moved := slices.DeleteFunc(blobs, func(blob *chunk.Blob) bool { return blob.File() == name })
+		if s.files.adopt(moved); name != "" {
+			s.checkpointer.vacated = append(s.checkpointer.vacated, slices.Repeat([]string{name}, len(moved))...)
+		}
+	}
+	s.files.discard(packer.Files())
+}

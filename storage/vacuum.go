@@ -1,0 +1,100 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"pgvenn/storage/catalog"
+)
+
+const (
+	// defaultVacuumPatience is how long VACUUM waits for the transactions that may still see what it removes.
+	defaultVacuumPatience = 3 * time.Second
+	pollInterval          = time.Millisecond
+)
+
+// errStillSeen ends a step of VACUUM that open transactions hold up.
+var errStillSeen = errors.New("older transactions are still open")
+
+// Vacuum rewrites some tables of a database, or all if none is given, without their deleted rows and dropped
+// columns. Then it forgets the erased ids, and removes every dead byte from the directory. It reports whether
+// it could: what an open transaction may still read stays for the next time. The caller has none open.
+func (s *Store) Vacuum(ctx context.Context, database catalog.ID, tables ...catalog.ID) (complete bool, err error) {
+	db := s.files.latest.Load().databases.get(database)
+	if db == nil {
+		return true, nil
+	}
+	if tables == nil {
+		for id := range db.tables.all() {
+			tables = append(tables, id)
+		}
+	}
+	for _, id := range tables {
+		if err := s.vacuumTable(ctx, tableKey{database, id}); err != nil {
+			return false, err
+		}
+	}
+	erasure := s.forgetErased(ctx, database)
+	if erasure != nil && !errors.Is(erasure, errStillSeen) {
+		return false, erasure
+	}
+	if err := s.checkpoint(true); err != nil {
+		return false, err
+	}
+	defer s.sweep()
+	if erasure == nil {
+		err = s.outlast(ctx, s.files.latest.Load().entry)
+	}
+	if erasure != nil || errors.Is(err, errStillSeen) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// vacuumTable rewrites each segment that the table has now. Where another merge has one, which may have begun
+// before some of its rows were deleted, it waits and rewrites the result.
+func (s *Store) vacuumTable(ctx context.Context, key tableKey) error {
+	const groupsPerCommit = 16
+	for groups := range slices.Chunk(s.files.latest.Load().table(key).Groups(), groupsPerCommit) {
+		for len(groups) > 0 {
+			var busy []GroupID
+			err := s.compact(ctx, key, groups, func(w segmentWriter, group GroupID, free []Part, all bool) [][]Part {
+				if all {
+					return wholePlan(true)(w, group, free, all)
+				}
+				busy = append(busy, group)
+				return nil
+			})
+			if groups = busy; err == nil && busy != nil {
+				err = sleep(ctx, pollInterval)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// outlast waits for the transactions that began before an entry.
+func (s *Store) outlast(ctx context.Context, entry uint64) error {
+	for deadline := time.Now().Add(s.options.vacuumPatience); s.files.horizon() < entry; {
+		if time.Now().After(deadline) {
+			return errStillSeen
+		}
+		if err := sleep(ctx, pollInterval); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outlastAll waits for the transactions that are open now.
+func (s *Store) outlastAll(ctx context.Context) error {
+	if err := s.commit(tick{}); err != nil {
+		return err
+	}
+	return s.outlast(ctx, s.files.latest.Load().entry)
+}
