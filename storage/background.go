@@ -62,10 +62,10 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// sweep frees the files and the memory that only ended transactions needed.
-func (s *Store) sweep() {
+// sweep frees the files and the memory that only ended transactions needed. It reports whether the files could go.
+func (s *Store) sweep() bool {
 	s.sweeping.Lock()
 	defer s.sweeping.Unlock()
 	s.ledger.expire(s.files.horizon())
-	s.files.sweep()
+	return s.files.sweep()
 }

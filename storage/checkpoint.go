@@ -28,7 +28,13 @@ type checkpointer struct {
 }
 
 // Checkpoint stores the whole state, so that the next start replays nothing, and removes the log before it.
-func (s *Store) Checkpoint() error { return s.checkpoint(false) }
+func (s *Store) Checkpoint() error {
+	// The old log waits for the next checkpoint if a backup is reading it.
+	if err := s.checkpoint(false); !errors.Is(err, object.ErrLeased) {
+		return err
+	}
+	return nil
+}
 
 // checkpointIfDue writes a checkpoint once the log costs more to replay than the last one does to read,
 // so that checkpoints take a bounded share of all writing.
@@ -39,7 +45,7 @@ func (s *Store) checkpointIfDue() error {
 	if !due {
 		return nil
 	}
-	return s.checkpoint(false)
+	return s.Checkpoint()
 }
 
 // checkpoint leaves no dead byte in any data file if thorough is set. Commits go on meanwhile.
@@ -65,10 +71,7 @@ func (s *Store) checkpoint(thorough bool) error {
 	}
 	s.files.disown(c.vacated...)
 	c.entry, c.size, c.vacated = latest.entry, int64(len(payload)), nil
-	if err := s.log.RemoveBefore(latest.entry); !errors.Is(err, object.ErrLeased) {
-		return err
-	}
-	return nil
+	return s.log.RemoveBefore(latest.entry)
 }
 
 // repack moves blobs to new data files: those that have travelled in the log, which every checkpoint would

@@ -55,8 +55,8 @@ func (t *Txn) writeOutSegments() error {
 	packer := t.store.files.newPacker()
 	defer func() { t.files = append(t.files, packer.Files()...) }()
 	for _, own := range t.view.written.all() {
-		for _, part := range own.added.allParts() {
-			if err := packer.Add(part.Segment.Blob()); err != nil {
+		for _, blob := range own.added.blobs() {
+			if err := packer.Add(blob); err != nil {
 				return err
 			}
 		}

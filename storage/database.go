@@ -52,9 +52,7 @@ func (s *state) table(key tableKey) *Table {
 func (s *state) blobs() (blobs []*chunk.Blob) {
 	for _, db := range s.databases.all() {
 		for _, table := range db.tables.all() {
-			for _, part := range table.allParts() {
-				blobs = append(blobs, part.Segment.Blob())
-			}
+			blobs = append(blobs, table.blobs()...)
 		}
 		for _, stored := range db.stored {
 			blobs = append(blobs, stored.Blobs()...)

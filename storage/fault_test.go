@@ -30,11 +30,12 @@ func wideRows(prefix string) []string {
 	})
 }
 
-// workload has commits that are inline and in files, that fold, extend a dictionary, rebuild and drop.
+// workload has commits that are inline and in files, that extend a dictionary, rebuild, update, delete and drop,
+// with merges and a VACUUM between them.
 func workload(t *testing.T) []func(*Txn) error {
 	creating := func(name string) func(*Txn) error {
 		return func(txn *Txn) error {
-			_, err := createIn(txn, tableOf(name, sqltype.Text, sqltype.Text))
+			_, err := createIn(txn, withIndex(tableOf(name, sqltype.Text, sqltype.Text), true, 1))
 			return err
 		}
 	}
@@ -52,6 +53,18 @@ func workload(t *testing.T) []func(*Txn) error {
 		func(txn *Txn) error { return txn.ReplaceRelation(t.Context(), withIndex(*find(txn, "b"), true, 2)) },
 		inserting("a", wideRows("v")...),
 		inserting("a", wideRows("w")...),
+		both(func(txn *Txn) error { return txn.store.foldWritten(t.Context()) }, func(txn *Txn) error {
+			return replaceKey(t, txn, "a", "v3", "v3|new")
+		}),
+		both(func(txn *Txn) error { return replaceKey(t, txn, "a", "w5") }, func(txn *Txn) error {
+			return txn.EraseID(find(txn, "a").UserKey.Space, sqltype.VectorOf(sqltype.Text, textValue("w5")))
+		}),
+		both(func(txn *Txn) error {
+			txn.Rollback()
+			_, err := txn.store.Vacuum(t.Context(), txn.database)
+			*txn = *begin(txn.store)
+			return err
+		}, inserting("a", "w5|back")),
 		func(txn *Txn) error { return txn.DropRelation(find(txn, "b").ID) },
 	}
 }
@@ -128,6 +141,7 @@ func TestFailureAndCrashAtEveryStep(t *testing.T) {
 			}
 			files, _ := filesIn(objects, dataFolder)
 			wantEqual(t, "data files after recovery", files, len(s.files.uses))
+			wantSound(t, objects)
 			if reached < len(commits) {
 				check(update(t, s, commits[reached]))
 				wantEqual(t, "next state", slices.Index(states, must(contents(s))), reached+1)
@@ -196,6 +210,8 @@ func TestDamageNamesTheFileAndNeverChangesAnAnswer(t *testing.T) {
 		if damaged[name] = data; data == nil {
 			delete(damaged, name)
 		}
+		problems := fmt.Sprint(must(checkStore(t.Context(), objecttest.Holding(damaged))).Problems)
+		wantEqual(t, "the check names "+name, strings.Contains(problems, name), true)
 		s, err := tryOpen(objecttest.Holding(damaged), workloadOptions)
 		if err != nil {
 			return err

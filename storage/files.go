@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -132,25 +133,40 @@ func (f *files) discard(names []string) {
 	}
 }
 
-// sweep removes the files that nobody needs any more. What fails now goes at the next start.
-func (f *files) sweep() {
+// sweep removes the files that nobody needs any more, and reports whether it could. What a lease holds goes at
+// the next sweep, and what fails at the next start.
+func (f *files) sweep() (swept bool) {
 	for _, blob := range f.takeRetired(f.horizon()) {
 		if name := blob.File(); name != "" {
 			blob.Evict()
 			f.disown(name)
 		}
 	}
-	unused := f.takeUnused()
+	unused, swept := f.takeUnused(), true
 	for i, name := range unused {
 		err := f.objects.Delete(name)
 		if errors.Is(err, object.ErrLeased) {
 			f.removeLater(unused[i:]...)
-			return
+			return false
 		}
 		if err != nil {
 			slog.Warn("could not remove an unused file", "file", name, "error", err)
+			swept = false
 		}
 	}
+	return swept
+}
+
+// lastRetirement returns the last entry that has made a blob in a file unnecessary, if the blob is still held.
+func (f *files) lastRetirement() uint64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, gone := range slices.Backward(f.retired) {
+		if slices.ContainsFunc(gone.blobs, func(blob *chunk.Blob) bool { return blob.File() != "" }) {
+			return gone.entry
+		}
+	}
+	return 0
 }
 
 func (f *files) takeRetired(horizon uint64) (blobs []*chunk.Blob) {

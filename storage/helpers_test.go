@@ -204,3 +204,72 @@ func latestRows(s *Store, table *catalog.Relation) *Table {
 	defer txn.Rollback()
 	return txn.Snapshot().Table(table.ID)
 }
+
+func textValue(text string) sqltype.Value {
+	return must(sqltype.ParseText(sqltype.Text, text, sqltype.DefaultStyle))
+}
+
+func wantSound(t *testing.T, objects object.Store) {
+	t.Helper()
+	if report := must(checkStore(t.Context(), objects)); report.Problems != nil {
+		t.Fatal(report.Problems)
+	}
+}
+
+// idOfKey looks a key up in a table's first index.
+func idOfKey(t testing.TB, txn *Txn, table *catalog.Relation, key string) (int64, error) {
+	typ := table.Column(table.Indexes[0].Columns[0]).Type
+	keys := sqltype.VectorOf(typ, must(sqltype.ParseText(typ, key, sqltype.DefaultStyle)))
+	ids, err := txn.FindKeys(t.Context(), table, table.Indexes[0], []*sqltype.Vector{keys})
+	if err != nil {
+		return NoRow, err
+	}
+	return ids[0], nil
+}
+
+// replaceRow deletes a locked row, and adds its new version if one is given.
+func replaceRow(t testing.TB, txn *Txn, table *catalog.Relation, id int64, row ...string) error {
+	in := txn.Update(t.Context(), table)
+	defer in.Abort()
+	if err := txn.Delete(table, []int64{id}); err != nil || row == nil {
+		return err
+	}
+	if err := in.Replace([]int64{id}, batchOf(table, row...)); err != nil {
+		return err
+	}
+	return in.Finish()
+}
+
+func replaceKey(t testing.TB, txn *Txn, name, key string, row ...string) error {
+	table := find(txn, name)
+	id, err := idOfKey(t, txn, table, key)
+	if err != nil {
+		return err
+	}
+	ids := []int64{id}
+	if _, err := txn.LockRows(t.Context(), table, ids, ForUpdate, Block); err != nil {
+		return err
+	}
+	return replaceRow(t, txn, table, ids[0], row...)
+}
+
+// idsIn returns the id of each row that a transaction sees.
+func idsIn(txn *Txn, table *catalog.Relation) map[string]int64 {
+	ids := map[string]int64{}
+	check(eachLiveBatch(txn.Snapshot().Table(table.ID).allParts(), allPositions, func(s *Segment, positions []uint32) error {
+		var columns []*sqltype.Vector
+		for _, column := range table.Columns {
+			columns = append(columns, must(s.Column(column.ID).Gather(positions)))
+		}
+		for row, id := range must(s.Column(RowIDColumn).Gather(positions)).Ints {
+			ids[strings.Join(showRow(columns, row), "|")] = id
+		}
+		return nil
+	}))
+	return ids
+}
+
+func mergeAll(t testing.TB, s *Store, table *catalog.Relation) {
+	key := tableKey{s.Database("postgres").ID, table.ID}
+	check(s.compact(t.Context(), key, s.files.latest.Load().table(key).Groups(), wholePlan(true)))
+}

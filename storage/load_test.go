@@ -7,8 +7,10 @@ import (
 	"sync"
 	"testing"
 
+	"pgvenn/internal/kernel"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/hashrun"
 	"pgvenn/storage/internal/object/objecttest"
 )
@@ -139,4 +141,32 @@ func TestOrdinalsAreDenseAndDurable(t *testing.T) {
 		}
 		wantEqual(t, "unused ordinal", must(users.IDs(c.typ, FirstEncodedGroup+2, []uint32{0})).IsNull(0), true)
 	}
+}
+
+func TestABitmapOfUsersIsStoredAsItsRowsWouldBe(t *testing.T) {
+	s := openOn(t, objecttest.NewMemory(), Options{})
+	byRows, byBits := create(t, s, tableOf("rows", sqltype.Int4)), create(t, s, tableOf("bits", sqltype.Int4))
+	blocks, rows := make([]kernel.Block, GroupBlocks), []string(nil)
+	for block, step := range map[int]int{1: 1, 2: 3, 5: 1000} {
+		for low := step - 1; low < kernel.BlockBits; low += step {
+			blocks[block][low/64] |= 1 << (low % 64)
+			rows = append(rows, fmt.Sprint(GroupUsers+block*kernel.BlockBits+low))
+		}
+	}
+	check(commitRows(t, s, "rows", rows...))
+	check(update(t, s, func(txn *Txn) error {
+		in := txn.Insert(t.Context(), byBits)
+		check(in.AddUsers(0, make([]kernel.Block, 1)))
+		check(in.AddUsers(1, blocks))
+		return in.Finish()
+	}))
+	var got, want codec.Writer
+	latestRows(s, byBits).blobs()[0].Encode(&got)
+	latestRows(s, byRows).blobs()[0].Encode(&want)
+	wantEqual(t, "same bytes", slices.Equal(got.Data, want.Data), true)
+
+	check(commitRows(t, s, "bits", rows[0], "7", "7", "null"))
+	wantEqual(t, "users", must(latestRows(s, byBits).Users()), int64(len(rows)+1))
+	wantEqual(t, "has a user", must(latestRows(s, byBits).HasUser(7)), true)
+	wantEqual(t, "has a user", must(latestRows(s, byBits).HasUser(GroupUsers)), false)
 }

@@ -91,13 +91,15 @@ func refuseForeign(dir string) error {
 	if err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == object.MarkerFile }) {
 		return err
 	}
-	for _, entry := range entries {
-		// A file system's root has lost+found, and a first start that was cut short leaves the other.
-		if name := entry.Name(); name != "lost+found" && name != object.TempFolder {
-			return fmt.Errorf("it holds %q and is not a pgvenn data directory", name)
-		}
+	if at := slices.IndexFunc(entries, isForeign); at >= 0 {
+		return fmt.Errorf("it holds %q and is not a pgvenn data directory", entries[at].Name())
 	}
 	return nil
+}
+
+// isForeign allows for lost+found in a file system's root, and for a first start that was cut short.
+func isForeign(entry fs.DirEntry) bool {
+	return entry.Name() != "lost+found" && entry.Name() != object.TempFolder
 }
 
 func open(store object.Store, options Options, release func() error) (*Store, error) {
@@ -127,15 +129,18 @@ func ensureMarker(objects object.Store) error {
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(infos, func(info object.Info) bool { return info.Name == object.MarkerFile })
-	if at < 0 {
+	if !slices.ContainsFunc(infos, func(info object.Info) bool { return info.Name == object.MarkerFile }) {
 		return objects.Create(object.MarkerFile, codec.Header(codec.MagicDirectory))
 	}
-	data, err := object.Read(objects, infos[at])
-	if err != nil {
+	return checkMarker(objects)
+}
+
+func checkMarker(objects object.Store) error {
+	header := make([]byte, codec.HeaderBytes)
+	if err := objects.ReadAt(object.MarkerFile, header, 0); err != nil {
 		return err
 	}
-	return codec.CheckHeader(object.MarkerFile, codec.MagicDirectory, data)
+	return codec.CheckHeader(object.MarkerFile, codec.MagicDirectory, header)
 }
 
 // load returns the store that a log describes. It writes nothing.

@@ -10,6 +10,14 @@ func (t *Table) Bytes() (bytes int64) {
 	return bytes
 }
 
+// ColumnBytes returns the stored size of a column.
+func (t *Table) ColumnBytes(column catalog.ColumnID) (bytes int64) {
+	for _, part := range t.allParts() {
+		bytes += int64(part.Segment.Column(column).Bytes())
+	}
+	return bytes
+}
+
 // Databases returns the databases as of the latest commit, by id.
 func (s *Store) Databases() (all []*catalog.Database) {
 	for _, db := range s.files.latest.Load().databases.all() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/segment"
 )
 
@@ -80,14 +81,6 @@ func (t *Table) Distinct(column catalog.ColumnID) int64 {
 		return counts.greatest
 	}
 	return min(counts.sum, t.rows)
-}
-
-// Bytes returns the stored size of a column.
-func (t *Table) Bytes(column catalog.ColumnID) (bytes int64) {
-	for _, part := range t.allParts() {
-		bytes += int64(part.Segment.Column(column).Bytes())
-	}
-	return bytes
 }
 
 // under returns committed rows as the transaction with some writes sees them.
@@ -168,6 +161,13 @@ func (t *Table) allParts() (all []Part) {
 		all = append(all, t.Parts(group)...)
 	}
 	return all
+}
+
+func (t *Table) blobs() (blobs []*chunk.Blob) {
+	for _, part := range t.allParts() {
+		blobs = append(blobs, part.Segment.Blob())
+	}
+	return blobs
 }
 
 // largestFirst sorts parts. Log entries name parts by their place, so the order is part of the format.

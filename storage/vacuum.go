@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pgvenn/storage/catalog"
+	"pgvenn/storage/internal/object"
 )
 
 const (
@@ -40,17 +41,18 @@ func (s *Store) Vacuum(ctx context.Context, database catalog.ID, tables ...catal
 	if erasure != nil && !errors.Is(erasure, errStillSeen) {
 		return false, erasure
 	}
-	if err := s.checkpoint(true); err != nil {
-		return false, err
+	removal := s.checkpoint(true)
+	if removal != nil && !errors.Is(removal, object.ErrLeased) {
+		return false, removal
 	}
-	defer s.sweep()
-	if erasure == nil {
-		err = s.outlast(ctx, s.files.latest.Load().entry)
+	if erasure == nil && removal == nil {
+		err = s.outlast(ctx, s.files.lastRetirement())
 	}
-	if erasure != nil || errors.Is(err, errStillSeen) {
+	swept := s.sweep()
+	if errors.Is(err, errStillSeen) {
 		return false, nil
 	}
-	return err == nil, err
+	return swept && erasure == nil && removal == nil && err == nil, err
 }
 
 // vacuumTable rewrites each segment that the table has now. Where another merge has one, which may have begun

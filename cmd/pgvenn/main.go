@@ -12,8 +12,10 @@ import (
 )
 
 type commandLine struct {
-	Serve serveCommand `cmd:"" help:"Serve a data directory."`
-	Demo  demoCommand  `cmd:"" help:"Make up millions of users and ask audience questions about them."`
+	Serve  serveCommand  `cmd:"" help:"Serve a data directory."`
+	Demo   demoCommand   `cmd:"" help:"Make up millions of users and ask audience questions about them."`
+	Check  checkCommand  `cmd:"" help:"Verify every checksum and invariant of a data directory."`
+	Backup backupCommand `cmd:"" help:"Copy one consistent snapshot of a data directory."`
 }
 
 func main() {

@@ -96,6 +96,12 @@ type DropDatabase struct {
 	IfExists, Force bool
 }
 
+// Vacuum compacts some tables, or all if none is named, and removes what is dead.
+type Vacuum struct{ Tables []catalog.ID }
+
+// Checkpoint stores the whole state, so that the next start replays no log.
+type Checkpoint struct{}
+
 // Set is SET, or RESET if Values is nil. RESET ALL has no name.
 type Set struct {
 	Name   string
@@ -191,6 +197,8 @@ func (*CreateSchema) statement()     {}
 func (*Drop) statement()             {}
 func (*CreateDatabase) statement()   {}
 func (*DropDatabase) statement()     {}
+func (*Vacuum) statement()           {}
+func (*Checkpoint) statement()       {}
 func (*Set) statement()              {}
 func (*Show) statement()             {}
 func (*Transaction) statement()      {}

@@ -85,6 +85,10 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.CopyTo:
 		rows, err := st.copyTo(ctx, node)
 		return countedTag(st.Tag, rows), err
+	case *plan.Vacuum:
+		return st.Tag, s.vacuum(ctx, node)
+	case *plan.Checkpoint:
+		return st.Tag, s.engine.store.Checkpoint()
 	case *plan.Nothing, *plan.Lock:
 		return st.Tag, nil
 	}

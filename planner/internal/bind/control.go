@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jackc/pgerrcode"
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
@@ -92,21 +91,4 @@ func (b *binder) discard(stmt *pg.DiscardStmt) (plan.Statement, string) {
 		return &plan.Discard{}, tag
 	}
 	return &plan.Nothing{}, tag
-}
-
-func (b *binder) vacuum(stmt *pg.VacuumStmt) (plan.Statement, string) {
-	b.refuse(stmt.IsVacuumcmd, nowhere, "VACUUM")
-	for _, option := range optionsOf(stmt.Options) {
-		if option.Defname != "verbose" && option.Defname != "skip_locked" {
-			panic(b.fail(option.Location, pgerrcode.SyntaxError, `unrecognized ANALYZE option "%s"`, option.Defname))
-		}
-	}
-	for _, node := range stmt.Rels {
-		target := node.GetVacuumRelation()
-		relation := b.readableRelation(target.Relation, nowhere)
-		for _, name := range stringsOf(target.VaCols) {
-			b.targetColumn(relation, name, nowhere)
-		}
-	}
-	return &plan.Nothing{}, "ANALYZE"
 }

@@ -45,7 +45,6 @@ var features = map[string]string{
 	"AlterTableSpaceOptionsStmt":   "ALTER TABLESPACE",
 	"AlterTSConfigurationStmt":     "ALTER TEXT SEARCH CONFIGURATION",
 	"AlterTSDictionaryStmt":        "ALTER TEXT SEARCH DICTIONARY",
-	"CheckPointStmt":               "CHECKPOINT",
 	"CompositeTypeStmt":            "CREATE TYPE",
 	"ConstraintsSetStmt":           "SET CONSTRAINTS",
 	"CreateAmStmt":                 "CREATE ACCESS METHOD",

@@ -43,6 +43,8 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 		return &plan.CloseCursor{Name: n.ClosePortalStmt.Portalname}, tagOrAll("CLOSE CURSOR", n.ClosePortalStmt.Portalname)
 	case *pg.Node_VacuumStmt:
 		return b.vacuum(n.VacuumStmt)
+	case *pg.Node_CheckPointStmt:
+		return &plan.Checkpoint{}, "CHECKPOINT"
 	}
 	return b.definition(node)
 }

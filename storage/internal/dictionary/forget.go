@@ -64,14 +64,17 @@ func (d *Dictionary) Forget(ordinals []uint64) (forgotten []uint64, err error) {
 	if forgotten == nil {
 		return nil, nil
 	}
-	// The runs go first: without them the id cannot be found, and after a crash the columns still tell its hash.
-	if err := d.forgetInRuns(numbers); err != nil {
+	var update Update
+	if err := d.forgetInRuns(&update.runs, numbers); err != nil {
 		return nil, err
 	}
-	return forgotten, d.forgetInColumns(numbers)
+	if err := d.forgetInColumns(&update.columns, numbers); err != nil {
+		return nil, err
+	}
+	return forgotten, d.store(update, false)
 }
 
-func (d *Dictionary) forgetInRuns(numbers map[int]bool) error {
+func (d *Dictionary) forgetInRuns(edit *listEdit[*run], numbers map[int]bool) error {
 	var hashes []uint64
 	reader := idReader{stored: d.stored}
 	for number := range numbers {
@@ -88,7 +91,7 @@ func (d *Dictionary) forgetInRuns(numbers map[int]bool) error {
 			return nil
 		})
 		if err == nil && holds {
-			err = d.rewriteRun(i, numbers)
+			err = d.rewriteRun(edit, i, numbers)
 		}
 		if err != nil {
 			return err
@@ -97,7 +100,7 @@ func (d *Dictionary) forgetInRuns(numbers map[int]bool) error {
 	return nil
 }
 
-func (d *Dictionary) rewriteRun(index int, numbers map[int]bool) error {
+func (d *Dictionary) rewriteRun(edit *listEdit[*run], index int, numbers map[int]bool) error {
 	entries, err := d.stored.runs[index].AppendRange(nil, 0, math.MaxUint64)
 	if err != nil {
 		return err
@@ -105,17 +108,19 @@ func (d *Dictionary) rewriteRun(index int, numbers map[int]bool) error {
 	var w chunk.Writer
 	hashrun.Write(&w, slices.DeleteFunc(entries, func(e hashrun.Entry) bool { return numbers[int(e.Number)] }))
 	rewritten, err := openRun(w.Finish(d.cache))
-	if err != nil {
-		return err
-	}
-	return d.store(Update{runs: splice[*run]{index, index + 1, []*run{rewritten}}}, false)
+	edit.put(index, rewritten)
+	return err
 }
 
-func (d *Dictionary) forgetInColumns(numbers map[int]bool) error {
-	blank := ""
+// blank is what a column holds in the place of a forgotten id.
+func (d *Dictionary) blank() string {
 	if d.space.Class == catalog.IntegerIDs {
-		blank = string(make([]byte, 8))
+		return "\x00\x00\x00\x00\x00\x00\x00\x00"
 	}
+	return ""
+}
+
+func (d *Dictionary) forgetInColumns(edit *listEdit[*column], numbers map[int]bool) error {
 	all := slices.Collect(maps.Keys(numbers))
 	for i, c := range d.stored.columns {
 		if !slices.ContainsFunc(all, func(number int) bool { return number >= c.first && number < c.first+c.count }) {
@@ -124,16 +129,14 @@ func (d *Dictionary) forgetInColumns(numbers map[int]bool) error {
 		reader := idReader{stored: d.stored}
 		rewritten, err := d.writeColumn(c.first, c.first+c.count, func(number int) (string, error) {
 			if numbers[number] {
-				return blank, nil
+				return d.blank(), nil
 			}
 			return reader.id(number)
 		})
 		if err != nil {
 			return err
 		}
-		if err := d.store(Update{columns: splice[*column]{i, i + 1, []*column{rewritten}}}, false); err != nil {
-			return err
-		}
+		edit.put(i, rewritten)
 	}
 	return nil
 }

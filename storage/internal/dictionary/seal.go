@@ -55,7 +55,8 @@ func (d *Dictionary) sealColumn(update *Update) error {
 	}
 	reader := idReader{stored: d.stored}
 	added, err := d.writeColumn(first, end, func(number int) (string, error) { return d.id(&reader, number) })
-	update.columns = splice[*column]{len(columns), len(d.stored.columns), []*column{added}}
+	update.columns.cut = len(d.stored.columns) - len(columns)
+	update.columns.put(len(columns), added)
 	return err
 }
 
@@ -108,6 +109,7 @@ func (d *Dictionary) sealRun(update *Update) error {
 		}
 		added, err = openRun(w.Finish(d.cache))
 	}
-	update.runs = splice[*run]{len(runs), len(d.stored.runs), []*run{added}}
+	update.runs.cut = len(d.stored.runs) - len(runs)
+	update.runs.put(len(runs), added)
 	return err
 }

@@ -32,20 +32,52 @@ type run struct {
 	blob *chunk.Blob
 }
 
-// Update replaces some columns and runs of a Stored.
+// Update changes the columns and runs of a Stored.
 type Update struct {
-	columns splice[*column]
-	runs    splice[*run]
+	columns listEdit[*column]
+	runs    listEdit[*run]
 }
 
-// splice puts some items in the place of those at [from, to).
-type splice[T interface{ *column | *run }] struct {
-	from, to int
-	added    []T
+// listEdit drops some items from the end of a list, then puts others at ascending places, in the list or at its end.
+type listEdit[T interface{ *column | *run }] struct {
+	cut    int
+	places []int
+	added  []T
 }
 
-func (s splice[T]) apply(items []T) (next, dropped []T) {
-	return slices.Concat(items[:s.from], s.added, items[s.to:]), items[s.from:s.to]
+func (e *listEdit[T]) put(place int, item T) {
+	e.places, e.added = append(e.places, place), append(e.added, item)
+}
+
+func (e *listEdit[T]) apply(items []T) (next, dropped []T) {
+	next, dropped = slices.Clone(items[:len(items)-e.cut]), slices.Clone(items[len(items)-e.cut:])
+	for i, place := range e.places {
+		if place < len(next) {
+			dropped, next[place] = append(dropped, next[place]), e.added[i]
+		} else {
+			next = append(next, e.added[i])
+		}
+	}
+	return next, dropped
+}
+
+func (e *listEdit[T]) encode(w *codec.Writer, blob func(T) *chunk.Blob) {
+	w.Count(e.cut)
+	w.Count(len(e.added))
+	for i, item := range e.added {
+		w.Count(e.places[i])
+		blob(item).Encode(w)
+	}
+}
+
+func (e *listEdit[T]) decode(r *codec.Reader, cache *chunk.Cache, open func(*chunk.Blob) (T, error)) {
+	e.cut = r.Count()
+	for left := r.Count(); left > 0 && r.Err() == nil; left-- {
+		place := r.Count()
+		item, err := open(cache.DecodeBlob(r))
+		r.Fail(err)
+		e.put(place, item)
+	}
 }
 
 // Apply returns s after an update, and the blobs that it no longer needs.
@@ -57,8 +89,14 @@ func (s Stored) Apply(u Update) (next Stored, blobs []*chunk.Blob) {
 }
 
 // AsUpdate returns the update that makes s from nothing.
-func (s Stored) AsUpdate() Update {
-	return Update{splice[*column]{added: s.columns}, splice[*run]{added: s.runs}}
+func (s Stored) AsUpdate() (u Update) {
+	for i, c := range s.columns {
+		u.columns.put(i, c)
+	}
+	for i, r := range s.runs {
+		u.runs.put(i, r)
+	}
+	return u
 }
 
 // Blobs returns the blobs of s.
@@ -77,26 +115,14 @@ func (u Update) Blobs() []*chunk.Blob { return Stored{u.columns.added, u.runs.ad
 
 // Encode appends the update.
 func (u Update) Encode(w *codec.Writer) {
-	for _, n := range []int{u.columns.from, u.columns.to, u.runs.from, u.runs.to} {
-		w.Count(n)
-	}
-	codec.WriteList(w, u.columns.added, func(c *column) { c.blob.Encode(w) })
-	codec.WriteList(w, u.runs.added, func(r *run) { r.blob.Encode(w) })
+	u.columns.encode(w, func(c *column) *chunk.Blob { return c.blob })
+	u.runs.encode(w, func(r *run) *chunk.Blob { return r.blob })
 }
 
 // DecodeUpdate reads what Encode wrote.
 func DecodeUpdate(r *codec.Reader, cache *chunk.Cache) (u Update) {
-	u.columns.from, u.columns.to, u.runs.from, u.runs.to = r.Count(), r.Count(), r.Count(), r.Count()
-	u.columns.added = codec.ReadList(r, func() *column {
-		c, err := openColumn(cache.DecodeBlob(r))
-		r.Fail(err)
-		return c
-	})
-	u.runs.added = codec.ReadList(r, func() *run {
-		opened, err := openRun(cache.DecodeBlob(r))
-		r.Fail(err)
-		return opened
-	})
+	u.columns.decode(r, cache, openColumn)
+	u.runs.decode(r, cache, openRun)
 	return u
 }
 

@@ -1,0 +1,24 @@
+package session
+
+import (
+	"context"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+func (s *Session) vacuum(ctx context.Context, node *plan.Vacuum) error {
+	return s.alone(ctx, "VACUUM", func() error {
+		// The statement's own snapshot would keep the files that it is there to remove.
+		s.txn.data.Rollback()
+		complete, err := s.engine.store.Vacuum(ctx, s.database.ID, node.Tables...)
+		if s.txn.data = s.engine.store.Begin(s.database.ID); err == nil && !complete {
+			s.warn(sqltype.Errorf(pgerrcode.Warning, "some deleted data cannot be removed yet").
+				WithDetail("An open transaction or a backup may still read it.").
+				WithHint("Run VACUUM again once that has ended."))
+		}
+		return err
+	})
+}
