@@ -14,6 +14,7 @@ test: postgres
 	go test ./...
 
 test-long: postgres
+	go test ./cmd/pgvenn -run KillsUnderLoad -v -timeout 30m -kills 200
 	go test ./sqltests -run Oracle -v -timeout 30m -queries 200000
 
 lint:

@@ -82,6 +82,9 @@ func openDisk(dir string, options Options) (store *Store, err error) {
 	if options.scratchDir, err = disk.ResetTemp(); err != nil {
 		return nil, err
 	}
+	if err := disk.SyncFolders(); err != nil {
+		return nil, err
+	}
 	return open(disk, options, disk.Close)
 }
 
@@ -99,7 +102,7 @@ func refuseForeign(dir string) error {
 
 // isForeign allows for lost+found in a file system's root, and for a first start that was cut short.
 func isForeign(entry fs.DirEntry) bool {
-	return entry.Name() != "lost+found" && entry.Name() != object.TempFolder
+	return entry.Name() != object.LostAndFound && entry.Name() != object.TempFolder
 }
 
 func open(store object.Store, options Options, release func() error) (*Store, error) {

@@ -2,6 +2,7 @@ package object
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// TempFolder holds files that are not objects yet, or never will be.
-const TempFolder = "tmp"
+const (
+	// TempFolder holds files that are not objects yet, or never will be.
+	TempFolder = "tmp"
+	// LostAndFound is in the root of a file system, and belongs to that.
+	LostAndFound = "lost+found"
+)
 
 // ErrLocked reports that another process holds a directory.
 var ErrLocked = errors.New("another server is using it")
@@ -56,6 +61,17 @@ func (d *Disk) ResetTemp() (string, error) {
 		return "", err
 	}
 	return temp, os.Mkdir(temp, 0o700)
+}
+
+// SyncFolders makes durable what a process that was killed has left visible, before anything relies on it.
+func (d *Disk) SyncFolders() error {
+	entries, err := os.ReadDir(d.dir)
+	for _, entry := range entries {
+		if err == nil && entry.IsDir() && entry.Name() != LostAndFound {
+			err = syncDir(d.path(entry.Name()))
+		}
+	}
+	return cmp.Or(err, syncDir(d.dir))
 }
 
 // ReadAt implements Store.
