@@ -13,7 +13,25 @@ const maxAssumedSets = 6
 // The set holds every user with a row that passes. If decided is true it holds no other, among the users with
 // at most one row in each source that is read. A comparison between two sources is not decided.
 func (r *relation) usersWhere(condition plan.Expr) (users plan.UserSet, decided bool) {
-	return r.usersOfParts(plan.Split(condition, r.isOnePart))
+	return r.usersOfParts(plan.Split(withoutNulls(condition, plan.False), r.isOnePart))
+}
+
+// withoutNulls replaces the NULL constants among a condition's connectives. Where only its truth matters they
+// count as false, and under a NOT as true. That frees IN from asking whether its list holds a NULL.
+func withoutNulls(condition plan.Expr, countsAs *plan.Const) plan.Expr {
+	switch condition.(type) {
+	case *plan.Not:
+		countsAs = plan.BoolOf(!countsAs.Value.Bool())
+	case *plan.IsTrue:
+		countsAs = plan.False
+	case *plan.And, *plan.Or:
+	default:
+		if plan.IsNullConst(condition) {
+			return countsAs
+		}
+		return condition
+	}
+	return plan.SimplifyOperator(plan.MapOperands(condition, func(e plan.Expr) plan.Expr { return withoutNulls(e, countsAs) }))
 }
 
 // isOnePart reports whether a condition reads one source, or the id, or neither.

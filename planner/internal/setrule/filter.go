@@ -45,6 +45,7 @@ func (r *relation) canHold(e plan.Expr) bool {
 
 // filter keeps the rows that pass a prepared condition.
 func (r *relation) filter(condition plan.Expr) {
+	condition = withoutNulls(condition, plan.False)
 	if r.nullRows != nil {
 		test := r.forNullRows(condition)
 		if c, ok := test.(*plan.Const); !ok {
