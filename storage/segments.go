@@ -57,6 +57,9 @@ type (
 	Container = segment.Container
 )
 
+// WholeGroup is the positions of every Direct segment in which no user is missing.
+var WholeGroup = segment.WholeGroup
+
 // The layouts.
 const (
 	Direct  = segment.Direct

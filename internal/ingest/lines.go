@@ -86,19 +86,38 @@ func (c *textCodec) accept(r record, found *span) error {
 	return nil
 }
 
-// skipPlain passes over the lines before the first quote or backslash, at the speed of memory.
+// skipPlain passes over lines at the speed of memory, up to where it takes a scan to tell where they end.
 // The parsers find any wrong line ends among them.
 func (c *textCodec) skipPlain(data string, from int) (end int, lines int64) {
-	plain, _, _ := strings.Cut(data[from:], `\`)
+	plain, quote := data[from:], string([]byte{c.Quote})
+	obstacles := []string{`\.`}
+	if c.Format != CSV {
+		obstacles = append(obstacles, "\\\n", "\\\r")
+	} else if c.Escape != c.Quote {
+		obstacles = append(obstacles, quote)
+	}
+	for _, obstacle := range obstacles {
+		if strings.IndexByte(plain, obstacle[0]) >= 0 {
+			plain, _, _ = strings.Cut(plain, obstacle)
+		}
+	}
+	quotes := 0
 	if c.Format == CSV {
-		plain, _, _ = strings.Cut(plain, string([]byte{c.Quote}))
+		quotes = strings.Count(plain, quote)
 	}
-	i := strings.LastIndex(plain, c.newline)
-	if i < 0 {
-		return from, 0
+	// A line end is outside quotes if an even number of them come before it.
+	for i := len(plain); ; {
+		if i = strings.LastIndex(plain[:i], c.newline); i < 0 {
+			return from, 0
+		}
+		if c.Format == CSV {
+			quotes -= strings.Count(plain[i:], quote)
+		}
+		if plain = plain[:i]; quotes%2 == 0 {
+			end = from + i + len(c.newline)
+			return end, int64(strings.Count(data[from:end], c.countedBreak()))
+		}
 	}
-	plain = plain[:i+len(c.newline)]
-	return from + len(plain), int64(strings.Count(plain, c.newline[:1]))
 }
 
 // scan finds the record at the start of data, which is all that is left if last is set.

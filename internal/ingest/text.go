@@ -96,7 +96,7 @@ func (p *textParser) fill(data string, start, limit int) (batch *sqltype.Batch, 
 	return p.finish(rows), end
 }
 
-// addPlain adds records from a position until one has a quote, an escape or a fault. Loads spend their
+// addPlain adds records from a position until one has an escape or a fault. Loads spend their
 // time here, so the usual fields are read without a call.
 func (p *textParser) addPlain(data string, at, row, limit int) (rows, end int) {
 	columns, twoByteNewline := p.columns, len(p.newline) == 2
@@ -149,10 +149,33 @@ func (p *textParser) addField(column *textColumn, row int, data string) (size in
 		}
 	}
 	size = p.plainSize(data)
+	text := data[:size]
+	if size == 0 && len(data) > 1 {
+		text, size = p.markedField(data)
+	}
 	if size == len(data) || data[size] != column.terminator {
 		return 0, false
 	}
-	return size, p.set(column, row, field{text: data[:size], null: data[:size] == p.Null}) == nil
+	return size, p.set(column, row, field{text: text, null: data[:size] == p.Null}) == nil
+}
+
+// markedField reads the usual fields that start with a quote or a backslash: a text with no quote or escape
+// inside its quotes, and \N. For any other the size is 0.
+func (p *textParser) markedField(data string) (text string, size int) {
+	if p.Format != CSV && p.Null == `\N` && data[:2] == p.Null {
+		return "", 2
+	}
+	if p.Format != CSV || data[0] != p.Quote {
+		return "", 0
+	}
+	end := 1
+	for end < len(data) && data[end] != p.Quote && data[end] != p.Escape {
+		end++
+	}
+	if end == len(data) || data[end] != p.Quote {
+		return "", 0
+	}
+	return data[1:end], end + 1
 }
 
 // add adds any record.

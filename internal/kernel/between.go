@@ -71,7 +71,7 @@ func (c *comparison) narrow(verdict *Block, slices []Block, low, high int, lo, h
 		if len(c.lines) >= deepLines && high-low >= deepSlices {
 			s = high - deepSlices
 		}
-		c.lines = c.lines[:narrow(c.tied, verdict, slices[s:high], c.lines, lo>>s, hi>>s)]
+		c.lines = c.lines[:narrow(c.tied, verdict, slices[s:high], c.lines, lo>>s, hi>>s, len(slices)*BlockBytes)]
 		high = s
 	}
 }

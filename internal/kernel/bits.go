@@ -40,8 +40,18 @@ func withoutAll(a, b, c Operand) (_, _, _ Operand) {
 	return a, b, c
 }
 
+// countedTogether is the number of blocks that countFour reads side by side.
+const countedTogether = 4
+
 // CountEach adds to counts[i] the number of bits in mask ∧ blocks[i]. Over bit slices that is a sum.
 func CountEach(counts []uint64, mask Operand, blocks []Block) {
+	for ; len(blocks) >= countedTogether; counts, blocks = counts[countedTogether:], blocks[countedTogether:] {
+		countFour((*[countedTogether]uint64)(counts), mask, (*[countedTogether]Block)(blocks))
+	}
+	countSingly(counts, mask, blocks)
+}
+
+func countSingly(counts []uint64, mask Operand, blocks []Block) {
 	for i := range blocks {
 		counts[i] += uint64(AndCount(Operand{Words: &blocks[i]}, mask, All))
 	}

@@ -43,18 +43,31 @@ func andCount(a, b, c Operand) int {
 	return andCountPortable(a, b, c)
 }
 
-func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64) int {
+func countFour(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block) {
+	switch active {
+	case vbmi2:
+		countFourVBMI2(counts, mask, blocks)
+	case avx512:
+		countFourAVX512(counts, mask, blocks)
+	case avx2:
+		countFourAVX2(counts, mask, blocks)
+	default:
+		countSingly(counts[:], mask, blocks[:])
+	}
+}
+
+func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64, stride int) int {
 	switch deep := len(slices) == deepSlices; {
 	case active == portable:
 		return narrowPortable(tied, verdict, slices, lines, lo, hi)
 	case active == avx2 && deep:
-		return narrow4AVX2(tied, verdict, &slices[0], lines, lo, hi)
+		return narrow4AVX2(tied, verdict, &slices[0], lines, lo, hi, stride)
 	case active == avx2:
-		return narrow1AVX2(tied, verdict, &slices[0], lines, lo, hi)
+		return narrow1AVX2(tied, verdict, &slices[0], lines, lo, hi, stride)
 	case deep:
-		return narrow4AVX512(tied, verdict, &slices[0], lines, lo, hi)
+		return narrow4AVX512(tied, verdict, &slices[0], lines, lo, hi, stride)
 	}
-	return narrow1AVX512(tied, verdict, &slices[0], lines, lo, hi)
+	return narrow1AVX512(tied, verdict, &slices[0], lines, lo, hi, stride)
 }
 
 func isByte[C Code]() bool { return unsafe.Sizeof(C(0)) == 1 }

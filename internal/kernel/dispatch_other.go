@@ -8,7 +8,11 @@ func and(dst *Block, a, b, c Operand) bool { return andPortable(dst, a, b, c) }
 
 func andCount(a, b, c Operand) int { return andCountPortable(a, b, c) }
 
-func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64) int {
+func countFour(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block) {
+	countSingly(counts[:], mask, blocks[:])
+}
+
+func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64, _ int) int {
 	return narrowPortable(tied, verdict, slices, lines, lo, hi)
 }
 

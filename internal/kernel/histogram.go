@@ -1,6 +1,10 @@
 package kernel
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+	"unsafe"
+)
 
 const (
 	// histogramLanes is the number of tables that take turns to count, so that the increments of a frequent
@@ -15,21 +19,25 @@ const (
 
 // Histogram counts codes under masks. It holds fewer than 2^32 counts between calls of Reset.
 type Histogram struct {
-	// lanes are the parts of counts, or all the same slice if there are many codes.
+	// lanes are the parts of counts, or all the same slice if there are many codes. Their length is a power
+	// of two, so that masking a code keeps it in bounds with no branch.
 	lanes  [histogramLanes][]uint32
 	counts []uint32
+	codes  int
 }
 
 // Reset empties h and readies it for codes below n.
 func (h *Histogram) Reset(n int) {
-	tables := histogramLanes
+	// The gap keeps one code's counters out of each other's cache sets.
+	const gap = 16
+	tables, size := histogramLanes, 1<<bits.Len(uint(max(n, 1)-1))
 	if n > maxLanedCodes {
 		tables = 1
 	}
-	h.counts = slices.Grow(h.counts[:0], tables*n)[:tables*n]
+	h.codes, h.counts = n, slices.Grow(h.counts[:0], tables*(size+gap))[:tables*(size+gap)]
 	clear(h.counts)
 	for i := range h.lanes {
-		h.lanes[i] = h.counts[i%tables*n:][:n]
+		h.lanes[i] = h.counts[i%tables*(size+gap):][:size]
 	}
 }
 
@@ -49,33 +57,36 @@ func Tally[C Code](h *Histogram, codes *[BlockBits]C, mask Operand) {
 }
 
 func count[C Code](h *Histogram, codes []C) {
-	a := h.lanes[0]
-	b, c, d := h.lanes[1][:len(a)], h.lanes[2][:len(a)], h.lanes[3][:len(a)]
+	a, b, c, d, last := &h.lanes[0][0], &h.lanes[1][0], &h.lanes[2][0], &h.lanes[3][0], uintptr(len(h.lanes[0])-1)
+	add := func(lane *uint32, code C) { *(*uint32)(unsafe.Add(unsafe.Pointer(lane), uintptr(code)&last*4))++ }
 	i := 0
 	for ; i < len(codes)-7; i += 8 {
 		next := (*[8]C)(codes[i : i+8])
-		a[next[0]]++
-		b[next[1]]++
-		c[next[2]]++
-		d[next[3]]++
-		a[next[4]]++
-		b[next[5]]++
-		c[next[6]]++
-		d[next[7]]++
+		add(a, next[0])
+		add(b, next[1])
+		add(c, next[2])
+		add(d, next[3])
+		add(a, next[4])
+		add(b, next[5])
+		add(c, next[6])
+		add(d, next[7])
 	}
 	for _, code := range codes[i:] {
-		a[code]++
+		add(a, code)
 	}
 }
 
 // Counts returns the count of each code. It is valid until the next call on h.
 func (h *Histogram) Counts() []uint32 {
-	total := h.lanes[0]
-	for rest := h.counts[len(total):]; len(rest) > 0; rest = rest[len(total):] {
-		for code := range total {
-			total[code] += rest[code]
+	total := h.lanes[0][:h.codes]
+	for _, lane := range h.lanes[1:] {
+		if &lane[0] == &h.counts[0] {
+			break
 		}
+		for code := range total {
+			total[code] += lane[code]
+		}
+		clear(lane)
 	}
-	clear(h.counts[len(total):])
 	return total
 }

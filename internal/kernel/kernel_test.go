@@ -117,7 +117,7 @@ func TestCountEach(t *testing.T) {
 		mask := randomOperand(r)
 		var blocks []Block
 		var counts, want []uint64
-		for range r.IntN(5) {
+		for range r.IntN(11) {
 			block, before := Operand{Words: randomBlock(r)}, uint64(r.Uint32())
 			_, count := blockWhere(func(p uint16) bool { return mask.Has(p) && block.Has(p) })
 			blocks, counts, want = append(blocks, *block.Words), append(counts, before), append(want, before+uint64(count))

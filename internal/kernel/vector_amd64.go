@@ -35,10 +35,13 @@ func andAVX2(dst *Block, a, b, c Operand) bool
 func andCountAVX2(a, b, c Operand) int
 
 //go:noescape
-func narrow1AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+func countFourAVX2(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block)
 
 //go:noescape
-func narrow4AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+func narrow1AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, stride int) int
+
+//go:noescape
+func narrow4AVX2(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, stride int) int
 
 //go:noescape
 func codesBetween8AVX2(dst *Block, codes unsafe.Pointer, lo, span uint64)
@@ -59,10 +62,13 @@ func andAVX512(dst *Block, a, b, c Operand) bool
 func andCountAVX512(a, b, c Operand) int
 
 //go:noescape
-func narrow1AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+func countFourAVX512(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block)
 
 //go:noescape
-func narrow4AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64) int
+func narrow1AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, stride int) int
+
+//go:noescape
+func narrow4AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, stride int) int
 
 //go:noescape
 func codesBetween8AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
@@ -72,6 +78,9 @@ func codesBetween16AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
 
 //go:noescape
 func andCountVBMI2(a, b, c Operand) int
+
+//go:noescape
+func countFourVBMI2(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block)
 
 //go:noescape
 func compress8VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int

@@ -119,9 +119,139 @@ loop:
 	VZEROUPPER
 	RET
 
-// func narrow1AVX2(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64) int
+// func countFourAVX2(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countFourAVX2(SB), NOSPLIT, $128-32
+	MOVBQZX        mask_Negated+16(FP), AX
+	NEGQ           AX
+	MOVQ           mask_Words+8(FP), CX
+	VMOVQ          AX, X0
+	VPBROADCASTQ   X0, Y0
+	MOVQ           blocks+24(FP), AX
+	MOVQ           $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ          DX, X2
+	VPBROADCASTQ   X2, Y2
+	VPXOR          Y3, Y3, Y3
+	VBROADCASTI128 ·nibbleCounts+0(SB), Y1
+	VPXOR          Y4, Y4, Y4
+	VPXOR          Y5, Y5, Y5
+	VPXOR          Y6, Y6, Y6
+	VPXOR          Y7, Y7, Y7
+	XORQ           DX, DX
+
+loop:
+	VPXOR      (CX)(DX*1), Y0, Y8
+	VPXOR      32(CX)(DX*1), Y0, Y9
+	PREFETCHT1 32768(AX)(DX*1)
+	VPAND      (AX)(DX*1), Y8, Y10
+	VPAND      32(AX)(DX*1), Y9, Y11
+	VPSRLW     $0x04, Y10, Y12
+	VPAND      Y2, Y10, Y10
+	VPSHUFB    Y10, Y1, Y10
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y10, Y10
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      Y2, Y11, Y11
+	VPSHUFB    Y11, Y1, Y11
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y11, Y11
+	VPADDB     Y11, Y10, Y10
+	VPSADBW    Y3, Y10, Y10
+	VPADDQ     Y10, Y4, Y4
+	PREFETCHT1 40960(AX)(DX*1)
+	VPAND      8192(AX)(DX*1), Y8, Y10
+	VPAND      8224(AX)(DX*1), Y9, Y11
+	VPSRLW     $0x04, Y10, Y12
+	VPAND      Y2, Y10, Y10
+	VPSHUFB    Y10, Y1, Y10
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y10, Y10
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      Y2, Y11, Y11
+	VPSHUFB    Y11, Y1, Y11
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y11, Y11
+	VPADDB     Y11, Y10, Y10
+	VPSADBW    Y3, Y10, Y10
+	VPADDQ     Y10, Y5, Y5
+	PREFETCHT1 49152(AX)(DX*1)
+	VPAND      16384(AX)(DX*1), Y8, Y10
+	VPAND      16416(AX)(DX*1), Y9, Y11
+	VPSRLW     $0x04, Y10, Y12
+	VPAND      Y2, Y10, Y10
+	VPSHUFB    Y10, Y1, Y10
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y10, Y10
+	VPSRLW     $0x04, Y11, Y12
+	VPAND      Y2, Y11, Y11
+	VPSHUFB    Y11, Y1, Y11
+	VPAND      Y2, Y12, Y12
+	VPSHUFB    Y12, Y1, Y12
+	VPADDB     Y12, Y11, Y11
+	VPADDB     Y11, Y10, Y10
+	VPSADBW    Y3, Y10, Y10
+	VPADDQ     Y10, Y6, Y6
+	PREFETCHT1 57344(AX)(DX*1)
+	VPAND      24576(AX)(DX*1), Y8, Y8
+	VPAND      24608(AX)(DX*1), Y9, Y9
+	VPSRLW     $0x04, Y8, Y10
+	VPAND      Y2, Y8, Y8
+	VPSHUFB    Y8, Y1, Y8
+	VPAND      Y2, Y10, Y10
+	VPSHUFB    Y10, Y1, Y10
+	VPADDB     Y10, Y8, Y8
+	VPSRLW     $0x04, Y9, Y10
+	VPAND      Y2, Y9, Y9
+	VPSHUFB    Y9, Y1, Y9
+	VPAND      Y2, Y10, Y10
+	VPSHUFB    Y10, Y1, Y10
+	VPADDB     Y10, Y9, Y9
+	VPADDB     Y9, Y8, Y8
+	VPSADBW    Y3, Y8, Y8
+	VPADDQ     Y8, Y7, Y7
+	ADDQ       $0x00000040, DX
+	CMPQ       DX, $0x00002000
+	JB         loop
+	MOVQ       counts+0(FP), AX
+	VMOVDQU    Y4, (SP)
+	XORQ       CX, CX
+	ADDQ       (SP), CX
+	ADDQ       8(SP), CX
+	ADDQ       16(SP), CX
+	ADDQ       24(SP), CX
+	ADDQ       CX, (AX)
+	VMOVDQU    Y5, 32(SP)
+	XORQ       CX, CX
+	ADDQ       32(SP), CX
+	ADDQ       40(SP), CX
+	ADDQ       48(SP), CX
+	ADDQ       56(SP), CX
+	ADDQ       CX, 8(AX)
+	VMOVDQU    Y6, 64(SP)
+	XORQ       CX, CX
+	ADDQ       64(SP), CX
+	ADDQ       72(SP), CX
+	ADDQ       80(SP), CX
+	ADDQ       88(SP), CX
+	ADDQ       CX, 16(AX)
+	VMOVDQU    Y7, 96(SP)
+	XORQ       CX, CX
+	ADDQ       96(SP), CX
+	ADDQ       104(SP), CX
+	ADDQ       112(SP), CX
+	ADDQ       120(SP), CX
+	ADDQ       CX, 24(AX)
+	VZEROUPPER
+	RET
+
+// func narrow1AVX2(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64, stride int) int
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·narrow1AVX2(SB), NOSPLIT, $0-72
+TEXT ·narrow1AVX2(SB), NOSPLIT, $0-80
 	MOVQ         tied+0(FP), AX
 	MOVQ         verdict+8(FP), CX
 	MOVQ         slices+16(FP), DX
@@ -144,6 +274,8 @@ TEXT ·narrow1AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ X1, Y1
 	XORQ         DI, DI
 	LEAQ         -8192(DX), R8
+	MOVQ         stride+64(FP), R9
+	ADDQ         DX, R9
 	XORQ         R9, R9
 
 loop:
@@ -188,13 +320,13 @@ loop:
 	ADDQ       $0x00000001, R9
 	CMPQ       R9, SI
 	JB         loop
-	MOVQ       DI, ret+64(FP)
+	MOVQ       DI, ret+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrow4AVX2(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64) int
+// func narrow4AVX2(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64, stride int) int
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·narrow4AVX2(SB), NOSPLIT, $0-72
+TEXT ·narrow4AVX2(SB), NOSPLIT, $0-80
 	MOVQ         tied+0(FP), AX
 	MOVQ         verdict+8(FP), CX
 	MOVQ         slices+16(FP), DX
@@ -253,20 +385,22 @@ TEXT ·narrow4AVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTQ X7, Y7
 	XORQ         DI, DI
 	LEAQ         -8192(DX), R8
-	XORQ         R9, R9
+	MOVQ         stride+64(FP), R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
 
 loop:
 	VPXOR      Y8, Y8, Y8
-	MOVBQZX    (BX)(R9*1), R10
-	MOVB       R10, (BX)(DI*1)
-	SHLQ       $0x06, R10
-	PREFETCHT0 512(DX)(R10*1)
-	PREFETCHT0 8704(DX)(R10*1)
-	PREFETCHT0 16896(DX)(R10*1)
-	PREFETCHT0 25088(DX)(R10*1)
-	VMOVDQU    (AX)(R10*1), Y9
-	VMOVDQU    (CX)(R10*1), Y10
-	VMOVDQU    24576(DX)(R10*1), Y11
+	MOVBQZX    (BX)(R10*1), R11
+	MOVB       R11, (BX)(DI*1)
+	SHLQ       $0x06, R11
+	PREFETCHT1 (R9)(R11*1)
+	PREFETCHT1 8192(R9)(R11*1)
+	PREFETCHT1 16384(R9)(R11*1)
+	PREFETCHT1 24576(R9)(R11*1)
+	VMOVDQU    (AX)(R11*1), Y9
+	VMOVDQU    (CX)(R11*1), Y10
+	VMOVDQU    24576(DX)(R11*1), Y11
 	VPAND      Y10, Y7, Y12
 	VPXOR      Y3, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -274,7 +408,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    16384(DX)(R10*1), Y11
+	VMOVDQU    16384(DX)(R11*1), Y11
 	VPAND      Y10, Y6, Y12
 	VPXOR      Y2, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -282,7 +416,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    8192(DX)(R10*1), Y11
+	VMOVDQU    8192(DX)(R11*1), Y11
 	VPAND      Y10, Y5, Y12
 	VPXOR      Y1, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -290,7 +424,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    (DX)(R10*1), Y11
+	VMOVDQU    (DX)(R11*1), Y11
 	VPAND      Y10, Y4, Y12
 	VPXOR      Y0, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -298,12 +432,12 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    Y9, (AX)(R10*1)
-	VMOVDQU    Y10, (CX)(R10*1)
+	VMOVDQU    Y9, (AX)(R11*1)
+	VMOVDQU    Y10, (CX)(R11*1)
 	VPOR       Y9, Y8, Y8
-	VMOVDQU    32(AX)(R10*1), Y9
-	VMOVDQU    32(CX)(R10*1), Y10
-	VMOVDQU    24608(DX)(R10*1), Y11
+	VMOVDQU    32(AX)(R11*1), Y9
+	VMOVDQU    32(CX)(R11*1), Y10
+	VMOVDQU    24608(DX)(R11*1), Y11
 	VPAND      Y10, Y7, Y12
 	VPXOR      Y3, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -311,7 +445,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    16416(DX)(R10*1), Y11
+	VMOVDQU    16416(DX)(R11*1), Y11
 	VPAND      Y10, Y6, Y12
 	VPXOR      Y2, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -319,7 +453,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    8224(DX)(R10*1), Y11
+	VMOVDQU    8224(DX)(R11*1), Y11
 	VPAND      Y10, Y5, Y12
 	VPXOR      Y1, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -327,7 +461,7 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    32(DX)(R10*1), Y11
+	VMOVDQU    32(DX)(R11*1), Y11
 	VPAND      Y10, Y4, Y12
 	VPXOR      Y0, Y12, Y12
 	VPXOR      Y11, Y12, Y12
@@ -335,21 +469,21 @@ loop:
 	VPXOR      Y12, Y9, Y9
 	VPAND      Y11, Y12, Y12
 	VPXOR      Y12, Y10, Y10
-	VMOVDQU    Y9, 32(AX)(R10*1)
-	VMOVDQU    Y10, 32(CX)(R10*1)
+	VMOVDQU    Y9, 32(AX)(R11*1)
+	VMOVDQU    Y10, 32(CX)(R11*1)
 	VPOR       Y9, Y8, Y8
 
 	// Keep the line and request its next slice only if a position is still tied, without a branch.
-	LEAQ       1(DI), R11
-	MOVQ       DX, R12
+	LEAQ       1(DI), R12
+	MOVQ       DX, R13
 	VPTEST     Y8, Y8
-	CMOVQNE    R11, DI
-	CMOVQNE    R8, R12
-	PREFETCHT0 (R12)(R10*1)
-	ADDQ       $0x00000001, R9
-	CMPQ       R9, SI
+	CMOVQNE    R12, DI
+	CMOVQNE    R8, R13
+	PREFETCHT0 (R13)(R11*1)
+	ADDQ       $0x00000001, R10
+	CMPQ       R10, SI
 	JB         loop
-	MOVQ       DI, ret+64(FP)
+	MOVQ       DI, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -537,9 +671,122 @@ loop:
 	VZEROUPPER
 	RET
 
-// func narrow1AVX512(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64) int
+// func countFourAVX512(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·countFourAVX512(SB), NOSPLIT, $256-32
+	MOVBQZX         mask_Negated+16(FP), AX
+	NEGQ            AX
+	MOVQ            mask_Words+8(FP), CX
+	VMOVQ           AX, X0
+	VPBROADCASTQ    X0, Z0
+	MOVQ            blocks+24(FP), AX
+	MOVQ            $0x0f0f0f0f0f0f0f0f, DX
+	VMOVQ           DX, X2
+	VPBROADCASTQ    X2, Z2
+	VPXORQ          Z3, Z3, Z3
+	VBROADCASTI32X4 ·nibbleCounts+0(SB), Z1
+	VPXORQ          Z4, Z4, Z4
+	VPXORQ          Z5, Z5, Z5
+	VPXORQ          Z6, Z6, Z6
+	VPXORQ          Z7, Z7, Z7
+	XORQ            DX, DX
+
+loop:
+	VPXORQ     (CX)(DX*1), Z0, Z8
+	PREFETCHT1 32768(AX)(DX*1)
+	VPANDQ     (AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z4, Z4
+	PREFETCHT1 40960(AX)(DX*1)
+	VPANDQ     8192(AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z5, Z5
+	PREFETCHT1 49152(AX)(DX*1)
+	VPANDQ     16384(AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z6, Z6
+	PREFETCHT1 57344(AX)(DX*1)
+	VPANDQ     24576(AX)(DX*1), Z8, Z8
+	VPSRLW     $0x04, Z8, Z9
+	VPANDQ     Z2, Z8, Z8
+	VPSHUFB    Z8, Z1, Z8
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPADDB     Z9, Z8, Z8
+	VPSADBW    Z3, Z8, Z8
+	VPADDQ     Z8, Z7, Z7
+	ADDQ       $0x00000040, DX
+	CMPQ       DX, $0x00002000
+	JB         loop
+	MOVQ       counts+0(FP), AX
+	VMOVDQU64  Z4, (SP)
+	XORQ       CX, CX
+	ADDQ       (SP), CX
+	ADDQ       8(SP), CX
+	ADDQ       16(SP), CX
+	ADDQ       24(SP), CX
+	ADDQ       32(SP), CX
+	ADDQ       40(SP), CX
+	ADDQ       48(SP), CX
+	ADDQ       56(SP), CX
+	ADDQ       CX, (AX)
+	VMOVDQU64  Z5, 64(SP)
+	XORQ       CX, CX
+	ADDQ       64(SP), CX
+	ADDQ       72(SP), CX
+	ADDQ       80(SP), CX
+	ADDQ       88(SP), CX
+	ADDQ       96(SP), CX
+	ADDQ       104(SP), CX
+	ADDQ       112(SP), CX
+	ADDQ       120(SP), CX
+	ADDQ       CX, 8(AX)
+	VMOVDQU64  Z6, 128(SP)
+	XORQ       CX, CX
+	ADDQ       128(SP), CX
+	ADDQ       136(SP), CX
+	ADDQ       144(SP), CX
+	ADDQ       152(SP), CX
+	ADDQ       160(SP), CX
+	ADDQ       168(SP), CX
+	ADDQ       176(SP), CX
+	ADDQ       184(SP), CX
+	ADDQ       CX, 16(AX)
+	VMOVDQU64  Z7, 192(SP)
+	XORQ       CX, CX
+	ADDQ       192(SP), CX
+	ADDQ       200(SP), CX
+	ADDQ       208(SP), CX
+	ADDQ       216(SP), CX
+	ADDQ       224(SP), CX
+	ADDQ       232(SP), CX
+	ADDQ       240(SP), CX
+	ADDQ       248(SP), CX
+	ADDQ       CX, 24(AX)
+	VZEROUPPER
+	RET
+
+// func narrow1AVX512(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64, stride int) int
 // Requires: AVX, AVX512F, CMOV, MMX+
-TEXT ·narrow1AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrow1AVX512(SB), NOSPLIT, $0-80
 	MOVQ         tied+0(FP), AX
 	MOVQ         verdict+8(FP), CX
 	MOVQ         slices+16(FP), DX
@@ -562,6 +809,8 @@ TEXT ·narrow1AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ X1, Z1
 	XORQ         DI, DI
 	LEAQ         -8192(DX), R8
+	MOVQ         stride+64(FP), R9
+	ADDQ         DX, R9
 	XORQ         R9, R9
 
 loop:
@@ -594,13 +843,13 @@ loop:
 	ADDQ       $0x00000001, R9
 	CMPQ       R9, SI
 	JB         loop
-	MOVQ       DI, ret+64(FP)
+	MOVQ       DI, ret+72(FP)
 	VZEROUPPER
 	RET
 
-// func narrow4AVX512(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64) int
+// func narrow4AVX512(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64, stride int) int
 // Requires: AVX, AVX512F, CMOV, MMX+
-TEXT ·narrow4AVX512(SB), NOSPLIT, $0-72
+TEXT ·narrow4AVX512(SB), NOSPLIT, $0-80
 	MOVQ         tied+0(FP), AX
 	MOVQ         verdict+8(FP), CX
 	MOVQ         slices+16(FP), DX
@@ -659,20 +908,22 @@ TEXT ·narrow4AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ X7, Z7
 	XORQ         DI, DI
 	LEAQ         -8192(DX), R8
-	XORQ         R9, R9
+	MOVQ         stride+64(FP), R9
+	ADDQ         DX, R9
+	XORQ         R10, R10
 
 loop:
 	VPXORQ     Z8, Z8, Z8
-	MOVBQZX    (BX)(R9*1), R10
-	MOVB       R10, (BX)(DI*1)
-	SHLQ       $0x06, R10
-	PREFETCHT0 512(DX)(R10*1)
-	PREFETCHT0 8704(DX)(R10*1)
-	PREFETCHT0 16896(DX)(R10*1)
-	PREFETCHT0 25088(DX)(R10*1)
-	VMOVDQU64  (AX)(R10*1), Z9
-	VMOVDQU64  (CX)(R10*1), Z10
-	VMOVDQU64  24576(DX)(R10*1), Z11
+	MOVBQZX    (BX)(R10*1), R11
+	MOVB       R11, (BX)(DI*1)
+	SHLQ       $0x06, R11
+	PREFETCHT1 (R9)(R11*1)
+	PREFETCHT1 8192(R9)(R11*1)
+	PREFETCHT1 16384(R9)(R11*1)
+	PREFETCHT1 24576(R9)(R11*1)
+	VMOVDQU64  (AX)(R11*1), Z9
+	VMOVDQU64  (CX)(R11*1), Z10
+	VMOVDQU64  24576(DX)(R11*1), Z11
 	VPANDQ     Z10, Z7, Z12
 	VPXORQ     Z3, Z12, Z12
 	VPXORQ     Z11, Z12, Z12
@@ -680,7 +931,7 @@ loop:
 	VPXORQ     Z12, Z9, Z9
 	VPANDQ     Z11, Z12, Z12
 	VPXORQ     Z12, Z10, Z10
-	VMOVDQU64  16384(DX)(R10*1), Z11
+	VMOVDQU64  16384(DX)(R11*1), Z11
 	VPANDQ     Z10, Z6, Z12
 	VPXORQ     Z2, Z12, Z12
 	VPXORQ     Z11, Z12, Z12
@@ -688,7 +939,7 @@ loop:
 	VPXORQ     Z12, Z9, Z9
 	VPANDQ     Z11, Z12, Z12
 	VPXORQ     Z12, Z10, Z10
-	VMOVDQU64  8192(DX)(R10*1), Z11
+	VMOVDQU64  8192(DX)(R11*1), Z11
 	VPANDQ     Z10, Z5, Z12
 	VPXORQ     Z1, Z12, Z12
 	VPXORQ     Z11, Z12, Z12
@@ -696,7 +947,7 @@ loop:
 	VPXORQ     Z12, Z9, Z9
 	VPANDQ     Z11, Z12, Z12
 	VPXORQ     Z12, Z10, Z10
-	VMOVDQU64  (DX)(R10*1), Z11
+	VMOVDQU64  (DX)(R11*1), Z11
 	VPANDQ     Z10, Z4, Z12
 	VPXORQ     Z0, Z12, Z12
 	VPXORQ     Z11, Z12, Z12
@@ -704,22 +955,22 @@ loop:
 	VPXORQ     Z12, Z9, Z9
 	VPANDQ     Z11, Z12, Z12
 	VPXORQ     Z12, Z10, Z10
-	VMOVDQU64  Z9, (AX)(R10*1)
-	VMOVDQU64  Z10, (CX)(R10*1)
+	VMOVDQU64  Z9, (AX)(R11*1)
+	VMOVDQU64  Z10, (CX)(R11*1)
 	VPORQ      Z9, Z8, Z8
 
 	// Keep the line and request its next slice only if a position is still tied, without a branch.
-	LEAQ       1(DI), R11
-	MOVQ       DX, R12
+	LEAQ       1(DI), R12
+	MOVQ       DX, R13
 	VPTESTMD   Z8, Z8, K1
 	KORTESTW   K1, K1
-	CMOVQNE    R11, DI
-	CMOVQNE    R8, R12
-	PREFETCHT0 (R12)(R10*1)
-	ADDQ       $0x00000001, R9
-	CMPQ       R9, SI
+	CMOVQNE    R12, DI
+	CMOVQNE    R8, R13
+	PREFETCHT0 (R13)(R11*1)
+	ADDQ       $0x00000001, R10
+	CMPQ       R10, SI
 	JB         loop
-	MOVQ       DI, ret+64(FP)
+	MOVQ       DI, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -826,6 +1077,90 @@ loop:
 	ADDQ       48(SP), AX
 	ADDQ       56(SP), AX
 	MOVQ       AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func countFourVBMI2(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
+// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, MMX+
+TEXT ·countFourVBMI2(SB), NOSPLIT, $256-32
+	MOVBQZX      mask_Negated+16(FP), AX
+	NEGQ         AX
+	MOVQ         mask_Words+8(FP), CX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         blocks+24(FP), AX
+	VPXORQ       Z1, Z1, Z1
+	VPXORQ       Z2, Z2, Z2
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4
+	XORQ         DX, DX
+
+loop:
+	VPXORQ     (CX)(DX*1), Z0, Z5
+	PREFETCHT1 32768(AX)(DX*1)
+	VPANDQ     (AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z1, Z1
+	PREFETCHT1 40960(AX)(DX*1)
+	VPANDQ     8192(AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z2, Z2
+	PREFETCHT1 49152(AX)(DX*1)
+	VPANDQ     16384(AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z3, Z3
+	PREFETCHT1 57344(AX)(DX*1)
+	VPANDQ     24576(AX)(DX*1), Z5, Z5
+	VPOPCNTQ   Z5, Z5
+	VPADDQ     Z5, Z4, Z4
+	ADDQ       $0x00000040, DX
+	CMPQ       DX, $0x00002000
+	JB         loop
+	MOVQ       counts+0(FP), AX
+	VMOVDQU64  Z1, (SP)
+	XORQ       CX, CX
+	ADDQ       (SP), CX
+	ADDQ       8(SP), CX
+	ADDQ       16(SP), CX
+	ADDQ       24(SP), CX
+	ADDQ       32(SP), CX
+	ADDQ       40(SP), CX
+	ADDQ       48(SP), CX
+	ADDQ       56(SP), CX
+	ADDQ       CX, (AX)
+	VMOVDQU64  Z2, 64(SP)
+	XORQ       CX, CX
+	ADDQ       64(SP), CX
+	ADDQ       72(SP), CX
+	ADDQ       80(SP), CX
+	ADDQ       88(SP), CX
+	ADDQ       96(SP), CX
+	ADDQ       104(SP), CX
+	ADDQ       112(SP), CX
+	ADDQ       120(SP), CX
+	ADDQ       CX, 8(AX)
+	VMOVDQU64  Z3, 128(SP)
+	XORQ       CX, CX
+	ADDQ       128(SP), CX
+	ADDQ       136(SP), CX
+	ADDQ       144(SP), CX
+	ADDQ       152(SP), CX
+	ADDQ       160(SP), CX
+	ADDQ       168(SP), CX
+	ADDQ       176(SP), CX
+	ADDQ       184(SP), CX
+	ADDQ       CX, 16(AX)
+	VMOVDQU64  Z4, 192(SP)
+	XORQ       CX, CX
+	ADDQ       192(SP), CX
+	ADDQ       200(SP), CX
+	ADDQ       208(SP), CX
+	ADDQ       216(SP), CX
+	ADDQ       224(SP), CX
+	ADDQ       232(SP), CX
+	ADDQ       240(SP), CX
+	ADDQ       248(SP), CX
+	ADDQ       CX, 24(AX)
 	VZEROUPPER
 	RET
 

@@ -8,30 +8,37 @@ import (
 
 const operandType = "struct{ Words *byte; Negated bool }"
 
+// operand is a kernel.Operand in registers.
+type operand struct {
+	words reg.Register
+	flip  reg.VecVirtual
+}
+
+func loadOperand(set instructionSet, name string) operand {
+	flip := GP64()
+	Load(Param(name).Field("Negated"), flip)
+	NEGQ(flip)
+	return operand{Load(Param(name).Field("Words"), GP64()), broadcast(set, flip)}
+}
+
+// read returns one vector of the line at an offset.
+func (o operand) read(set instructionSet, offset reg.Register, part int) reg.VecVirtual {
+	bits := set.vector()
+	set.xor(at(o.words, offset).Offset(part), o.flip, bits)
+	return bits
+}
+
 // conjunction loads the operands a, b and c, and returns a function that computes one line of a ∧ b ∧ c.
 func conjunction(set instructionSet) func(offset reg.Register) []reg.VecVirtual {
-	type operand struct {
-		words reg.Register
-		flip  reg.VecVirtual
-	}
-	var operands []operand
-	for _, name := range []string{"a", "b", "c"} {
-		flip := GP64()
-		Load(Param(name).Field("Negated"), flip)
-		NEGQ(flip)
-		operands = append(operands, operand{Load(Param(name).Field("Words"), GP64()), broadcast(set, flip)})
-	}
+	operands := []operand{loadOperand(set, "a"), loadOperand(set, "b"), loadOperand(set, "c")}
 	return func(offset reg.Register) (line []reg.VecVirtual) {
 		for _, o := range operands {
 			PREFETCHT0(at(o.words, offset).Offset(prefetchBytes))
 		}
 		for part := 0; part < lineBytes; part += set.vectorBytes() {
-			result := set.vector()
-			set.xor(at(operands[0].words, offset).Offset(part), operands[0].flip, result)
+			result := operands[0].read(set, offset, part)
 			for _, o := range operands[1:] {
-				bits := set.vector()
-				set.xor(at(o.words, offset).Offset(part), o.flip, bits)
-				set.and(bits, result, result)
+				set.and(o.read(set, offset, part), result, result)
 			}
 			line = append(line, result)
 		}
@@ -60,6 +67,37 @@ func andCount(set instructionSet) {
 	lineAt, count, sums := conjunction(set), set.bitCounter(), zeroed(set)
 	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) { count(lineAt(offset), sums) })
 	Store(sumLanes(set, sums), ReturnIndex(0))
+	leave()
+}
+
+// countFour reads four consecutive blocks under one mask, and meanwhile requests the four after them.
+func countFour(set instructionSet) {
+	const together = 4
+	TEXT("countFour"+set.name(), NOSPLIT, "func(counts *byte, mask "+operandType+", blocks *byte)")
+	mask, blocks, count := loadOperand(set, "mask"), param("blocks"), set.bitCounter()
+	var sums [together]reg.VecVirtual
+	for i := range sums {
+		sums[i] = zeroed(set)
+	}
+	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) {
+		var masks []reg.VecVirtual
+		for part := 0; part < lineBytes; part += set.vectorBytes() {
+			masks = append(masks, mask.read(set, offset, part))
+		}
+		for i, sum := range sums {
+			PREFETCHT1(at(blocks, offset).Offset((together + i) * blockBytes))
+			line := make([]reg.VecVirtual, len(masks))
+			for j := range line {
+				line[j] = set.vector()
+				set.and(at(blocks, offset).Offset(i*blockBytes+j*set.vectorBytes()), masks[j], line[j])
+			}
+			count(line, sum)
+		}
+	})
+	counts := param("counts")
+	for i, sum := range sums {
+		ADDQ(sumLanes(set, sum), Mem{Base: counts, Disp: 8 * i})
+	}
 	leave()
 }
 

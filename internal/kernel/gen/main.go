@@ -21,6 +21,7 @@ func main() {
 	for _, set := range []instructionSet{avx2{}, avx512{}} {
 		and(set)
 		andCount(set)
+		countFour(set)
 		narrow(set, 1)
 		narrow(set, 4)
 		for _, codeBytes := range []int{1, 2} {
@@ -28,6 +29,7 @@ func main() {
 		}
 	}
 	andCount(vbmi2{})
+	countFour(vbmi2{})
 	for _, codeBytes := range []int{1, 2} {
 		compress(avx2{}, codeBytes)
 		compress(vbmi2{}, codeBytes)

@@ -8,9 +8,10 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// narrow compares depth consecutive slices in one pass, from the last down.
+// narrow compares depth consecutive slices in one pass, from the last down. A deep pass is one that the
+// next block will need too, so it requests the same slices of that, which lie stride bytes on.
 func narrow(set instructionSet, depth int) {
-	TEXT(fmt.Sprint("narrow", depth, set.name()), NOSPLIT, "func(tied, verdict, slices *byte, lines []uint8, lo, hi uint64) int")
+	TEXT(fmt.Sprint("narrow", depth, set.name()), NOSPLIT, "func(tied, verdict, slices *byte, lines []uint8, lo, hi uint64, stride int) int")
 	tied, verdict, slices := param("tied"), param("verdict"), param("slices")
 	lines, count := Load(Param("lines").Base(), GP64()), Load(Param("lines").Len(), GP64())
 	lo, differences := param("lo"), param("hi")
@@ -19,6 +20,8 @@ func narrow(set instructionSet, depth int) {
 	kept, nextSlice := GP64(), GP64()
 	XORQ(kept, kept)
 	LEAQ(Mem{Base: slices, Disp: -blockBytes}, nextSlice)
+	nextBlock := param("stride")
+	ADDQ(slices, nextBlock)
 
 	loop(1, count, func(i reg.GPVirtual) {
 		offset, stillTied := GP64(), zeroed(set)
@@ -27,7 +30,7 @@ func narrow(set instructionSet, depth int) {
 		SHLQ(U8(6), offset)
 		if depth > 1 {
 			for s := range depth {
-				PREFETCHT0(at(slices, offset).Offset(s*blockBytes + prefetchBytes/depth))
+				PREFETCHT1(at(nextBlock, offset).Offset(s * blockBytes))
 			}
 		}
 		for part := 0; part < lineBytes; part += set.vectorBytes() {

@@ -14,8 +14,9 @@ import (
 const (
 	// bytesPerCounter sizes ristretto's frequency sketch: ten counters for a chunk of 10 KiB.
 	bytesPerCounter = 1 << 10
-	// missesPerOffer keeps the uses of a chunk whose Set is on its way from flooding ristretto with more.
-	missesPerOffer = 8
+	// usesPerReport thins out the uses that ristretto hears of. Each report costs several cache misses,
+	// and a sample ranks the chunks as well.
+	usesPerReport = 8
 )
 
 // Cache keeps decoded chunks in memory, up to a size.
@@ -55,9 +56,9 @@ type Chunk[T any] struct {
 type loaded[T any] struct {
 	value weak.Pointer[T]
 	// key is 0 for a chunk of a blob in memory. Those are small and short-lived, and skip ristretto.
-	key    uint64
-	bytes  int64
-	misses atomic.Uint32
+	key   uint64
+	bytes int64
+	uses  atomic.Uint32
 }
 
 // ReadChunks reads a count and that many chunks.
@@ -98,9 +99,9 @@ func (c *Chunk[T]) find() *T {
 		return nil
 	}
 	value := last.value.Value()
-	if value != nil && last.key != 0 {
-		// The look-up counts a use. A value that ristretto lost or refused gets another chance now and then.
-		if _, held := c.blob.cache.chunks.Get(last.key); !held && last.misses.Add(1)%missesPerOffer == 0 {
+	if value != nil && last.key != 0 && last.uses.Add(1)%usesPerReport == 1 {
+		// The look-up counts a use. A value that ristretto lost or refused gets another chance.
+		if _, held := c.blob.cache.chunks.Get(last.key); !held {
 			c.blob.cache.chunks.Set(last.key, value, last.bytes)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"pgvenn/internal/kernel"
 	"pgvenn/storage/internal/codec"
@@ -15,7 +16,10 @@ const sparseLimit = 2048
 
 // Bitmap is an immutable set of positions or user offsets, held as Roaring's containers are.
 type Bitmap struct {
-	blocks       []Container
+	blocks []Container
+	// dense is set if every block is stored as words. A scan then finds them without a look at blocks,
+	// which would cost it a cache miss for each.
+	dense        []kernel.Block
 	count, bytes int
 }
 
@@ -26,8 +30,17 @@ type Container struct {
 	Sparse []uint16
 }
 
+// WholeGroup is the positions of every Direct segment in which no user is missing.
+var WholeGroup = &Bitmap{
+	blocks: slices.Repeat([]Container{{Dense: kernel.All}}, 1<<(GroupShift-kernel.BlockShift)),
+	count:  1 << GroupShift,
+}
+
 // Block returns a block's container, which is empty past the end.
 func (b *Bitmap) Block(i int) Container {
+	if i < len(b.dense) {
+		return Container{Dense: kernel.Operand{Words: &b.dense[i]}}
+	}
 	if i >= len(b.blocks) {
 		return Container{Dense: kernel.None}
 	}
@@ -180,6 +193,10 @@ func DecodeBitmap(data []byte) (bitmap *Bitmap, bytes int, err error) {
 		if b.blocks[i].Dense.Words == nil {
 			b.blocks[i].Sparse = codec.WordsOf[uint16](r.Take(2 * count(i)))
 		}
+	}
+	if b.bytes == blocks*kernel.BlockBytes && r.Err() == nil && blocks > 0 {
+		// No other container is as large, so all are words.
+		b.dense = unsafe.Slice(b.blocks[0].Dense.Words, blocks)
 	}
 	return b, len(data) + containerBytes*blocks, r.Err()
 }

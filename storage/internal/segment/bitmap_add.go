@@ -14,7 +14,7 @@ func (b *Bitmap) With(members []uint32) *Bitmap {
 	}
 	next := &Bitmap{}
 	if b != nil {
-		*next = *b
+		*next = Bitmap{blocks: b.blocks, count: b.count, bytes: b.bytes}
 	}
 	old := next.blocks
 	next.blocks = make([]Container, max(len(old), int(members[len(members)-1]>>kernel.BlockShift)+1))

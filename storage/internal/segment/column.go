@@ -3,7 +3,6 @@ package segment
 import (
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
-	"pgvenn/storage/internal/cells"
 	"pgvenn/storage/internal/chunk"
 )
 
@@ -118,9 +117,9 @@ func (c *Column) Values() (*sqltype.Vector, error) {
 		return sqltype.NewVector(c.typ, 0), nil
 	}
 	if c.encoding == Elements {
-		return getPage(&c.values, c.typ.Elem())
+		return getValues(&c.values, c.typ.Elem())
 	}
-	return getPage(&c.values, c.typ)
+	return getValues(&c.values, c.typ)
 }
 
 // Bitmap returns the positions that hold value i.
@@ -143,13 +142,3 @@ func (c *Column) Codes() (*CodeColumn, error) { return c.codes.Get(c.decodeCodes
 
 // Slices returns the bit slices.
 func (c *Column) Slices() (*Slices, error) { return c.slices.Get(c.decodeSlices) }
-
-func getPage(page *chunk.Chunk[sqltype.Vector], t sqltype.Type) (*sqltype.Vector, error) {
-	return page.Get(func(data []byte) (*sqltype.Vector, int, error) {
-		values, err := cells.ReadPage(cells.Decompress(data), t)
-		if err != nil {
-			return nil, 0, err
-		}
-		return values, values.Bytes(), nil
-	})
-}

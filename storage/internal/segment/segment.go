@@ -103,7 +103,12 @@ func (s *Segment) Blocks() int { return len(s.extents) }
 func (s *Segment) Unique() bool { return s.layout == Unkeyed || s.users == s.rows }
 
 // Present returns the positions that hold rows.
-func (s *Segment) Present() (*Bitmap, error) { return s.present.Get(DecodeBitmap) }
+func (s *Segment) Present() (*Bitmap, error) {
+	if s.layout == Direct && s.rows == WholeGroup.count {
+		return WholeGroup, nil
+	}
+	return s.present.Get(DecodeBitmap)
+}
 
 // Users returns the offsets of the users that have rows. For a Direct segment that is Present.
 func (s *Segment) Users() (*Bitmap, error) {

@@ -51,15 +51,11 @@ func NullsOf(segment *storage.Segment, column *storage.Column) (sieve.Sieve, err
 
 // byDistinctValues runs the condition once for each distinct value.
 func byDistinctValues(c *Condition, column *storage.Column) (sieve.Sieve, error) {
-	values, err := column.Values()
+	v, distinct, err := c.judgeDistinct(column)
 	if err != nil {
 		return nil, err
 	}
-	v, err := c.judgeValues(values)
-	if err != nil {
-		return nil, err
-	}
-	return v.sieve(func(chosen []int32) (sieve.Sieve, error) { return holding(column, values.Len(), chosen) })
+	return v.sieve(func(chosen []int32) (sieve.Sieve, error) { return holding(column, distinct, chosen) })
 }
 
 // holding returns the positions that hold one of the chosen values. Where those are most of them, it reads the

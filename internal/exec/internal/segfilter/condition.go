@@ -9,6 +9,7 @@ import (
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
 )
 
 // Condition is a compiled condition that tells the rows it fails on apart from the rest. One worker uses it.
@@ -22,6 +23,9 @@ type Condition struct {
 	steps    *steps
 	analysed bool
 	onNull   *verdict
+	// lastValues is the distinct values that were judged last. The next segment often shares them.
+	lastValues  *sqltype.Vector
+	lastVerdict verdict
 }
 
 // NewCondition readies a condition for batches of the given columns.
@@ -72,6 +76,21 @@ func IsRowError(err error) bool {
 
 func (c *Condition) judgeValues(values *sqltype.Vector) (verdict, error) {
 	return c.judge(&sqltype.Batch{Rows: values.Len(), Columns: []*sqltype.Vector{values}})
+}
+
+// judgeDistinct judges the distinct values of a column, and returns how many there are.
+func (c *Condition) judgeDistinct(column *storage.Column) (v verdict, distinct int, err error) {
+	values, err := column.Values()
+	if err != nil {
+		return v, 0, err
+	}
+	if values != c.lastValues {
+		if v, err = c.judgeValues(values); err != nil {
+			return v, 0, err
+		}
+		c.lastValues, c.lastVerdict = values, v
+	}
+	return c.lastVerdict, values.Len(), nil
 }
 
 func (c *Condition) judgeNull() (verdict, error) {

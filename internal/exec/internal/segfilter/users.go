@@ -61,11 +61,7 @@ func (f *Filter) usersByValue(column *storage.Column) (sieve.Sieve, error) {
 			return nil, err
 		}
 	}
-	values, err := column.Values()
-	if err != nil {
-		return nil, err
-	}
-	v, err := f.whole.judgeValues(values)
+	v, _, err := f.whole.judgeDistinct(column)
 	if err != nil || v.cause != nil || len(v.passed) > maxUserBitmaps {
 		return nil, err
 	}

@@ -124,6 +124,11 @@ func (a *aggregator) totals() *totals {
 
 // handOver adds all that the worker has counted to total.
 func (a *aggregator) handOver(total *totals) error {
+	if a.counter != nil {
+		if err := a.counter.flush(); err != nil {
+			return err
+		}
+	}
 	if a.fetched != nil {
 		if err := total.addAll(a.fetched.finish()); err != nil {
 			return err
@@ -154,10 +159,7 @@ func (a *aggregator) addGroup(group storage.GroupID) error {
 			return err
 		}
 	}
-	if irregular == sieve.Everything {
-		return nil
-	}
-	return a.totals().addAll(a.counter.finish())
+	return nil
 }
 
 // readyBitmaps readies the counter for the group, and returns the users that it cannot count.
@@ -166,7 +168,7 @@ func (a *aggregator) readyBitmaps() (sieve.Sieve, error) {
 		return sieve.Everything, nil
 	}
 	if a.counter == nil {
-		a.counter = newBitmapCounter(a.worker, a.node)
+		a.counter = newBitmapCounter(a.worker, a.node, a.totals())
 	}
 	var each []sieve.Sieve
 	for i, factor := range a.node.Rows.Factors {

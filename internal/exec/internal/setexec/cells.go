@@ -19,6 +19,14 @@ type cell struct {
 	slices *storage.Slices
 }
 
+// sameValues reports whether two cells stand for the same values, whoever their users are.
+func (c cell) sameValues(other cell) bool {
+	if c.slices != nil && other.slices != nil {
+		return c.slices.Min == other.slices.Min && c.slices.Max == other.slices.Max && c.slices.Scale == other.slices.Scale
+	}
+	return c.slices == other.slices && c.value == other.value && c.values == other.values
+}
+
 // branch is a plan.Branch, ready for one worker.
 type branch struct {
 	plan.Branch
@@ -26,6 +34,8 @@ type branch struct {
 	// column is the one that the value reads, from source; both are nil for a constant.
 	column *plan.Column
 	source plan.Source
+	// results holds the value for each of inputs, the distinct values that it was last computed for.
+	inputs, results *sqltype.Vector
 }
 
 func (w *worker) newBranches(rows *plan.UserRows, specs []plan.Branch) []*branch {
@@ -46,9 +56,9 @@ func (w *worker) newBranches(rows *plan.UserRows, specs []plan.Branch) []*branch
 	return branches
 }
 
-// cells splits the users of the group by an expression's branches. It fails to if the values must be read row by
+// cells appends the group's users, split by an expression's branches. It fails to if the values must be read row by
 // row: for how they are stored, or because computing one fails and only the rows can tell whether that matters.
-func (w *worker) cells(branches []*branch) (cells []cell, ok bool, err error) {
+func (w *worker) cells(cells []cell, branches []*branch) (_ []cell, ok bool, err error) {
 	for _, b := range branches {
 		users, err := w.sieve(b.When)
 		if err != nil {
@@ -68,11 +78,14 @@ func (w *worker) cells(branches []*branch) (cells []cell, ok bool, err error) {
 
 func (b *branch) appendCells(cells []cell, users sieve.Sieve, w *worker) ([]cell, bool, error) {
 	if b.column == nil {
-		values, err := b.evaluator.Eval(&sqltype.Batch{Rows: 1})
-		if err != nil {
-			return nil, false, err
+		if b.results == nil {
+			results, err := b.evaluator.Eval(&sqltype.Batch{Rows: 1})
+			if err != nil {
+				return nil, false, err
+			}
+			b.results = results
 		}
-		return append(cells, cell{users: users, value: values.Value(0)}), true, nil
+		return append(cells, cell{users: users, value: b.results.Value(0)}), true, nil
 	}
 	segment := w.base(b.source)
 	if segment == nil {
@@ -114,10 +127,14 @@ func (b *branch) eval(values *sqltype.Vector) (*sqltype.Vector, error) {
 
 func (b *branch) evalDistinct(column *storage.Column) (*sqltype.Vector, error) {
 	values, err := column.Values()
-	if err != nil {
-		return nil, err
+	if err != nil || values == b.inputs {
+		return b.results, err
 	}
-	return b.eval(values)
+	results, err := b.eval(values)
+	if err == nil {
+		b.inputs, b.results = values, results
+	}
+	return results, err
 }
 
 func (b *branch) appendValueCells(cells []cell, users sieve.Sieve, column *storage.Column) ([]cell, bool, error) {

@@ -1,8 +1,6 @@
 package setexec
 
 import (
-	"slices"
-
 	"pgvenn/internal/exec/internal/sieve"
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
@@ -10,15 +8,13 @@ import (
 )
 
 const (
-	// maxPasses bounds the kernel passes for one block, and with them the state for one group.
-	maxPasses = 1 << 14
-	// maxBins bounds the counters of all histograms in a group.
-	maxBins = 1 << 20
+	// maxTalliedGroups keeps a count within 32 bits, and so a sum of integers within 64.
+	maxTalliedGroups = 1 << 10
 	// rowsPerPass is about how many rows can be fetched and aggregated in the time of one pass.
 	rowsPerPass = 8
 )
 
-// bitmapCounter aggregates one group's regular users with no rows. It splits the mask by each key's cells in
+// bitmapCounter aggregates the regular users with no rows. It splits the mask by each key's cells in
 // turn, and measures each bucket that is left with a population count, a histogram or the bit slices.
 type bitmapCounter struct {
 	w    *worker
@@ -31,29 +27,24 @@ type bitmapCounter struct {
 	// size is the measure that tells whether a bucket has users at all, or -1 if that does not matter.
 	size int
 
-	// The rest is readied for each group.
-	axes  [][]cell
-	terms []term
+	// grid is that of the group at hand. The next group's is made in spare.
+	grid
+	spare grid
 	// tallies holds a run of len(terms) for each bucket, with the buckets numbered by their cells.
+	// They go on through as many groups as have the same values in their cells.
 	tallies    []tally
-	passes     int
+	groups     int
 	histograms []*kernel.Histogram
 	inUse      int
 	partials   *sqltype.Batch
+	totals     *totals
 }
 
 // role says whether a factor's values are read, and whether the number of its rows matters.
 type role struct{ read, counted bool }
 
-// term is one cell of a measure.
-type term struct {
-	cell
-	measure int
-	kind    plan.MeasureKind
-}
-
-func newBitmapCounter(w *worker, n *plan.SetAggregate) *bitmapCounter {
-	c := &bitmapCounter{w: w, node: n, size: -1}
+func newBitmapCounter(w *worker, n *plan.SetAggregate, into *totals) *bitmapCounter {
+	c := &bitmapCounter{w: w, node: n, size: -1, totals: into}
 	reads := plan.Reads(&plan.And{Args: n.Exprs()})
 	var tested []*plan.Column
 	for _, residual := range n.Rows.Residual {
@@ -80,52 +71,19 @@ func newBitmapCounter(w *worker, n *plan.SetAggregate) *bitmapCounter {
 }
 
 // enter readies the counter for the worker's group, and reports whether the bitmaps can answer there.
-func (c *bitmapCounter) enter() (bool, error) {
-	c.axes, c.terms, c.inUse = c.axes[:0], c.terms[:0], 0
-	buckets, codedKeys, bins := 1, 0, 0
-	for _, key := range c.keys {
-		cells, ok, err := c.w.cells(key)
-		if !ok || slices.ContainsFunc(cells, func(c cell) bool { return c.slices != nil }) {
+func (c *bitmapCounter) enter() (ready bool, err error) {
+	if ready, err = c.spare.make(c); !ready {
+		return false, err
+	}
+	if c.groups == 0 || c.groups == maxTalliedGroups || !c.sameValues(&c.spare) {
+		if err := c.flush(); err != nil {
 			return false, err
 		}
-		if widest := mostCodes(cells); widest > 0 {
-			codedKeys, bins = codedKeys+1, widest
-		}
-		c.axes, buckets = append(c.axes, cells), min(buckets*len(cells), maxPasses+1)
+		c.tallies = append(c.tallies, make([]tally, c.spare.buckets*len(c.spare.terms))...)
 	}
-	c.passes = 0
-	for i, measure := range c.measures {
-		cells, ok, err := c.w.cells(measure)
-		if !ok {
-			return false, err
-		}
-		bins = max(bins, mostCodes(cells))
-		for _, cell := range cells {
-			t := term{cell: cell, measure: i}
-			if i < len(c.node.Measures) {
-				t.kind = c.node.Measures[i].Kind
-			}
-			if codedKeys > 0 && (cell.codes != nil || cell.slices != nil) {
-				return false, nil
-			}
-			c.terms, c.passes = append(c.terms, t), c.passes+buckets*t.passes()
-		}
-	}
-	if codedKeys > 1 || c.passes > maxPasses || buckets*len(c.terms)*bins > maxBins {
-		return false, nil
-	}
-	c.tallies = append(c.tallies[:0], make([]tally, buckets*len(c.terms))...)
+	c.grid, c.spare = c.spare, c.grid
+	c.groups++
 	return true, nil
-}
-
-func mostCodes(cells []cell) int {
-	most := 0
-	for _, c := range cells {
-		if c.codes != nil {
-			most = max(most, c.values.Len())
-		}
-	}
-	return most
 }
 
 // isWorthwhile reports whether a mask has enough users to be worth the passes.

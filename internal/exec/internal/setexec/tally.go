@@ -10,7 +10,7 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-// tally is what one term has measured in one bucket of a group.
+// tally is what one term has measured in one bucket.
 type tally struct {
 	count     int64
 	histogram *kernel.Histogram
@@ -69,7 +69,7 @@ func (t *tally) partial(of *term, result sqltype.Type) (sqltype.Value, error) {
 	case of.kind != plan.Sum:
 		return segfilter.ValueOf(result, of.slices.Min+int64(t.extreme), of.slices.Scale), nil
 	}
-	// The sum has at most 85 bits, so two words hold it and its sign.
+	// The sum has at most 95 bits, so two words hold it and its sign.
 	hi, lo := bits.Mul64(uint64(of.slices.Min), uint64(t.count))
 	if of.slices.Min < 0 {
 		hi -= uint64(t.count)
@@ -86,7 +86,7 @@ func (t *tally) partial(of *term, result sqltype.Type) (sqltype.Value, error) {
 }
 
 // repeated returns the partial result for some users that all have one value. A sum whose result is a bigint is
-// of 32-bit values, so that of one group cannot overflow.
+// of 32-bit values, so a tally's cannot overflow.
 func repeated(kind plan.MeasureKind, value sqltype.Value, count int64, result sqltype.Type) (sqltype.Value, error) {
 	switch {
 	case kind == plan.CountRows || kind == plan.CountUsers:
@@ -101,8 +101,11 @@ func repeated(kind plan.MeasureKind, value sqltype.Value, count int64, result sq
 	return sqltype.DecimalValue(sum), err
 }
 
-// finish returns the partial results of the group: a row for each bucket and term that has users.
-func (c *bitmapCounter) finish() (*sqltype.Batch, error) {
+// flush empties the tallies into the totals, as a partial result for each bucket and term that has users.
+func (c *bitmapCounter) flush() error {
+	if c.groups == 0 {
+		return nil
+	}
 	c.partials = sqltype.NewBatch(typesOf(c.node.Columns()))
 	keys := make([]sqltype.Value, len(c.axes))
 	for i := range c.tallies {
@@ -119,10 +122,11 @@ func (c *bitmapCounter) finish() (*sqltype.Batch, error) {
 			}
 		}
 		if err := c.emitTally(t, of, keys, codedAxis, coded); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return c.partials, nil
+	c.tallies, c.groups, c.inUse = c.tallies[:0], 0, 0
+	return c.totals.add(c.partials)
 }
 
 func (c *bitmapCounter) emitTally(t *tally, of *term, keys []sqltype.Value, codedAxis int, coded *sqltype.Vector) error {

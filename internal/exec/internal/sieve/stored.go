@@ -15,6 +15,9 @@ func Stored(bitmap *storage.Bitmap) Sieve {
 	if bitmap == nil || bitmap.Count() == 0 {
 		return Nothing
 	}
+	if bitmap == storage.WholeGroup {
+		return Everything
+	}
 	return &stored{bitmap: bitmap}
 }
 
