@@ -27,24 +27,34 @@ var errClientGone = sqltype.Errorf(pgerrcode.ConnectionFailure, "connection to c
 
 // conn is one client's connection. Its goroutine reads a message, does the work and writes the answer.
 type conn struct {
-	socket  net.Conn
-	engine  *session.Engine
-	in      *pgproto3.Backend
-	session *session.Session
+	// socket is tcp, or TLS over it.
+	socket, tcp net.Conn
+	options     *Options
+	engine      *session.Engine
+	in          *pgproto3.Backend
+	session     *session.Session
 	// out holds messages that are not yet written.
 	out []byte
 	// skipping is set from an error in the extended protocol until the next Sync.
 	skipping bool
 }
 
-func newConn(socket net.Conn, engine *session.Engine) *conn {
-	in := pgproto3.NewBackend(bufio.NewReaderSize(socket, readBytes), io.Discard)
-	in.SetMaxBodyLen(MaxMessageBytes)
-	return &conn{socket: socket, engine: engine, in: in}
+func newConn(socket net.Conn, engine *session.Engine, options *Options) *conn {
+	c := &conn{tcp: socket, engine: engine, options: options}
+	c.use(socket)
+	return c
 }
 
+// use starts afresh on a socket. Bytes that were read ahead are dropped, so none sent in clear can pass for encrypted.
+func (c *conn) use(socket net.Conn) {
+	c.socket, c.in = socket, pgproto3.NewBackend(bufio.NewReaderSize(socket, readBytes), io.Discard)
+	c.in.SetMaxBodyLen(maxLoginBytes)
+}
+
+func (c *conn) encrypted() bool { return c.socket != c.tcp }
+
 func (c *conn) serve(ctx context.Context) {
-	defer c.socket.Close()
+	defer func() { _ = c.socket.Close() }()
 	err := c.converse(ctx)
 	if err == nil || errors.Is(err, errClientGone) {
 		return

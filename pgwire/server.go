@@ -4,6 +4,7 @@ package pgwire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -19,16 +20,27 @@ const (
 	// MaxConnections bounds the open sockets. It is above the limit on sessions so that a full server can
 	// still say so, and take cancel requests. Further clients wait in the listener's queue.
 	MaxConnections = 2 * session.MaxSessions
-	// StartupTimeout is how long a client may take to start its session.
-	StartupTimeout = time.Minute
+	// DefaultStartupTimeout is PostgreSQL's authentication_timeout.
+	DefaultStartupTimeout = time.Minute
+	// maxLoginBytes bounds one message from a client that has not logged in.
+	maxLoginBytes = 1<<16 - 1
 
 	// acceptPause follows a failed accept, which mostly means that file descriptors have run out.
 	acceptPause = 100 * time.Millisecond
 )
 
+// Options say how clients may connect.
+type Options struct {
+	// Certificate, with its Leaf, turns TLS on.
+	Certificate *tls.Certificate
+	RequireTLS  bool
+	// StartupTimeout is how long a client may take to log in. Zero means DefaultStartupTimeout.
+	StartupTimeout time.Duration
+}
+
 // Serve serves a listener's connections until ctx ends. Then it closes the listener, ends every session
 // with 57P01, and returns once all have rolled back.
-func Serve(ctx context.Context, listener net.Listener, engine *session.Engine) error {
+func Serve(ctx context.Context, listener net.Listener, engine *session.Engine, options Options) error {
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	sessions, terminate := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -50,7 +62,7 @@ func Serve(ctx context.Context, listener net.Listener, engine *session.Engine) e
 		}
 		connections.Go(func() {
 			defer func() { <-slots }()
-			newConn(socket, engine).serve(sessions)
+			newConn(socket, engine, &options).serve(sessions)
 		})
 	}
 }

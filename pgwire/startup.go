@@ -3,7 +3,10 @@ package pgwire
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"log/slog"
 	"maps"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,47 +19,89 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-// startup reads the client's opening. It leaves no session after an error or a cancel request.
+// startup logs the client in. It leaves no session after an error or a cancel request.
 func (c *conn) startup(ctx context.Context) error {
-	_ = c.socket.SetDeadline(time.Now().Add(StartupTimeout))
-	stop := context.AfterFunc(ctx, func() { _ = c.socket.SetDeadline(time.Now()) })
-	message, err := c.receiveOpening()
+	_ = c.tcp.SetDeadline(time.Now().Add(cmp.Or(c.options.StartupTimeout, DefaultStartupTimeout)))
+	stop := context.AfterFunc(ctx, func() { _ = c.tcp.SetDeadline(time.Now()) })
+	startup, err := c.login()
 	if !stop() {
 		return context.Cause(ctx)
 	}
-	if err != nil {
-		return receiveError(err)
-	}
-	_ = c.socket.SetDeadline(time.Time{})
-	switch m := message.(type) {
-	case *pgproto3.CancelRequest:
-		c.engine.Cancel(session.CancelKey{ProcessID: int32(m.ProcessID), Secret: m.SecretKey})
-	case *pgproto3.StartupMessage:
-		c.negotiate(m)
-		startup, err := parseStartup(m.Parameters)
-		if err != nil {
-			return err
-		}
-		startup.Client = c.socket.RemoteAddr().String()
-		c.session, err = c.engine.Connect(ctx, startup, c)
+	if err != nil || startup == nil {
 		return err
 	}
-	return nil
+	_ = c.tcp.SetDeadline(time.Time{})
+	c.in.SetMaxBodyLen(MaxMessageBytes)
+	c.session, err = c.engine.Connect(ctx, *startup, c)
+	return err
 }
 
-// receiveOpening declines requests for encryption, and returns the first message that is none.
+// login reads the client's opening and checks its password. It returns nil for a cancel request.
+func (c *conn) login() (*session.Startup, error) {
+	message, err := c.receiveOpening()
+	if err != nil {
+		return nil, err
+	}
+	if m, ok := message.(*pgproto3.CancelRequest); ok {
+		c.engine.Cancel(session.CancelKey{ProcessID: int32(m.ProcessID), Secret: m.SecretKey})
+		return nil, nil
+	}
+	m := message.(*pgproto3.StartupMessage)
+	c.negotiate(m)
+	startup, err := parseStartup(m.Parameters)
+	if err != nil {
+		return nil, err
+	}
+	if c.options.RequireTLS && !c.encrypted() {
+		return nil, sqltype.Errorf(pgerrcode.InvalidAuthorizationSpecification, "this server accepts only connections that use TLS")
+	}
+	peer, _ := c.tcp.RemoteAddr().(*net.TCPAddr)
+	user := m.Parameters["user"]
+	startup.Client, startup.Login = c.tcp.RemoteAddr().String(), c.engine.Login(user, peer != nil && peer.IP.IsLoopback())
+	if startup.Login.NeedsPassword {
+		err = c.authenticate(user, startup.Login.Credentials)
+	}
+	return &startup, err
+}
+
+// receiveOpening answers requests for encryption, and returns the first message that is none.
 func (c *conn) receiveOpening() (pgproto3.FrontendMessage, error) {
-	for {
+	const kindsOfRequest = 2
+	for range kindsOfRequest + 1 {
 		message, err := c.in.ReceiveStartupMessage()
+		if err != nil {
+			return nil, receiveError(err)
+		}
 		switch message.(type) {
-		case *pgproto3.SSLRequest, *pgproto3.GSSEncRequest:
-			if _, err := c.socket.Write([]byte{'N'}); err != nil {
-				return nil, err
-			}
+		case *pgproto3.SSLRequest:
+			err = c.encrypt(c.options.Certificate != nil && !c.encrypted())
+		case *pgproto3.GSSEncRequest:
+			err = c.encrypt(false)
 		default:
-			return message, err
+			return message, nil
+		}
+		if err != nil {
+			slog.Info("cannot start encryption", "client", c.tcp.RemoteAddr(), "error", err)
+			return nil, errClientGone
 		}
 	}
+	return nil, violation("too many requests for encryption")
+}
+
+// encrypt answers a request for encryption, and starts TLS if the answer is yes.
+func (c *conn) encrypt(agree bool) error {
+	if !agree {
+		_, err := c.socket.Write([]byte{'N'})
+		return err
+	}
+	if _, err := c.socket.Write([]byte{'S'}); err != nil {
+		return err
+	}
+	secure := tls.Server(c.tcp, &tls.Config{
+		Certificates: []tls.Certificate{*c.options.Certificate}, MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true,
+	})
+	c.use(secure)
+	return secure.Handshake()
 }
 
 // negotiate tells a client that asks for a later protocol, or for extensions, that it gets plain 3.0.
@@ -82,8 +127,8 @@ func (c *conn) greet() {
 }
 
 func parseStartup(parameters map[string]string) (session.Startup, error) {
-	startup := session.Startup{User: parameters["user"], Database: cmp.Or(parameters["database"], parameters["user"])}
-	if startup.User == "" {
+	startup := session.Startup{Database: cmp.Or(parameters["database"], parameters["user"])}
+	if parameters["user"] == "" {
 		return startup, sqltype.Errorf(pgerrcode.InvalidAuthorizationSpecification,
 			"no PostgreSQL user name specified in startup packet")
 	}

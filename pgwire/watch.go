@@ -42,7 +42,7 @@ func (c *conn) watch() (stop func()) {
 
 // hungUp reports whether the client has closed its end, without reading what it sent before.
 func (c *conn) hungUp() bool {
-	socket, ok := c.socket.(syscall.Conn)
+	socket, ok := c.tcp.(syscall.Conn)
 	if !ok {
 		return false
 	}

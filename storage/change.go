@@ -25,6 +25,7 @@ type change interface {
 type edit struct {
 	store     *Store
 	databases sortedMap[catalog.ID, *database]
+	access    access
 	// db is a private copy of the database that changes apply to.
 	db *database
 	// added and dropped are the blobs that the state gains and loses.
@@ -35,7 +36,9 @@ type edit struct {
 	changes []change
 }
 
-func (s *Store) newEdit(base *state) *edit { return &edit{store: s, databases: base.databases} }
+func (s *Store) newEdit(base *state) *edit {
+	return &edit{store: s, databases: base.databases, access: base.access}
+}
 
 func (e *edit) applyAll(changes ...change) error {
 	for _, c := range changes {
@@ -95,6 +98,7 @@ func (dropDatabase) apply(e *edit) error {
 		e.dropped = append(e.dropped, stored.Blobs()...)
 	}
 	e.databases = e.databases.without(e.db.info.ID)
+	e.access.forgetDatabase(e.db)
 	return nil
 }
 
@@ -122,6 +126,7 @@ func (c dropSchema) apply(e *edit) error {
 		}
 	}
 	e.db.schemas = e.db.schemas.without(c.id)
+	e.access.forget(c.id)
 	return nil
 }
 
@@ -179,6 +184,7 @@ func (c dropRelation) apply(e *edit) error {
 	e.releaseNames(relation)
 	e.db.relations = e.db.relations.without(c.id)
 	e.db.sequences = e.db.sequences.without(c.id)
+	e.access.forget(c.id)
 	return clearTable{id: c.id}.apply(e)
 }
 
@@ -251,7 +257,8 @@ func (c updateDictionary) apply(e *edit) error {
 }
 
 // asChanges returns the changes that make a state from nothing.
-func (s *state) asChanges() (changes []change) {
+func (s *state) asChanges() []change {
+	changes := s.access.asChanges()
 	for _, db := range s.databases.all() {
 		changes = append(changes, createDatabase{db.info})
 		for _, schema := range db.schemas.all() {

@@ -24,6 +24,9 @@ const (
 	tagStoreSequence
 	tagMarkErased
 	tagTick
+	tagPutRole
+	tagDropRole
+	tagPutRights
 )
 
 // encodeChanges returns the payload of an entry or a checkpoint.
@@ -141,6 +144,12 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 		return markErased{erasedID{readSpace(r), r.Uint()}, r.Bool()}
 	case tagTick:
 		return tick{}
+	case tagPutRole:
+		return putRole{role: readRole(r)}
+	case tagDropRole:
+		return dropRole{readID(r)}
+	case tagPutRights:
+		return putRights{object: readID(r), rights: readRights(r)}
 	case tagUpdateDictionary:
 		return updateDictionary{readSpace(r), dictionary.DecodeUpdate(r, e.store.cache)}
 	}

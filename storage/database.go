@@ -13,6 +13,7 @@ import (
 type state struct {
 	entry     uint64
 	databases sortedMap[catalog.ID, *database]
+	access    access
 }
 
 // database is one database in a state. It implements catalog.Reader.

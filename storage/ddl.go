@@ -14,11 +14,11 @@ func (t *Txn) alter(changes ...change) error {
 	if err := e.applyAll(useDatabase{t.database}); err != nil {
 		return err
 	}
-	*e.db = *t.view.db
+	*e.db, e.access = *t.view.db, t.view.access
 	if err := e.applyAll(changes...); err != nil {
 		return err
 	}
-	t.view.ddl, t.view.db = append(t.view.ddl, changes...), e.db
+	t.view.ddl, t.view.db, t.view.access = append(t.view.ddl, changes...), e.db, e.access
 	t.removals++
 	return nil
 }

@@ -66,7 +66,7 @@ func (f *files) publish(entry uint64, e *edit) {
 	if e.dropped != nil {
 		f.retired = append(f.retired, retirement{entry, e.dropped})
 	}
-	f.latest.Store(&state{entry: entry, databases: e.databases})
+	f.latest.Store(&state{entry: entry, databases: e.databases, access: e.access})
 }
 
 // adopt counts a use of each blob's file.

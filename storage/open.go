@@ -156,11 +156,11 @@ func load(objects *object.Guard, log []commitlog.File, options Options) (s *Stor
 	if s.cache, err = chunk.NewCache(objects, s.options.CacheBytes); err != nil {
 		return nil, err
 	}
-	recovered := &state{}
+	recovered := &state{access: firstAccess}
 	s.log, err = commitlog.Recover(objects, log, func(payload []byte) error {
 		e := s.newEdit(recovered)
 		err := e.replay(payload)
-		recovered.databases = e.databases
+		recovered.databases, recovered.access = e.databases, e.access
 		return err
 	})
 	if err != nil {
@@ -206,7 +206,7 @@ func (s *Store) endRecovery() error {
 	case len(data) > 0:
 		return errLogMissing
 	}
-	return s.CreateDatabase(context.Background(), "postgres")
+	return s.CreateDatabase(context.Background(), "postgres", catalog.Founder)
 }
 
 var errLogMissing = object.Damaged("log", "it is missing, though there are data files")

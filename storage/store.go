@@ -61,14 +61,12 @@ func (s *Store) Database(name string) *catalog.Database {
 }
 
 // CreateDatabase commits a new database with the schema "public".
-func (s *Store) CreateDatabase(ctx context.Context, name string) error {
+func (s *Store) CreateDatabase(ctx context.Context, name string, owner catalog.ID) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return s.commit(
-		createDatabase{&catalog.Database{ID: s.newID(), Name: name}},
-		createSchema{&catalog.Schema{ID: s.newID(), Name: "public"}},
-	)
+	info, public := &catalog.Database{ID: s.newID(), Name: name}, &catalog.Schema{ID: s.newID(), Name: "public"}
+	return s.commit(append([]change{createDatabase{info}, createSchema{public}}, newDatabaseRights(info.ID, public.ID, owner)...)...)
 }
 
 // DropDatabase commits the removal of a database and all that it holds.

@@ -36,9 +36,10 @@ type Txn struct {
 // view is a transaction's writes on top of a committed state. A copy of it is a savepoint.
 type view struct {
 	base *state
-	// ddl is the changes to the catalog, and db is the base's database after them.
+	// ddl is the changes to the catalog, and db and access are the base's after them.
 	ddl     []change
 	db      *database
+	access  access
 	written sortedMap[catalog.ID, writes]
 }
 
@@ -52,7 +53,7 @@ func (s *Store) Begin(id catalog.ID) *Txn {
 		// A dropped database reads as empty, and refuses changes.
 		db = &database{dictionaries: s.newDictionaries(id)}
 	}
-	return &Txn{store: s, database: id, began: base.entry, view: view{base: base, db: db}, locks: s.locks.NewOwner()}
+	return &Txn{store: s, database: id, began: base.entry, view: view{base: base, db: db, access: base.access}, locks: s.locks.NewOwner()}
 }
 
 // Refresh moves the transaction to the latest commit, keeping its own writes: READ COMMITTED's step
@@ -72,7 +73,7 @@ func (t *Txn) latestView() (view, error) {
 	if err := t.applyCatalogChanges(e); err != nil {
 		return t.view, err
 	}
-	return view{base: latest, ddl: t.view.ddl, db: e.db, written: t.view.written}, nil
+	return view{base: latest, ddl: t.view.ddl, db: e.db, access: e.access, written: t.view.written}, nil
 }
 
 func (t *Txn) applyCatalogChanges(e *edit) error {
@@ -100,7 +101,7 @@ func (t *Txn) Savepoint() Savepoint { return Savepoint{t.view, t.locks.Mark(), t
 // commit that was seen then, unless nothing was written by then: a snapshot may have been fixed since.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
 	if db := t.view.base.databases.get(t.database); db != nil && len(savepoint.view.ddl) == 0 && savepoint.view.written.empty() {
-		savepoint.view = view{base: t.view.base, db: db}
+		savepoint.view = view{base: t.view.base, db: db, access: t.view.base.access}
 	}
 	t.view = savepoint.view
 	t.view.ddl = slices.Clip(t.view.ddl)
@@ -154,11 +155,12 @@ func (s *Snapshot) Table(id catalog.ID) *Table {
 type CatalogVersion struct {
 	schemas   sortedMap[catalog.ID, *catalog.Schema]
 	relations sortedMap[catalog.ID, *catalog.Relation]
+	access    access
 }
 
 // CatalogVersion returns the version of the snapshot's catalog, in constant time.
 func (s *Snapshot) CatalogVersion() CatalogVersion {
-	return CatalogVersion{s.view.db.schemas, s.view.db.relations}
+	return CatalogVersion{s.view.db.schemas, s.view.db.relations, s.view.access}
 }
 
 // Dictionary returns the mapping between the ids and the ordinals of a space.

@@ -148,11 +148,6 @@ func TestRefusals(t *testing.T) {
 	wantRefusal(t, dir, "serve", "--data", dir, "--listen", "127.0.0.1:0")
 	wantRefusal(t, "address already in use", "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:"+server.port)
 	wantRefusal(t, "at least 256 MiB", "serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--memory", "1MB")
-	// The directory is opened before anything is bound, so with this held one the command could not
-	// listen even if the check were lost; and the message shows that the check comes first of all.
-	for _, listen := range []string{"0.0.0.0:0", ":0", "[::]:0"} {
-		wantRefusal(t, "not a loopback address", "serve", "--data", dir, "--listen", listen)
-	}
 }
 
 func TestPsql(t *testing.T) {

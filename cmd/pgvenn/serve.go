@@ -15,13 +15,19 @@ import (
 
 type serveCommand struct {
 	Data   string   `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, created if need be (${default})."`
-	Listen string   `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Loopback address to serve (${default})."`
+	Listen string   `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Address to serve; loopback unless there is a password (${default})."`
 	Memory byteSize `placeholder:"SIZE" help:"Memory for the cache and queries, such as 8GiB (half the machine's)."`
+
+	Security securityFlags `embed:""`
+	password string
 }
 
 // Run serves until a signal ends ctx.
-func (c *serveCommand) Run(ctx context.Context) error {
-	err := c.serve(ctx, func(address *net.TCPAddr) {
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	if c.password, err = c.Security.password(); err != nil {
+		return err
+	}
+	err = c.serve(ctx, func(address *net.TCPAddr) {
 		slog.Info("ready", "listen", address, "data", c.Data, "memory", c.Memory, "kernel", kernel.Level())
 	})
 	if err == nil {
@@ -32,7 +38,12 @@ func (c *serveCommand) Run(ctx context.Context) error {
 
 // serve calls ready once clients can connect.
 func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err error) {
-	address, err := loopbackAddress(c.Listen)
+	// The address is resolved once, so that what is checked is what is bound.
+	address, err := net.ResolveTCPAddr("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	options, err := c.Security.wireOptions()
 	if err != nil {
 		return err
 	}
@@ -48,23 +59,20 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
+	engine := session.NewEngine(store, c.Memory.queryShare())
+	if c.password != "" {
+		if err := engine.SetPassword(c.password); err != nil {
+			return err
+		}
+	}
+	if err := checkExposure(address, engine.HasPassword()); err != nil {
+		return err
+	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
 	address.Port = listener.Addr().(*net.TCPAddr).Port
 	ready(address)
-	return pgwire.Serve(ctx, listener, session.NewEngine(store, c.Memory.queryShare()))
-}
-
-// loopbackAddress resolves an address once, so that what is checked is what is bound.
-func loopbackAddress(listen string) (*net.TCPAddr, error) {
-	address, err := net.ResolveTCPAddr("tcp", listen)
-	if err != nil {
-		return nil, fmt.Errorf("--listen: %w", err)
-	}
-	if !address.IP.IsLoopback() {
-		return nil, fmt.Errorf("--listen: %s is not a loopback address, and the server has no authentication", listen)
-	}
-	return address, nil
+	return pgwire.Serve(ctx, listener, engine, options)
 }

@@ -22,8 +22,6 @@ import (
 const (
 	// MaxSessions bounds the sessions of a server. One more is refused with 53300.
 	MaxSessions = 1000
-	// Superuser is the only role.
-	Superuser = "postgres"
 	// dropWait is how long DROP DATABASE waits for sessions to leave: one whose client has just hung up
 	// is often still there.
 	dropWait = 5 * time.Second
@@ -54,8 +52,10 @@ type Setting = setting.Pair
 
 // Startup is what a client asks for when it connects.
 type Startup struct {
-	User, Database string
-	Settings       []Setting
+	// Login has been authenticated, if it needs that.
+	Login    Login
+	Database string
+	Settings []Setting
 	// Client is the peer's HOST:PORT.
 	Client string
 }
@@ -68,10 +68,7 @@ type CancelKey struct {
 
 // Connect starts a session, which is terminated when ctx ends. The caller must close it.
 func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*Session, error) {
-	if startup.User != Superuser {
-		return nil, sqltype.Errorf(pgerrcode.InvalidAuthorizationSpecification, `role "%s" does not exist`, startup.User)
-	}
-	settings, err := setting.NewStore(startup.Settings)
+	settings, err := e.firstSettings(startup)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +78,12 @@ func (e *Engine) Connect(ctx context.Context, startup Startup, client Client) (*
 	if database == nil {
 		return nil, noDatabase(startup.Database)
 	}
-	if len(e.sessions) >= MaxSessions {
-		return nil, sqltype.Errorf(pgerrcode.TooManyConnections, "sorry, too many clients already")
+	if err := e.admit(startup.Login, database); err != nil {
+		return nil, err
 	}
 	s := &Session{
-		engine: e, client: client, key: e.newKey(), user: startup.User, database: database, settings: settings,
+		engine: e, client: client, key: e.newKey(), database: database, settings: settings,
+		login: startup.Login.role, first: settings.Values().Identity,
 		prepared: map[string]*prepared{}, portals: map[string]*portal{}, closed: make(chan struct{}),
 	}
 	s.advisory = e.advisory.NewHolder(database.ID)

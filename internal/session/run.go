@@ -105,6 +105,8 @@ func (s *Session) set(node *plan.Set) error {
 	case node.Name == "":
 		s.settings.ResetAll()
 		return nil
+	case isIdentity(node.Name):
+		return s.setIdentity(s.txn.data.Access(), node.Name, node.Values, node.Local)
 	case node.Values == nil:
 		return s.settings.Reset(node.Name, node.Local)
 	}
@@ -135,6 +137,7 @@ func (s *Session) discard() error {
 		return err
 	}
 	s.closePortals(func(*portal) bool { return true })
+	s.settings.Assume(s.first, false)
 	s.settings.ResetAll()
 	s.advisory.UnlockAll()
 	return s.deallocate("")

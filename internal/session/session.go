@@ -31,11 +31,13 @@ type Session struct {
 	engine   *Engine
 	client   Client
 	key      CancelKey
-	user     string
 	database *catalog.Database
 	settings *setting.Store
 	random   sqlfn.Random
 	activity activity
+	// login is the role that connected, as it was then, and first is who the session started as.
+	login    *catalog.Role
+	first    setting.Identity
 	advisory *advisory.Holder
 
 	ctx       context.Context

@@ -15,6 +15,7 @@ import (
 	"pgvenn/internal/sqltype"
 	"pgvenn/planner"
 	"pgvenn/storage"
+	"pgvenn/storage/catalog"
 )
 
 // statement is a bound statement, with the snapshot, settings and parameters that it runs against.
@@ -24,6 +25,7 @@ type statement struct {
 	snapshot *storage.Snapshot
 	catalog  *pgcatalog.Catalog
 	values   *setting.Values
+	actor    *catalog.Actor
 	style    sqltype.Style
 	text     string
 	started  time.Time
@@ -71,7 +73,7 @@ func (st *statement) binding() *planner.Session {
 		Catalog:        st.catalog,
 		SystemRows:     st.catalog.RowsOf,
 		Database:       s.database.Name,
-		SearchPath:     s.searchPath(st.values),
+		SearchPath:     st.searchPath(st.values),
 		Style:          &st.style,
 		UserKeys:       st.values.UserKeys,
 		UserKeysSet:    st.values.UserKeysSet,
@@ -81,6 +83,7 @@ func (st *statement) binding() *planner.Session {
 
 func (st *statement) takeSnapshot() {
 	st.snapshot = st.session.txn.data.Snapshot()
+	st.actor = catalog.NewActor(st.snapshot.Access(), st.values.Identity.Role)
 	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
 	st.style.Names = st.catalog
 }
@@ -99,11 +102,11 @@ func (s *Session) advance(next *planner.Parsed) error {
 	return nil
 }
 
-func (s *Session) searchPath(values *setting.Values) []string {
+func (st *statement) searchPath(values *setting.Values) []string {
 	path := slices.Clone(values.SearchPath)
 	for i, name := range path {
 		if name == "$user" {
-			path[i] = s.user
+			path[i] = st.actor.Name
 		}
 	}
 	return path
@@ -177,7 +180,6 @@ func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.R
 type functionView struct{ st *statement }
 
 func (v functionView) Database() string { return v.st.session.database.Name }
-func (v functionView) User() string     { return v.st.session.user }
 func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
 
 func (v functionView) AdvisoryLocks() *advisory.Holder { return v.st.session.advisory }
@@ -188,7 +190,7 @@ func (v functionView) Version() string {
 
 func (v functionView) Schemas() []string {
 	var schemas []string
-	for _, name := range v.st.session.searchPath(v.st.session.settings.Values()) {
+	for _, name := range v.st.searchPath(v.st.session.settings.Values()) {
 		if v.st.catalog.Schema(name) != nil && !slices.Contains(schemas, name) {
 			schemas = append(schemas, name)
 		}
@@ -199,5 +201,8 @@ func (v functionView) Schemas() []string {
 func (v functionView) Setting(name string) (string, error) { return v.st.session.settings.Get(name) }
 
 func (v functionView) Set(name, value string, local bool) error {
+	if isIdentity(name) {
+		return v.st.session.setIdentity(v.st.actor.Access, name, []string{value}, local)
+	}
 	return v.st.session.settings.Set(name, value, local)
 }

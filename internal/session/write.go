@@ -39,7 +39,7 @@ func (st *statement) write(ctx context.Context) (string, error) {
 		}
 		return st.Tag, forEach(node.Schemas, data.DropSchema)
 	case *plan.CreateDatabase:
-		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.engine.store.CreateDatabase(ctx, node.Name) })
+		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.engine.store.CreateDatabase(ctx, node.Name, st.actor.ID) })
 	case *plan.DropDatabase:
 		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.dropDatabase(ctx, node) })
 	}

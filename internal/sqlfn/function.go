@@ -68,7 +68,9 @@ type Env struct {
 // Session is the connection, as far as functions see it.
 type Session interface {
 	Database() string
+	// User is current_user.
 	User() string
+	SessionUser() string
 	ProcessID() int32
 	// Blockers returns the connections that one is waiting for.
 	Blockers(process int32) []int32

@@ -21,7 +21,7 @@ func sessionFunctions() []*Function {
 		Def("version() text stable", text(Session.Version), "Names the server and its version.", "version() LIKE 'PostgreSQL %'"),
 		Def("current_database() name stable", text(Session.Database), "Names the database.", "current_database() = current_catalog"),
 		Def("current_user() name stable", text(Session.User), "Names the user.", "current_user = session_user"),
-		Def("session_user() name stable", text(Session.User), "Names the user who logged in.", "session_user = current_user"),
+		Def("session_user() name stable", text(Session.SessionUser), "Names the user who logged in.", "session_user = current_user"),
 		Def("current_schema() name stable", Try0(currentSchema), "Names the first schema of search_path that exists.", "current_schema()"),
 		Def("current_schemas(bool) name[] stable", Rows(currentSchemas),
 			"Lists the schemas of search_path, with pg_catalog if the argument is true.", "current_schemas(true)"),

@@ -17,6 +17,12 @@ const queryBytes = 1 << 30
 // The user and the database are both "postgres".
 func Start(t testing.TB) string {
 	t.Helper()
+	return StartWith(t, pgwire.Options{})
+}
+
+// StartWith is Start with options for the protocol.
+func StartWith(t testing.TB, options pgwire.Options) string {
+	t.Helper()
 	store, err := storage.Open(t.TempDir(), storage.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +38,7 @@ func Start(t testing.TB) string {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error, 1)
-	go func() { served <- pgwire.Serve(ctx, listener, session.NewEngine(store, queryBytes)) }()
+	go func() { served <- pgwire.Serve(ctx, listener, session.NewEngine(store, queryBytes), options) }()
 	t.Cleanup(func() {
 		stop()
 		if err := <-served; err != nil {

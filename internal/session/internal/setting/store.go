@@ -18,6 +18,7 @@ type Values struct {
 	// texts holds what SHOW prints, by lower-case name.
 	texts map[string]string
 
+	Identity   Identity
 	Style      sqltype.Style
 	SearchPath []string
 	// The timeouts are zero when they are off.
@@ -145,11 +146,11 @@ func (s *Store) Reset(name string, local bool) error {
 	})
 }
 
-// ResetAll resets every setting.
+// ResetAll resets every setting but the identity.
 func (s *Store) ResetAll() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.state.current, s.state.committed = s.initial, s.initial
+	s.state.current, s.state.committed = s.initial.as(s.state.current.Identity), s.initial.as(s.state.committed.Identity)
 }
 
 func (s *Store) change(local bool, apply func(*Values) (*Values, error)) error {

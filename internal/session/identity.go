@@ -1,0 +1,81 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// This file holds SET ROLE and SET SESSION AUTHORIZATION.
+
+func isIdentity(name string) bool {
+	return strings.EqualFold(name, setting.RoleName) || strings.EqualFold(name, setting.AuthorizationName)
+}
+
+func identityOf(user *catalog.Role) setting.Identity {
+	return setting.Identity{User: user.ID, Role: user.ID, UserName: user.Name, RoleName: setting.NoRole, Superuser: user.Superuser}
+}
+
+func noSuchRole(name string) error {
+	return sqltype.Errorf(pgerrcode.InvalidParameterValue, `role "%s" does not exist`, name)
+}
+
+func withRole(access catalog.Access, identity setting.Identity, name string) (setting.Identity, error) {
+	user := catalog.NewActor(access, identity.User)
+	role := &user.Role
+	if name != setting.NoRole {
+		if role = access.Role(name); role == nil {
+			return identity, noSuchRole(name)
+		}
+	}
+	if !user.MayBecome(role.ID) {
+		return identity, denied(`permission denied to set role "%s"`, name)
+	}
+	identity.Role, identity.RoleName, identity.Superuser = role.ID, name, role.Superuser
+	return identity, nil
+}
+
+// setIdentity sets role or session_authorization, or with no values resets it.
+func (s *Session) setIdentity(access catalog.Access, name string, values []string, local bool) (err error) {
+	identity, isRole := s.settings.Values().Identity, strings.EqualFold(name, setting.RoleName)
+	switch {
+	case len(values) > 1:
+		return sqltype.Errorf(pgerrcode.InvalidParameterValue, "SET %s takes only one argument", name)
+	case values == nil && (!isRole || identity.User == s.first.User):
+		identity = s.first
+	case values == nil:
+		identity, err = withRole(access, identity, setting.NoRole)
+	case isRole:
+		identity, err = withRole(access, identity, values[0])
+	default:
+		identity, err = s.asUser(access, values[0])
+	}
+	if err == nil {
+		s.settings.Assume(identity, local)
+	}
+	return err
+}
+
+func (s *Session) asUser(access catalog.Access, name string) (setting.Identity, error) {
+	user := access.Role(name)
+	switch {
+	case user == nil:
+		return setting.Identity{}, noSuchRole(name)
+	case user.ID != s.login.ID && !catalog.NewActor(access, s.login.ID).Superuser:
+		return setting.Identity{}, denied("permission denied to set session authorization")
+	}
+	return identityOf(user), nil
+}
+
+// Actor returns the role whose privileges the statement runs with.
+func (v functionView) Actor() *catalog.Actor { return v.st.actor }
+
+func (v functionView) User() string { return v.st.actor.Name }
+
+func (v functionView) SessionUser() string {
+	return catalog.NewActor(v.st.actor.Access, v.st.values.Identity.User).Name
+}

@@ -1,0 +1,47 @@
+package setting
+
+import (
+	"maps"
+
+	"pgvenn/storage/catalog"
+)
+
+// The settings that show who the session is. Only Assume changes them, since that takes the catalog's consent.
+const (
+	RoleName          = "role"
+	AuthorizationName = "session_authorization"
+	superuserName     = "is_superuser"
+	// NoRole is the value of role until SET ROLE.
+	NoRole = "none"
+)
+
+// Identity is who a session is.
+type Identity struct {
+	// User is session_user, and Role is current_user.
+	User, Role catalog.ID
+	// These are what SHOW prints.
+	UserName, RoleName string
+	Superuser          bool
+}
+
+// Assume changes the identity for the session, or with local until the transaction ends.
+func (s *Store) Assume(identity Identity, local bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state.current = s.state.current.as(identity); !local {
+		s.state.committed = s.state.committed.as(identity)
+	}
+}
+
+func (v *Values) as(identity Identity) *Values {
+	if v.Identity == identity {
+		return v
+	}
+	changed := *v
+	changed.Identity, changed.texts = identity, maps.Clone(v.texts)
+	changed.texts[AuthorizationName], changed.texts[RoleName], changed.texts[superuserName] = identity.UserName, identity.RoleName, "off"
+	if identity.Superuser {
+		changed.texts[superuserName] = "on"
+	}
+	return &changed
+}
