@@ -3,14 +3,12 @@ package planner
 import (
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
-	"pgvenn/internal/sqltype"
 	"pgvenn/planner/internal/rule"
 	"pgvenn/planner/internal/setrule"
 )
 
 // Options is what optimizing needs to know of one execution.
 type Options struct {
-	Params     []sqltype.Value
 	Env        *sqlfn.Env
 	Statistics plan.Statistics
 	// BitmapRewrite is pgvenn.bitmap_rewrite.
@@ -40,12 +38,14 @@ var preparing = []step{
 	{"find anti joins", rule.FindAntiJoins},
 	{"drop trivial inputs", rule.DropTrivialInputs},
 	{"merge projections", rule.MergeProjections},
+	{"look up rows", rule.LookUpRows},
 	{"prune columns", rule.PruneColumns},
 	{"keep top rows", rule.KeepTopRows},
 }
 
 // tuning is the rules for what still runs on rows after it. To them a set plan is a leaf.
 var tuning = []step{
+	{"look up keys", rule.LookUpKeys},
 	{"order joins", rule.OrderJoins},
 	{"cheap filters first", rule.CheapFiltersFirst},
 	{"narrow rows", rule.NarrowRows},
@@ -56,20 +56,43 @@ func Optimize(query *plan.Query, options Options) (plan.Node, error) {
 	return optimize(query, options, func(string, plan.Node) {}), nil
 }
 
+// OptimizeForAnyArguments returns a plan that serves all executions, or nil if a better one could be made for
+// each. That leaves the plans that only look rows up by their keys, for which planning is most of the work.
+func OptimizeForAnyArguments(query *plan.Query, options Options) plan.Node {
+	o := newOptimizer(query, options, func(string, plan.Node) {})
+	o.Reusable = true
+	if root := rule.LookUpKeys(o.Context, o.run(preparing, query.Root)); rule.ReadsFewRows(root) {
+		return o.finish(root)
+	}
+	return nil
+}
+
 // optimize shows the plan to observe after each step.
 func optimize(query *plan.Query, options Options, observe func(step string, root plan.Node)) plan.Node {
-	c := &rule.Context{Params: options.Params, Env: options.Env, Estimator: plan.NewEstimator(options.Statistics), Namer: query.Namer}
-	run := func(steps []step, root plan.Node) plan.Node {
-		for _, step := range steps {
-			root = step.apply(c, root)
-			observe(step.name, root)
-		}
-		return root
+	o := newOptimizer(query, options, observe)
+	root := o.run(preparing, query.Root)
+	// Looking up one user's rows beats any set plan.
+	if options.BitmapRewrite && rule.ScansAnyUsers(rule.LookUpKeys(o.Context, root)) {
+		root = setrule.Rewrite(root, setrule.Options{Namer: &o.Namer, Estimator: o.Estimator, Finish: o.finish})
 	}
-	finish := func(root plan.Node) plan.Node { return run(tuning, root) }
-	root := run(preparing, query.Root)
-	if options.BitmapRewrite {
-		root = setrule.Rewrite(root, setrule.Options{Namer: &c.Namer, Estimator: c.Estimator, Finish: finish})
-	}
-	return finish(root)
+	return o.finish(root)
 }
+
+type optimizer struct {
+	*rule.Context
+	observe func(step string, root plan.Node)
+}
+
+func newOptimizer(query *plan.Query, options Options, observe func(step string, root plan.Node)) optimizer {
+	return optimizer{&rule.Context{Env: options.Env, Estimator: plan.NewEstimator(options.Statistics), Namer: query.Namer}, observe}
+}
+
+func (o optimizer) run(steps []step, root plan.Node) plan.Node {
+	for _, step := range steps {
+		root = step.apply(o.Context, root)
+		o.observe(step.name, root)
+	}
+	return root
+}
+
+func (o optimizer) finish(root plan.Node) plan.Node { return o.run(tuning, root) }

@@ -123,7 +123,8 @@ func (db *ruleDatabase) bind(t testing.TB, sql string) plan.Statement {
 
 func (db *ruleDatabase) options(t testing.TB) Options {
 	env := &sqlfn.Env{Context: t.Context(), Style: sqltype.DefaultStyle}
-	return Options{Params: []sqltype.Value{sqltype.IntValue(30)}, Env: env, Statistics: db}
+	env.Params = []sqltype.Value{sqltype.IntValue(30)}
+	return Options{Env: env, Statistics: db}
 }
 
 // dumpPlan shows every node, which EXPLAIN does not.

@@ -128,6 +128,12 @@ func (e *Estimator) compute(n Node) Estimate {
 
 func (e *Estimator) scan(n *Scan) Estimate {
 	rows := float64(e.stats.Rows(n.Table.ID))
+	if n.Key != nil {
+		if n.Key.Index != "" || n.Key.Columns[0] == catalog.RowID {
+			return source(1)
+		}
+		return source(rows / float64(max(e.stats.Distinct(n.Table.ID, n.Key.Columns[0]), 1)))
+	}
 	if n.NullKeys {
 		rows *= nullShare
 	}

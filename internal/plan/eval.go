@@ -51,8 +51,11 @@ func (ev *Evaluator) Select(rows *sqltype.Batch) ([]int32, error) {
 
 // EvalConstant computes an expression that reads no input.
 func EvalConstant(e Expr, scope Scope) (sqltype.Value, error) {
-	if c, ok := e.(*Const); ok {
-		return c.Value, nil
+	switch e := e.(type) {
+	case *Const:
+		return e.Value, nil
+	case *Param:
+		return scope.Env().Params[e.Index], nil
 	}
 	values, err := Compile(e, nil, scope).Eval(&sqltype.Batch{Rows: 1})
 	if err != nil {
@@ -166,6 +169,8 @@ func (c *compiler) compile(e Expr) step {
 		return c.column(e)
 	case *Const:
 		return &constStep{Const: e}
+	case *Param:
+		return c.compile(&Const{Value: c.scope.Env().Params[e.Index], DataType: e.DataType})
 	case *Call:
 		if arithmetic := c.arithmetic(e); arithmetic != nil {
 			return arithmetic

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"pgvenn/internal/sqlfn"
+	"pgvenn/storage/catalog"
 )
 
 // entryOf gives a node's title, details and children. Inputs are described first, as they define its columns.
@@ -93,7 +94,22 @@ func (x *explainer) defineItems(items []Item) {
 	}
 }
 
+func (x *explainer) lookup(n *Scan) *entry {
+	on := " on " + aliased(n.Table.Name, n.Alias)
+	switch key := n.Key; {
+	case key.Columns[0] == catalog.RowID:
+		value := x.format(key.Values[0])
+		return (&entry{title: "Tid Scan" + on}).detail("TID Cond", "(ctid = "+either(key.IsList(), "ANY ("+value+")", value)+")")
+	case key.Index != "":
+		return &entry{title: "Index Scan using " + sqlfn.QuoteIdentifier(key.Index) + on}
+	}
+	return &entry{title: "User Scan" + on}
+}
+
 func (x *explainer) scan(n *Scan) *entry {
+	if n.Key != nil {
+		return x.lookup(n)
+	}
 	e := &entry{title: either(n.Sample == nil, "Seq Scan on ", "Sample Scan on ") + aliased(n.Table.Name, n.Alias)}
 	if sample := n.Sample; sample != nil {
 		text := sample.Method + " (" + x.format(sample.Percent) + ")"

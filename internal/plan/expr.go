@@ -41,7 +41,7 @@ type Const struct {
 	DataType sqltype.Type
 }
 
-// Param is $1 for Index 0. Optimizing replaces it with its value.
+// Param is $1 for Index 0. A plan for one execution has its value instead.
 type Param struct {
 	Index    int
 	DataType sqltype.Type

@@ -27,7 +27,20 @@ type Scan struct {
 	Sample *Sample
 	// NullKeys limits the scan to the rows whose user key is NULL.
 	NullKeys bool
+	// Key, if set, limits it to the rows that storage finds by a key.
+	Key *Key
 }
+
+// Key is a value for the user key, for each column of a unique index, or for the row id.
+type Key struct {
+	// Index names the index, if there is one.
+	Index   string
+	Columns []catalog.ColumnID
+	Values  []Expr
+}
+
+// IsList reports whether the value is an array of row ids.
+func (k *Key) IsList() bool { return k.Columns[0] == catalog.RowID && k.Values[0].Type().Array }
 
 // Sample is TABLESAMPLE. Its expressions are double precision, and Seed may be nil.
 type Sample struct {

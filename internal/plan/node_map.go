@@ -98,10 +98,14 @@ func (n *Limit) mapExprs(f func(Expr) Expr) Node {
 }
 
 func (n *Scan) mapExprs(f func(Expr) Expr) Node {
+	c := *n
+	if n.Key != nil {
+		c.Key = new(*n.Key)
+		return pick(mapping(f).list(&c.Key.Values), n, &c)
+	}
 	if n.Sample == nil {
 		return n
 	}
-	c := *n
 	c.Sample = new(*n.Sample)
 	return pick(mapping(f).one(&c.Sample.Percent).one(&c.Sample.Seed), n, &c)
 }

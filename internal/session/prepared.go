@@ -19,13 +19,15 @@ var errStaleResult = &sqltype.Error{
 	Code: pgerrcode.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery",
 }
 
-// prepared is a statement made by Parse or PREPARE. Each execution binds it afresh, so DDL invalidates nothing.
+// prepared is a statement made by Parse or PREPARE.
 type prepared struct {
 	// parsed is nil for an empty query.
 	parsed  *planner.Parsed
 	params  []sqltype.Type
 	results []plan.Result
-	made    time.Time
+	// cache may be nil.
+	cache *planCache
+	made  time.Time
 	// declaration is the text that held the PREPARE, and is empty after Parse.
 	declaration string
 }
@@ -43,11 +45,12 @@ func (s *Session) prepare(name, text string, params []sqltype.Type) error {
 	}
 	p := &prepared{params: params}
 	if len(statements) == 1 {
-		st, err := s.bind(statements[0], params, true)
+		p.parsed, p.cache = statements[0], &planCache{}
+		st, err := s.bind(p, true)
 		if err != nil {
 			return err
 		}
-		p = &prepared{parsed: statements[0], params: st.Params, results: st.results(), made: st.started}
+		p.params, p.results, p.made = st.Params, st.results(), st.started
 	}
 	if s.prepared[name] != nil {
 		return sqltype.Errorf(pgerrcode.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
@@ -76,7 +79,7 @@ func (s *Session) preparedParams(name string) ([]sqltype.Type, error) {
 
 // rebind binds a prepared statement for one execution. Its result must be the one that the client was told.
 func (s *Session) rebind(ctx context.Context, p *prepared) (*statement, error) {
-	st, err := s.ready(ctx, p.parsed, p.params)
+	st, err := s.ready(ctx, p)
 	if err != nil {
 		return nil, err
 	}

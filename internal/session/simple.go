@@ -32,7 +32,7 @@ func (s *Session) Query(text string) error {
 func (s *Session) runSimple(ctx context.Context, parsed *planner.Parsed, script, last bool) error {
 	s.beginIfIdle()
 	s.txn.script = script
-	st, err := s.ready(ctx, parsed, nil)
+	st, err := s.ready(ctx, &prepared{parsed: parsed})
 	if err != nil {
 		return err
 	}

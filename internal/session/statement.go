@@ -30,12 +30,15 @@ type statement struct {
 	text     string
 	started  time.Time
 	args     []sqltype.Value
+	// cache is nil unless the statement is prepared, and readsCatalog is set if it reads a system relation.
+	cache        *planCache
+	readsCatalog bool
 }
 
 // ready binds a statement for one execution, and locks its tables.
-func (s *Session) ready(ctx context.Context, parsed *planner.Parsed, params []sqltype.Type) (*statement, error) {
+func (s *Session) ready(ctx context.Context, p *prepared) (*statement, error) {
 	for {
-		st, err := s.bind(parsed, params, false)
+		st, err := s.bind(p, false)
 		if err != nil {
 			return nil, err
 		}
@@ -46,18 +49,20 @@ func (s *Session) ready(ctx context.Context, parsed *planner.Parsed, params []sq
 }
 
 // bind resolves a statement against what the transaction sees now, beginning one if need be.
-func (s *Session) bind(parsed *planner.Parsed, params []sqltype.Type, inferParams bool) (*statement, error) {
-	if err := s.advance(parsed); err != nil {
+func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
+	if err := s.advance(p.parsed); err != nil {
 		return nil, err
 	}
-	st := &statement{session: s, values: s.settings.Values(), text: parsed.Text, started: time.Now()}
+	st := &statement{session: s, values: s.settings.Values(), text: p.parsed.Text, started: time.Now()}
 	st.style = st.values.Style
 	st.style.Now = s.txn.start
 	st.takeSnapshot()
-	var err error
-	st.Bound, err = planner.Bind(parsed, st.binding(), params, inferParams)
-	if err != nil {
-		return nil, err
+	if !p.cache.reuse(st) {
+		var err error
+		if st.Bound, err = planner.Bind(p.parsed, st.binding(), p.params, inferParams); err != nil {
+			return nil, err
+		}
+		p.cache.keep(st)
 	}
 	switch st.Statement.(type) {
 	case *plan.Transaction, *plan.Set, *plan.Show, *plan.Fetch, *plan.Lock:
@@ -71,7 +76,7 @@ func (st *statement) binding() *planner.Session {
 	s := st.session
 	return &planner.Session{
 		Catalog:        st.catalog,
-		SystemRows:     st.catalog.RowsOf,
+		SystemRows:     st.systemRows,
 		Database:       s.database.Name,
 		SearchPath:     st.searchPath(st.values),
 		Style:          &st.style,
@@ -79,6 +84,11 @@ func (st *statement) binding() *planner.Session {
 		UserKeysSet:    st.values.UserKeysSet,
 		PreparedParams: s.preparedParams,
 	}
+}
+
+func (st *statement) systemRows(id catalog.ID) *sqlfn.Function {
+	st.readsCatalog = true
+	return st.catalog.RowsOf(id)
 }
 
 func (st *statement) takeSnapshot() {
@@ -157,6 +167,7 @@ func (st *statement) env(ctx context.Context) *sqlfn.Env {
 	return &sqlfn.Env{
 		Context:        ctx,
 		Style:          &st.style,
+		Params:         st.args,
 		StatementStart: sqltype.TimestampOf(st.started),
 		Session:        functionView{st},
 		Random:         &st.session.random,
@@ -164,12 +175,14 @@ func (st *statement) env(ctx context.Context) *sqlfn.Env {
 }
 
 func (st *statement) optimize(env *sqlfn.Env, query *plan.Query) (plan.Node, error) {
-	return planner.Optimize(query, planner.Options{
-		Params:        st.args,
-		Env:           env,
-		Statistics:    exec.Statistics(st.snapshot),
-		BitmapRewrite: st.values.BitmapRewrite,
-	})
+	if root := st.sharedPlan(env, query); root != nil {
+		return root, nil
+	}
+	return planner.Optimize(query, st.planning(env))
+}
+
+func (st *statement) planning(env *sqlfn.Env) planner.Options {
+	return planner.Options{Env: env, Statistics: exec.Statistics(st.snapshot), BitmapRewrite: st.values.BitmapRewrite}
 }
 
 func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {

@@ -58,6 +58,8 @@ type Env struct {
 	// Context ends when the statement is cancelled; context.Cause gives the error to report.
 	Context context.Context
 	Style   *sqltype.Style
+	// Params holds the values of $1 and so on.
+	Params []sqltype.Value
 	// StatementStart is a timestamptz.
 	StatementStart int64
 	Session        Session

@@ -10,12 +10,16 @@ import (
 // TID is the type of ctid. A value is one integer: PostgreSQL's block number above its 16 bits of offset.
 var TID = Type{Kind: KindTID}
 
-const tidOffsetBits = 16
+const (
+	// TIDBits is how many bits of a value its text and binary forms hold.
+	TIDBits       = 48
+	tidOffsetBits = 16
+)
 
 var tidCodec = codec{
 	parse: parseTID,
 	print: func(dst []byte, _ Type, v Value, _ *Style) []byte {
-		return fmt.Appendf(dst, "(%d,%d)", v.Int()>>tidOffsetBits, uint16(v.Int()))
+		return fmt.Appendf(dst, "(%d,%d)", uint32(v.Int()>>tidOffsetBits), uint16(v.Int()))
 	},
 	receive: func(_ Type, data []byte) (Value, error) {
 		return IntValue(int64(binary.BigEndian.Uint32(data))<<tidOffsetBits | int64(binary.BigEndian.Uint16(data[4:]))), nil

@@ -31,7 +31,9 @@ type hypothesis struct {
 
 func (s *scope) hypothetical(f *pg.FuncCall) plan.Expr {
 	h := s.newHypothesis(f)
-	plusOne := func(e plan.Expr) plan.Expr { return s.binary("+", operand{expr: e}, operand{expr: integer(1)}, nowhere) }
+	plusOne := func(e plan.Expr) plan.Expr {
+		return s.binary("+", operand{expr: e}, operand{expr: integer(1)}, nowhere)
+	}
 	ratio := func(part, whole plan.Expr) plan.Expr {
 		return s.binary("/", operand{expr: s.coerce(operand{expr: part}, sqltype.Float8, sqltype.Implicit)}, operand{expr: whole}, nowhere)
 	}

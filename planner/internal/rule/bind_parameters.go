@@ -7,14 +7,14 @@ import "pgvenn/internal/plan"
 //	before: Filter(age > $1)
 //	after:  Filter(age > 30)
 //
-// It is valid because a plan serves one execution.
+// It is for a plan that serves one execution.
 func BindParameters(c *Context, root plan.Node) plan.Node {
-	if len(c.Params) == 0 {
+	if len(c.Env.Params) == 0 || c.Reusable {
 		return root
 	}
 	return plan.TransformExprs(root, func(e plan.Expr) plan.Expr {
 		if param, ok := e.(*plan.Param); ok {
-			return &plan.Const{Value: c.Params[param.Index], DataType: param.DataType}
+			return &plan.Const{Value: c.Env.Params[param.Index], DataType: param.DataType}
 		}
 		return e
 	})

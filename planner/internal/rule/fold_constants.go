@@ -11,12 +11,12 @@ import (
 //	before: Filter(day > current_date - 30 AND (1 = 1 OR vip))
 //	after:  Filter(day > '2024-05-02')
 //
-// Stable functions fold too, because a plan serves one execution, unless the statement itself changes a setting.
+// Stable functions fold too in a plan for one execution, unless the statement itself changes a setting.
 // An expression that fails is left as it is: it raises its error if a row ever reaches it.
 func FoldConstants(c *Context, root plan.Node) plan.Node {
-	f := folder{env: c.Env, settled: true}
+	f := folder{env: c.Env, settled: !c.Reusable}
 	folded := plan.TransformExprs(root, f.fold)
-	if !f.settled {
+	if !f.settled && !c.Reusable {
 		return plan.TransformExprs(root, f.fold)
 	}
 	return folded

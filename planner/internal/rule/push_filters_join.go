@@ -46,7 +46,7 @@ func impliedBy(conditions, on, known []plan.Expr) []plan.Expr {
 	var implied []plan.Expr
 	for _, condition := range conditions {
 		pinned, ok := condition.(*plan.Compare)
-		if !ok || pinned.Op != plan.Eq || !is[*plan.Const](pinned.Right) {
+		if !ok || pinned.Op != plan.Eq || !is[*plan.Const](pinned.Right) && !is[*plan.Param](pinned.Right) {
 			continue
 		}
 		for _, equality := range on {

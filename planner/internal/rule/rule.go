@@ -5,15 +5,15 @@ package rule
 import (
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
-	"pgvenn/internal/sqltype"
 )
 
 // Rule rewrites a whole plan.
 type Rule func(c *Context, root plan.Node) plan.Node
 
-// Context is what the rules share while they optimize one statement for one execution.
+// Context is what the rules share while they optimize one statement.
 type Context struct {
-	Params    []sqltype.Value
+	// Reusable is set if the plan is for many executions, and so must not depend on Env.
+	Reusable  bool
 	Env       *sqlfn.Env
 	Estimator *plan.Estimator
 	Namer     plan.Namer

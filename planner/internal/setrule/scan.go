@@ -11,10 +11,10 @@ import (
 //	before: Scan(tags)
 //	after:  rb_users on tags
 //
-// It does not fire for a plain table or a sample.
+// It does not fire for a plain table, a sample or a look-up.
 func (rw *rewriter) scan(n *plan.Scan) lowered {
 	key := n.Table.UserKey
-	if key == nil || n.Sample != nil {
+	if key == nil || n.Sample != nil || n.Key != nil {
 		return rw.onRows(n)
 	}
 	r := rw.relationOf(key.Space, &plan.TableSource{Scan: n}, keyOfScan(n))

@@ -19,6 +19,9 @@ type Serial int64
 
 var lastSerial atomic.Int64
 
+// LastSerial returns the greatest serial so far.
+func LastSerial() Serial { return Serial(lastSerial.Load()) }
+
 // Serial returns the segment's serial.
 func (s *Segment) Serial() Serial { return s.serial }
 

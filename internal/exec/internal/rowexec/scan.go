@@ -25,6 +25,9 @@ type tableScan struct {
 
 // openScan opens a scan together with the Filter above it, if there is one.
 func (rt *run) openScan(node *plan.Scan, conditions []plan.Expr, want []*plan.Column) (pipeline.Source, error) {
+	if node.Key != nil {
+		return rt.openLookup(node, conditions, want)
+	}
 	sample, err := rt.newSample(node.Sample)
 	if err != nil {
 		return nil, err

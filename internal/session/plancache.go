@@ -1,0 +1,51 @@
+package session
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/planner"
+	"pgvenn/storage"
+)
+
+// planCache is what the executions of a prepared statement share, while the catalog and the settings stay the same.
+type planCache struct {
+	catalog storage.CatalogVersion
+	values  *setting.Values
+	bound   *planner.Bound
+	uses    int
+	// root is a plan for any arguments. It is nil if the best plan depends on them, or on the data.
+	root plan.Node
+}
+
+// reuse gives a statement the cached binding, if that is valid for it.
+func (c *planCache) reuse(st *statement) bool {
+	if c == nil || c.bound == nil || c.values != st.values || c.catalog != st.snapshot.CatalogVersion() {
+		return false
+	}
+	st.Bound, st.cache = c.bound, c
+	return true
+}
+
+// keep caches a statement's binding, if it is of a kind that programs run again and again.
+func (c *planCache) keep(st *statement) {
+	switch st.Statement.(type) {
+	case *plan.Query, *plan.Write:
+		if c != nil && !st.readsCatalog {
+			*c = planCache{catalog: st.snapshot.CatalogVersion(), values: st.values, bound: st.Bound}
+			st.cache = c
+		}
+	}
+}
+
+// sharedPlan returns the plan for any arguments, or nil. It looks for one once the statement has run before.
+func (st *statement) sharedPlan(env *sqlfn.Env, query *plan.Query) plan.Node {
+	c := st.cache
+	if c == nil || c.bound != st.Bound {
+		return nil
+	}
+	if c.uses++; c.uses == 2 {
+		c.root = planner.OptimizeForAnyArguments(query, st.planning(env))
+	}
+	return c.root
+}
