@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,9 +26,9 @@ func TestRules(t *testing.T) {
 		name := strings.ReplaceAll(strings.TrimPrefix(path, "testdata/rules/"), "_", " ")
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			query := db.bind(t, d.Input).(*plan.Query)
-			before, previous, after := "", dumpPlan(query.Root), ""
+			before, previous, after := "", withoutCTID(dumpPlan(query.Root)), ""
 			root := optimize(query, db.options(t), func(step string, root plan.Node) {
-				current := dumpPlan(root)
+				current := withoutCTID(dumpPlan(root))
 				if strings.EqualFold(step, name) && before == "" {
 					before, after = previous, current
 				}
@@ -47,6 +48,11 @@ func TestRules(t *testing.T) {
 		})
 	})
 }
+
+var listedCTID = regexp.MustCompile(`,? (NULL::tid AS )?\w+\.ctid\b`)
+
+// withoutCTID leaves out the column that every scan has until it is pruned.
+func withoutCTID(dump string) string { return listedCTID.ReplaceAllString(dump, "") }
 
 const firstTable catalog.ID = 20_000
 
@@ -166,6 +172,9 @@ func dumpTitle(n plan.Node) string {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
+		if n.Key != nil {
+			return fmt.Sprint("Scan ", names(n.Output), " by ", n.Key.Columns)
+		}
 		return fmt.Sprint("Scan ", names(n.Output))
 	case *plan.CTEScan:
 		return fmt.Sprint("CTEScan ", n.CTE.Name, " ", names(n.Output))
