@@ -24,17 +24,21 @@ const levelVariable = "PGVENN_KERNEL"
 var active, errLevel = chooseLevel(cpuLevel(), os.Getenv(levelVariable))
 
 func chooseLevel(best level, limit string) (level, error) {
-	if limit == "" {
-		return best, nil
-	}
 	named := slices.Index(levelNames, limit)
-	if named < 0 {
+	switch {
+	case limit == "" && best == avx512:
+		// These first CPUs with AVX-512 lower their clock for it, which costs a query more than it gains.
+		return avx2, nil
+	case limit == "":
+		return best, nil
+	case named < 0:
 		return best, fmt.Errorf("%s is %q, which is none of %v", levelVariable, limit, levelNames)
 	}
 	return min(best, level(named)), nil
 }
 
-// Level names the kernels in use: the best that the CPU has, up to those that PGVENN_KERNEL names.
+// Level names the kernels in use: the fastest on this CPU, or the nearest that it has to those that
+// PGVENN_KERNEL names.
 func Level() string { return levelNames[active] }
 
 // CheckLevel returns an error if PGVENN_KERNEL names no level, for a program to refuse to start.
