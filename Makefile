@@ -27,8 +27,8 @@ generate:
 	go generate ./...
 
 # ARGS passes flags to a benchmark, as in `make bench ARGS=-help`.
-bench: build
-	go run ./sqltests/bench/audience -pgvenn bin/pgvenn $(ARGS)
+bench:
+	go run ./sqltests/bench/audience $(ARGS)
 
 bench-reporting: postgres
 	go run ./sqltests/bench/reporting $(ARGS)

@@ -120,6 +120,9 @@ func modInts(a, b int64) (int64, error) {
 	if b == 0 {
 		return 0, sqltype.ErrDivisionByZero
 	}
+	if uint64(a|b) <= math.MaxUint32 {
+		return int64(uint32(a) % uint32(b)), nil // On many CPUs a 64-bit division takes three times as long.
+	}
 	return a % b, nil
 }
 

@@ -79,7 +79,11 @@ func (a *folder[S]) Result() (*sqltype.Vector, error) {
 		if err != nil {
 			return nil, err
 		}
-		out.Set(i, value)
+		if out.Ints != nil && !value.IsNull() {
+			out.Ints[i] = value.Int() // GROUP BY the user has about as many results as rows.
+		} else {
+			out.Set(i, value)
+		}
 	}
 	return out, nil
 }

@@ -1,10 +1,7 @@
 package segfilter
 
 import (
-	"slices"
-
 	"pgvenn/internal/exec/internal/sieve"
-	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
@@ -85,117 +82,4 @@ func (f *Filter) usersByPair(segment *storage.Segment) (sieve.Sieve, error) {
 		return unionOf(v.passed, pairs.Users)
 	}
 	return nil, nil
-}
-
-// Rows is the live rows of a keyed segment that pass a filter. As a sieve it is their users.
-type Rows struct {
-	Segment *storage.Segment
-	passing sieve.Sieve
-	// offsets is nil where positions are the offsets.
-	offsets []uint32
-}
-
-// Rows returns the live rows of a part that pass.
-func (f *Filter) Rows(part storage.Part) (*Rows, error) {
-	passing, err := f.Positions(part)
-	rows := &Rows{Segment: part.Segment, passing: passing}
-	if err == nil && part.Segment.Layout() == storage.Sorted && passing != sieve.Nothing {
-		rows.offsets, err = part.Segment.Offsets()
-	}
-	return rows, err
-}
-
-// Cost implements sieve.Sieve.
-func (r *Rows) Cost() sieve.Cost { return sieve.Rows }
-
-// Narrow implements sieve.Sieve.
-func (r *Rows) Narrow(m *sieve.Mask) error {
-	asked := m.Operand()
-	if r.passing.Cost() < sieve.Rows && m.Count() > fewUsers {
-		asked = kernel.All // Testing all the rows is cheaper than finding those of the mask.
-	}
-	users := m.Scratch().Cleared()
-	err := r.eachBlock(m, asked, func(rows *sieve.Mask) error {
-		err := r.passing.Narrow(rows)
-		offsets := r.offsets[rows.Block()<<kernel.BlockShift:]
-		for _, position := range rows.Positions() {
-			sieve.Insert(users, uint16(offsets[position]))
-		}
-		return err
-	})
-	m.And(kernel.Operand{Words: users})
-	return err
-}
-
-// Find appends the positions of the rows that belong to a mask's users, and those users, in order.
-func (r *Rows) Find(m *sieve.Mask, positions []uint32, users []uint16) ([]uint32, []uint16, error) {
-	if r.offsets == nil {
-		rows := m.Fork()
-		err := rows.Decide(r.passing)
-		found := rows.Positions()
-		return AppendPositions(positions, m.Block(), found), append(users, found...), err
-	}
-	start := len(positions)
-	err := r.eachBlock(m, m.Operand(), func(rows *sieve.Mask) error {
-		err := rows.Decide(r.passing)
-		positions = AppendPositions(positions, rows.Block(), rows.Positions())
-		return err
-	})
-	users = slices.Grow(users, len(positions)-start)
-	for _, position := range positions[start:] {
-		users = append(users, uint16(r.offsets[position]))
-	}
-	return positions, users, err
-}
-
-// fewUsers is the size of mask up to which each user's rows are found by binary search.
-const fewUsers = 256
-
-// eachBlock calls visit with a mask of the rows that belong to the asked users of m's block, for each block of
-// positions that those rows run through.
-func (r *Rows) eachBlock(m *sieve.Mask, asked kernel.Operand, visit func(rows *sieve.Mask) error) error {
-	if asked == kernel.None {
-		return nil
-	}
-	scratch, firstUser := m.Scratch(), uint32(m.Block())<<kernel.BlockShift
-	from, _ := slices.BinarySearch(r.offsets, firstUser)
-	end, _ := slices.BinarySearch(r.offsets, firstUser+kernel.BlockBits)
-	scratch.BytesRead += 4 * int64(end-from)
-	var few []uint32
-	if asked != kernel.All && m.Count() <= fewUsers {
-		few = AppendPositions([]uint32{}, m.Block(), m.Positions())
-	}
-	for mark := scratch.Mark(); from < end; scratch.Release(mark) {
-		block := from >> kernel.BlockShift
-		start := block << kernel.BlockShift
-		to := min(end, start+kernel.BlockBits)
-		rows, wanted := scratch.Mask(block), scratch.Cleared()
-		markRows(wanted, from-start, r.offsets[from:to], asked, few)
-		rows.And(kernel.Operand{Words: wanted})
-		if err := visit(rows); err != nil {
-			return err
-		}
-		from = to
-	}
-	return nil
-}
-
-// markRows sets position first+i for each of the offsets that is an asked user's. few lists those users, or is nil.
-func markRows(dst *kernel.Block, first int, offsets []uint32, asked kernel.Operand, few []uint32) {
-	switch {
-	case asked == kernel.All:
-		sieve.Fill(dst, first, first+len(offsets))
-	case few != nil:
-		for _, user := range few {
-			from, _ := slices.BinarySearch(offsets, user)
-			to, _ := slices.BinarySearch(offsets, user+1)
-			sieve.Fill(dst, first+from, first+to)
-		}
-	default:
-		flip := asked.Flip()
-		for i, offset := range offsets {
-			user, position := uint16(offset), uint16(first+i)
-			dst[position/64] |= ((asked.Words[user/64] ^ flip) >> (user % 64) & 1) << (position % 64)
-		}
-	}
 }

@@ -60,6 +60,8 @@ type factor struct {
 	// rows holds the block's rows. Those of the mask's user i are [starts[i], starts[i+1]).
 	rows   userRows
 	starts []int32
+	// complete is set if none of the mask's users lacks a row.
+	complete bool
 }
 
 // newProductFor returns a product, and the calls restated over its layout.
@@ -217,13 +219,30 @@ func (f *factor) load(m *sieve.Mask, users []uint16) (err error) {
 	if f.starts = f.starts[:0]; slices.Equal(f.rows.users, users) {
 		return nil
 	}
-	row := 0
-	for _, user := range users {
-		f.starts = append(f.starts, int32(row))
-		for row < len(f.rows.users) && f.rows.users[row] == user {
-			row++
+	f.starts, f.complete = findStarts(f.starts, users, f.rows.users), true
+	for i := range users {
+		if f.starts[i] == f.starts[i+1] {
+			f.complete = false
+			break
 		}
 	}
-	f.starts = append(f.starts, int32(row))
 	return nil
+}
+
+// findStarts appends where each user's rows start, and where the last one's end. How many rows a user has
+// cannot be predicted, so each step moves on by a row or by a user without a branch.
+func findStarts(starts []int32, users, rows []uint16) []int32 {
+	starts = slices.Grow(starts, len(users)+1)[:len(users)+1]
+	starts[0] = 0
+	user, row := 0, 0
+	for row < len(rows) {
+		same := int(sqltype.BoolInt(rows[row] == users[user]))
+		row += same
+		starts[user+1] = int32(row)
+		user += 1 - same
+	}
+	for ; user < len(users); user++ {
+		starts[user+1] = int32(row)
+	}
+	return starts
 }

@@ -69,13 +69,15 @@ func (p *product) next() (productRows, error) {
 func (p *product) join() (productRows, error) {
 	c := &p.cursor
 	out := productRows{userRows: userRows{Batch: &sqltype.Batch{Columns: make([]*sqltype.Vector, len(p.layout))}}}
-	if !c.backwards && !slices.ContainsFunc(p.factors, func(f *factor) bool { return !f.inStep() }) {
-		from, to := c.done, min(c.done+sqltype.BatchRows, len(c.users))
-		for _, f := range p.factors {
-			f.place(out.Batch, f.rows.Slice(from, to))
-		}
-		out.users, c.done = c.users[from:to], to
-	} else if err := p.combine(&out); err != nil {
+	switch lead, multiplying := p.multiplying(); {
+	case multiplying == 0 && !c.backwards:
+		p.joinInStep(&out)
+	case multiplying == 1 && !c.backwards && lead.complete:
+		p.follow(lead, &out)
+	default:
+		p.combine(&out)
+	}
+	if err := p.weigh(&out); err != nil {
 		return out, err
 	}
 	out.Rows = len(out.users)
@@ -88,23 +90,90 @@ func (f *factor) place(out, rows *sqltype.Batch) {
 	}
 }
 
-// combine gives the next combinations of the users' rows, numbering those of one user like a mixed-radix counter.
-func (p *product) combine(out *productRows) error {
-	c := &p.cursor
-	if err := p.chooseCombinations(); err != nil {
-		return err
+// multiplying counts the factors that may give a user several rows, and returns one of them.
+func (p *product) multiplying() (one *factor, count int) {
+	for _, f := range p.factors {
+		if !f.inStep() && !p.isWeight(f) {
+			one, count = f, count+1
+		}
 	}
-	c.batch, c.weights = c.batch[:0], c.weights[:0]
+	return one, count
+}
+
+// joinInStep gives a row for each of the next users.
+func (p *product) joinInStep(out *productRows) {
+	c := &p.cursor
+	from, to := c.done, min(c.done+sqltype.BatchRows, len(c.users))
+	for _, f := range p.factors {
+		if !p.isWeight(f) {
+			f.place(out.Batch, f.rows.Slice(from, to))
+		}
+	}
+	c.owners = c.owners[:0]
+	if p.mode == countedRows {
+		for owner := from; owner < to; owner++ {
+			c.owners = append(c.owners, int32(owner))
+		}
+	}
+	out.users, c.done = c.users[from:to], to
+}
+
+// follow gives the next rows of the one factor that multiplies, beside their users' rows in the others.
+func (p *product) follow(lead *factor, out *productRows) {
+	c := &p.cursor
+	from := int(lead.starts[c.done]) + int(c.taken)
+	to := min(from+sqltype.BatchRows, len(lead.rows.users))
+	out.users = lead.rows.users[from:to]
+	c.owners = slices.Grow(c.owners[:0], to-from)[:to-from]
+	owner, last := int32(c.done), c.users[c.done]
+	for i, user := range out.users {
+		owner += int32(sqltype.BoolInt(user != last))
+		c.owners[i], last = owner, user
+	}
+	if c.done = int(owner); to == int(lead.starts[owner+1]) {
+		c.done++
+	}
+	c.taken = int64(to) - int64(lead.starts[c.done])
+	for _, f := range p.factors {
+		if f == lead {
+			f.place(out.Batch, f.rows.Slice(from, to))
+		} else if !p.isWeight(f) {
+			f.place(out.Batch, f.rows.Take(c.owners))
+		}
+	}
+}
+
+// combine gives the next combinations of the users' rows, numbering those of one user like a mixed-radix counter.
+func (p *product) combine(out *productRows) {
+	c := &p.cursor
+	p.chooseCombinations()
+	c.batch = c.batch[:0]
 	for _, owner := range c.owners {
-		c.batch, c.weights = append(c.batch, c.users[owner]), append(c.weights, 1)
+		c.batch = append(c.batch, c.users[owner])
 	}
 	out.users = c.batch
 	for _, f := range p.factors {
 		if !p.isWeight(f) {
 			f.place(out.Batch, f.rows.Take(f.pick(&c.buffers)))
+		}
+	}
+}
+
+// weigh multiplies each row by its user's rows in the factors that are only counted.
+func (p *product) weigh(out *productRows) error {
+	c := &p.cursor
+	for _, f := range p.factors {
+		if !p.isWeight(f) || f.inStep() {
 			continue
 		}
-		out.weights = c.weights
+		if out.weights == nil {
+			c.weights = slices.Grow(c.weights[:0], len(c.owners))[:len(c.owners)]
+			for i, owner := range c.owners {
+				c.weights[i] = f.count(owner)
+			}
+			out.weights = c.weights
+			continue
+		}
 		for i, owner := range c.owners {
 			var ok bool
 			if c.weights[i], ok = multiply(c.weights[i], f.count(owner)); !ok {
@@ -115,7 +184,7 @@ func (p *product) combine(out *productRows) error {
 	return nil
 }
 
-func (p *product) chooseCombinations() error {
+func (p *product) chooseCombinations() {
 	c := &p.cursor
 	c.owners, c.picks = c.owners[:0], c.picks[:0]
 	for len(c.owners) < sqltype.BatchRows && c.done < len(c.users) {
@@ -138,7 +207,6 @@ func (p *product) chooseCombinations() error {
 			c.done, c.taken = c.done+1, 0
 		}
 	}
-	return p.w.rt.Check()
 }
 
 // pick returns the factor's row in each combination, or -1 for a missing one, and takes its digit off the picks.
