@@ -102,10 +102,10 @@ func (dropDatabase) apply(e *edit) error {
 	return nil
 }
 
-type createSchema struct{ schema *catalog.Schema }
+type putSchema struct{ schema *catalog.Schema }
 
-func (c createSchema) apply(e *edit) error {
-	if e.db.Schema(c.schema.Name) != nil {
+func (c putSchema) apply(e *edit) error {
+	if other := e.db.Schema(c.schema.Name); other != nil && other.ID != c.schema.ID {
 		return sqltype.Errorf(pgerrcode.DuplicateSchema, `schema "%s" already exists`, c.schema.Name)
 	}
 	e.db.schemas = e.db.schemas.with(c.schema.ID, c.schema)
@@ -262,7 +262,7 @@ func (s *state) asChanges() []change {
 	for _, db := range s.databases.all() {
 		changes = append(changes, createDatabase{db.info})
 		for _, schema := range db.schemas.all() {
-			changes = append(changes, createSchema{schema})
+			changes = append(changes, putSchema{schema})
 		}
 		for id, relation := range db.relations.all() {
 			changes = append(changes, putRelation{relation: relation})

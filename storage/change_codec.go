@@ -13,7 +13,7 @@ const (
 	tagUseDatabase = iota + 1
 	tagCreateDatabase
 	tagDropDatabase
-	tagCreateSchema
+	tagPutSchema
 	tagDropSchema
 	tagPutRelation
 	tagDropRelation
@@ -68,9 +68,10 @@ func (c createDatabase) encode(w *codec.Writer) {
 	w.Text(c.info.Name)
 }
 
-func (c createSchema) encode(w *codec.Writer) {
-	writeTagged(w, tagCreateSchema, c.schema.ID)
+func (c putSchema) encode(w *codec.Writer) {
+	writeTagged(w, tagPutSchema, c.schema.ID)
 	w.Text(c.schema.Name)
+	w.Text(c.schema.Comment)
 }
 
 func (c putRelation) encode(w *codec.Writer) {
@@ -124,8 +125,8 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 		return createDatabase{&catalog.Database{ID: readID(r), Name: r.Text()}}
 	case tagDropDatabase:
 		return dropDatabase{}
-	case tagCreateSchema:
-		return createSchema{&catalog.Schema{ID: readID(r), Name: r.Text()}}
+	case tagPutSchema:
+		return putSchema{&catalog.Schema{ID: readID(r), Name: r.Text(), Comment: r.Text()}}
 	case tagDropSchema:
 		return dropSchema{readID(r)}
 	case tagPutRelation:

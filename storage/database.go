@@ -99,6 +99,13 @@ func (d *database) Relation(schema catalog.ID, name string) *catalog.Relation {
 	return nil
 }
 
+func (d *database) IndexedBy(schema catalog.ID, index string) *catalog.Relation {
+	if relation := d.names.get(nameKey(schema, index)); relation != nil && relation.Name != index {
+		return relation
+	}
+	return nil
+}
+
 func (d *database) RelationByID(id catalog.ID) *catalog.Relation { return d.relations.get(id) }
 
 func (d *database) Relations() (relations []*catalog.Relation) {

@@ -23,14 +23,8 @@ func (t *Txn) alter(changes ...change) error {
 	return nil
 }
 
-// CreateSchema adds a schema.
-func (t *Txn) CreateSchema(name string) (*catalog.Schema, error) {
-	schema := &catalog.Schema{ID: t.store.newID(), Name: name}
-	if err := t.alter(createSchema{schema}); err != nil {
-		return nil, err
-	}
-	return schema, nil
-}
+// PutSchema adds a schema, or changes the one with its id.
+func (t *Txn) PutSchema(schema catalog.Schema) error { return t.alter(putSchema{&schema}) }
 
 // DropSchema removes an empty schema.
 func (t *Txn) DropSchema(id catalog.ID) error { return t.alter(dropSchema{id}) }
@@ -86,6 +80,15 @@ func (t *Txn) Truncate(id catalog.ID) error {
 		return err
 	}
 	t.view.written = t.view.written.with(id, writes{table: table, added: emptyTable})
+	return nil
+}
+
+// RequireLatest fails if a Repeatable transaction does not see all the committed rows of a table that it has locked.
+func (t *Txn) RequireLatest(table *catalog.Relation) error {
+	seen, latest := t.view.base.databases.get(t.database), t.store.files.latest.Load().databases.get(t.database)
+	if t.Repeatable && latest != nil && seen.table(table.ID).changed != latest.table(table.ID).changed {
+		return concurrentChange(table, "changed the rows of")
+	}
 	return nil
 }
 

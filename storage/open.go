@@ -151,7 +151,7 @@ func load(objects *object.Guard, log []commitlog.File, options Options) (s *Stor
 	s = &Store{options: options.withDefaults(), files: newFiles(objects)}
 	s.ledger.histories = map[segment.Serial]*history{}
 	s.claims.byTable = map[catalog.ID][]*claim{}
-	s.sequences.values = map[catalog.ID]SequenceValue{}
+	s.sequences.values = map[sequenceRun]SequenceValue{}
 	s.lastID.Store(uint32(catalog.FirstID) - 1)
 	if s.cache, err = chunk.NewCache(objects, s.options.CacheBytes); err != nil {
 		return nil, err

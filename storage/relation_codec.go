@@ -122,10 +122,13 @@ func writeSequence(w *codec.Writer, s *catalog.Sequence) {
 		w.Int(option)
 	}
 	w.Bool(s.Cycle)
+	w.Uint(uint64(s.Run))
 }
 
 func readSequence(r *codec.Reader) *catalog.Sequence {
-	return &catalog.Sequence{Type: r.Type(), Start: r.Int(), Increment: r.Int(), Min: r.Int(), Max: r.Int(), Cache: r.Int(), Cycle: r.Bool()}
+	return &catalog.Sequence{
+		Type: r.Type(), Start: r.Int(), Increment: r.Int(), Min: r.Int(), Max: r.Int(), Cache: r.Int(), Cycle: r.Bool(), Run: readID(r),
+	}
 }
 
 func writeAudience(w *codec.Writer, audience *catalog.Audience) {

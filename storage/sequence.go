@@ -19,12 +19,18 @@ type SequenceValue struct {
 // seen by all at once, and durable no later than the commit of a transaction that has changed them.
 type sequences struct {
 	mu     sync.Mutex
-	values map[catalog.ID]SequenceValue
+	values map[sequenceRun]SequenceValue
+}
+
+type sequenceRun struct{ sequence, run catalog.ID }
+
+func runOf(sequence *catalog.Relation) sequenceRun {
+	return sequenceRun{sequence.ID, sequence.Sequence.Run}
 }
 
 // valueOf needs the mutex.
 func (s *sequences) valueOf(db *database, sequence *catalog.Relation) SequenceValue {
-	if value, changed := s.values[sequence.ID]; changed {
+	if value, changed := s.values[runOf(sequence)]; changed {
 		return value
 	}
 	if stored := db.sequences.get(sequence.ID); stored != nil {
@@ -45,14 +51,14 @@ func (s *Snapshot) Sequence(sequence *catalog.Relation) SequenceValue {
 func (t *Txn) SetSequence(sequence *catalog.Relation, value SequenceValue) {
 	t.store.sequences.mu.Lock()
 	defer t.store.sequences.mu.Unlock()
-	t.setSequence(sequence.ID, value)
+	t.setSequence(sequence, value)
 }
 
-func (t *Txn) setSequence(id catalog.ID, value SequenceValue) {
+func (t *Txn) setSequence(sequence *catalog.Relation, value SequenceValue) {
 	if t.advanced == nil {
 		t.advanced = map[catalog.ID]bool{}
 	}
-	t.store.sequences.values[id], t.advanced[id] = value, true
+	t.store.sequences.values[runOf(sequence)], t.advanced[sequence.ID] = value, true
 }
 
 // NextValues fills out with the next values of a sequence. It is safe for concurrent use.
@@ -65,7 +71,7 @@ func (t *Txn) NextValues(sequence *catalog.Relation, out []int64) error {
 		return missingRelation(sequence.ID)
 	}
 	value := all.valueOf(db, sequence)
-	defer func() { t.setSequence(sequence.ID, value) }()
+	defer func() { t.setSequence(sequence, value) }()
 	for i := range out {
 		next, err := value.next(sequence)
 		if err != nil {
@@ -102,8 +108,8 @@ func (t *Txn) saveSequences(e *edit) error {
 	var changes []change
 	t.store.sequences.mu.Lock()
 	for id := range t.advanced {
-		if e.db.RelationByID(id) != nil {
-			changes = append(changes, storeSequence{id, t.store.sequences.values[id]})
+		if sequence := e.db.RelationByID(id); sequence != nil {
+			changes = append(changes, storeSequence{id, t.store.sequences.valueOf(e.db, sequence)})
 		}
 	}
 	t.store.sequences.mu.Unlock()

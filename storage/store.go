@@ -65,8 +65,8 @@ func (s *Store) CreateDatabase(ctx context.Context, name string, owner catalog.I
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	info, public := &catalog.Database{ID: s.newID(), Name: name}, &catalog.Schema{ID: s.newID(), Name: "public"}
-	return s.commit(append([]change{createDatabase{info}, createSchema{public}}, newDatabaseRights(info.ID, public.ID, owner)...)...)
+	info, public := &catalog.Database{ID: s.newID(), Name: name}, &catalog.Schema{ID: s.newID(), Name: "public", Comment: "standard public schema"}
+	return s.commit(append([]change{createDatabase{info}, putSchema{public}}, newDatabaseRights(info.ID, public.ID, owner)...)...)
 }
 
 // DropDatabase commits the removal of a database and all that it holds.

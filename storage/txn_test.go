@@ -42,7 +42,9 @@ func TestCatalogSurvivesReopening(t *testing.T) {
 		view := create(t, s, viewOn(table))
 		dropped := create(t, s, pairTable("dropped"))
 		check(update(t, s, func(txn *Txn) error {
-			check(txn.DropSchema(must(txn.CreateSchema("gone")).ID))
+			gone := catalog.Schema{ID: txn.NewID(), Name: "gone"}
+			check(txn.PutSchema(gone))
+			check(txn.DropSchema(gone.ID))
 			return txn.DropRelation(dropped.ID)
 		}))
 

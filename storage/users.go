@@ -51,16 +51,23 @@ func (t *Table) Users() (count int64, err error) {
 	return count, nil
 }
 
+// RowsOf returns the ids of the rows of the user with an ordinal.
+func (t *Table) RowsOf(ordinal uint64) (ids []int64, err error) {
+	if ordinal == NoOrdinal {
+		return nil, nil
+	}
+	ofUser := func(s *Segment) ([]uint32, error) { return s.PositionsOf([]uint32{uint32(ordinal % GroupUsers)}) }
+	err = eachLiveBatch(t.Parts(groupOf(ordinal)), ofUser, func(s *Segment, positions []uint32) error {
+		for _, position := range positions {
+			ids = append(ids, s.Serial().RowID(position))
+		}
+		return nil
+	})
+	return ids, err
+}
+
 // HasUser reports whether the user with an ordinal has a row.
 func (t *Table) HasUser(ordinal uint64) (bool, error) {
-	if ordinal == NoOrdinal {
-		return false, nil
-	}
-	for _, part := range t.Parts(groupOf(ordinal)) {
-		positions, err := part.Segment.PositionsOf([]uint32{uint32(ordinal % GroupUsers)})
-		if err != nil || len(part.Live(positions)) > 0 {
-			return err == nil, err
-		}
-	}
-	return false, nil
+	rows, err := t.RowsOf(ordinal)
+	return rows != nil, err
 }

@@ -49,7 +49,7 @@ var tables = []table{
 // progressStep is the number of users between reports of progress.
 const progressStep = 1 << 16
 
-func (t table) definition() string { return t.name + " (uid int, " + t.columns + ")" }
+func (t table) definition() string { return t.name + " (uid int NOT NULL, " + t.columns + ")" }
 
 // load creates and fills the table, and returns the number of its rows.
 func (t table) load(ctx context.Context, conn *pgconn.PgConn, users int, seed uint64, progress func(users int)) (int64, error) {

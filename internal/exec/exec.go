@@ -33,6 +33,7 @@ func NewBudget(bytes int64) *Budget { return rowexec.NewBudget(bytes) }
 // Rows is a running plan. One goroutine uses it at a time.
 type Rows struct {
 	root      plan.Node
+	analyzed  bool
 	statement *rowexec.Statement
 	stream    *pipeline.Stream
 	// failure is kept because operators cannot go on after one.
@@ -42,7 +43,7 @@ type Rows struct {
 // Run starts a plan. Work is done as rows are asked for, with a bounded number made ahead.
 func Run(root plan.Node, options Options) *Rows {
 	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Txn, options.Memory, options.Analyze)
-	return &Rows{root: root, statement: statement}
+	return &Rows{root: root, analyzed: options.Analyze, statement: statement}
 }
 
 // Next returns the next rows, never none, and nil after the last.

@@ -8,6 +8,7 @@ package pgcatalog
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -31,6 +32,8 @@ var (
 type Catalog struct {
 	*storage.Snapshot
 	session Session
+	// env is that of the scan which is computing rows, for those that take queries to compute.
+	env atomic.Pointer[sqlfn.Env]
 
 	indexed sync.Once
 	objects objects
@@ -55,6 +58,9 @@ func Of(site sqlfn.Site) *Catalog { return site.Env.Session.(Session).Catalog() 
 func (c *Catalog) Schema(name string) *catalog.Schema {
 	if i := slices.IndexFunc(systemSchemas, func(s *catalog.Schema) bool { return s.Name == name }); i >= 0 {
 		return systemSchemas[i]
+	}
+	if name == catalog.TemporaryAlias {
+		name = c.session.TemporarySchema()
 	}
 	return c.Snapshot.Schema(name)
 }

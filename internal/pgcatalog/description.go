@@ -50,9 +50,8 @@ func (c *Catalog) comments() map[address]string {
 		for _, relation := range c.all().relations {
 			c.noteComments(relation)
 		}
-		if public := c.Schema(publicSchema); public != nil {
-			// pg_dump would otherwise remove the comment that PostgreSQL starts with.
-			c.commentOn[address{catalog: pgNamespaceID, id: public.ID}] = "standard public schema"
+		for _, schema := range c.Schemas() {
+			c.noteComment(address{catalog: pgNamespaceID, id: schema.ID}, schema.Comment)
 		}
 	})
 	return c.commentOn

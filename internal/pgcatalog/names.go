@@ -60,10 +60,12 @@ func (c *Catalog) Name(kind sqltype.Kind, oid uint32) string {
 // searchPath returns the schemas in which a name with no qualifier is looked for.
 func (c *Catalog) searchPath() []string {
 	path := c.session.Schemas()
-	if slices.Contains(path, pgCatalog.Name) {
-		return path
+	for _, name := range []string{pgCatalog.Name, catalog.TemporaryAlias} {
+		if c.Schema(name) != nil && !slices.Contains(path, name) {
+			path = slices.Insert(path, 0, name)
+		}
 	}
-	return slices.Insert(path, 0, pgCatalog.Name)
+	return path
 }
 
 func (c *Catalog) findClass(name string) (class, error) {

@@ -11,6 +11,10 @@ import (
 // Session is the connection and its server, as far as the catalogs see them.
 type Session interface {
 	sqlfn.Session
+	Sequences
+	Audiences
+	// TemporarySchema names the session's own schema, or is empty if it has had none.
+	TemporarySchema() string
 	// Catalog returns the catalog of the running statement.
 	Catalog() *Catalog
 	Databases() []*catalog.Database

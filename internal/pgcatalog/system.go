@@ -81,6 +81,7 @@ func (r *systemRelation) build(schema *catalog.Schema, name, columns string) *bu
 		})
 	}
 	open := func(site sqlfn.Site, _ []sqltype.Value) (sqlfn.Generator, error) {
+		Of(site).env.Store(site.Env)
 		rows, err := Of(site).rowsOf(r)
 		return once(rows), err
 	}

@@ -64,28 +64,12 @@ type CopyTo struct {
 	Options CopyOptions
 }
 
-// ExplainStatement is EXPLAIN of a Query, Write, CreateRelation with a Source, or Execute.
+// ExplainStatement is EXPLAIN of a Query, Write, Define with a Fill, or Execute.
 type ExplainStatement struct {
 	Statement        Statement
 	Analyze, Summary bool
 	Options          ExplainOptions
 }
-
-// CreateRelation creates a table or view, or replaces the view with Relation's id if that is set.
-// Source, if set, has the new table's rows.
-type CreateRelation struct {
-	Relation catalog.Relation
-	Source   *Query
-}
-
-// AlterRelation replaces a table's description, as CREATE INDEX and DROP INDEX do.
-type AlterRelation struct{ Relations []catalog.Relation }
-
-// CreateSchema creates a schema.
-type CreateSchema struct{ Name string }
-
-// Drop removes relations and then schemas. The lists are complete, with all that CASCADE adds.
-type Drop struct{ Relations, Schemas []catalog.ID }
 
 // CreateDatabase creates a database.
 type CreateDatabase struct{ Name string }
@@ -180,21 +164,16 @@ type Fetch struct {
 // CloseCursor is CLOSE. CLOSE ALL has no name.
 type CloseCursor struct{ Name string }
 
-// Discard is DISCARD ALL.
-type Discard struct{}
+// Discard is DISCARD. With All, the other two are set as well.
+type Discard struct{ All, Temporary, Sequences bool }
 
-// Nothing is a statement with no work to do: ANALYZE, since segments carry their statistics, or a CREATE
-// that IF NOT EXISTS skips.
+// Nothing is a statement with no work to do, such as ANALYZE: segments carry their statistics.
 type Nothing struct{}
 
 func (*Query) statement()            {}
 func (*CopyFrom) statement()         {}
 func (*CopyTo) statement()           {}
 func (*ExplainStatement) statement() {}
-func (*CreateRelation) statement()   {}
-func (*AlterRelation) statement()    {}
-func (*CreateSchema) statement()     {}
-func (*Drop) statement()             {}
 func (*CreateDatabase) statement()   {}
 func (*DropDatabase) statement()     {}
 func (*Vacuum) statement()           {}

@@ -30,8 +30,13 @@ type LockMode uint8
 
 // The modes that statements take by themselves.
 const (
-	RowShare     LockMode = 2
-	RowExclusive LockMode = 3
+	AccessShare       LockMode = 1
+	RowShare          LockMode = 2
+	RowExclusive      LockMode = 3
+	Share             LockMode = 5
+	ShareRowExclusive LockMode = 6
+	Exclusive         LockMode = 7
+	AccessExclusive   LockMode = 8
 )
 
 // Command is what a write does to a row.

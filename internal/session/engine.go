@@ -29,11 +29,12 @@ const (
 
 // Engine is what the sessions of a server share.
 type Engine struct {
-	store    *storage.Store
-	memory   *exec.Budget
-	parser   parser
-	started  time.Time
-	advisory advisory.Table
+	store     *storage.Store
+	memory    *exec.Budget
+	refreshes refreshLog
+	parser    parser
+	started   time.Time
+	advisory  advisory.Table
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -42,9 +43,11 @@ type Engine struct {
 
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
 func NewEngine(store *storage.Store, queryBytes int64) *Engine {
-	return &Engine{
+	e := &Engine{
 		store: store, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
 	}
+	e.sweepTemporary()
+	return e
 }
 
 // Setting is a setting's name and value.

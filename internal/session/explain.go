@@ -59,8 +59,8 @@ func sourceOf(subject plan.Statement) *plan.Query {
 		return node
 	case *plan.Write:
 		return node.Query
-	case *plan.CreateRelation:
-		return node.Source
+	case *plan.Define:
+		return node.Source()
 	case *plan.DeclareCursor:
 		return node.Source
 	}
@@ -70,15 +70,11 @@ func sourceOf(subject plan.Statement) *plan.Query {
 // consume does with rows what the explained statement would, short of sending them, and closes them.
 func (st *statement) consume(ctx context.Context, subject plan.Statement, rows *exec.Rows) error {
 	defer rows.Close()
-	s := st.session
-	if node, creates := subject.(*plan.CreateRelation); creates {
-		if err := s.checkWritable("CREATE TABLE AS"); err != nil {
+	if node, defines := subject.(*plan.Define); defines {
+		if err := st.session.checkWritable(st.Tag); err != nil {
 			return err
 		}
-		table, err := s.createRelation(ctx, node.Relation)
-		if err == nil {
-			_, err = s.insert(ctx, table, rows)
-		}
+		_, err := st.define(ctx, node, rows)
 		return err
 	}
 	return rows.Each(func(*sqltype.Batch) error { return nil })

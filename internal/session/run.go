@@ -81,7 +81,7 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.CloseCursor:
 		return st.Tag, s.closeCursor(node.Name)
 	case *plan.Discard:
-		return st.Tag, s.discard()
+		return st.Tag, s.discard(node)
 	case *plan.CopyTo:
 		rows, err := st.copyTo(ctx, node)
 		return countedTag(st.Tag, rows), err
@@ -132,9 +132,22 @@ func (s *Session) show(node *plan.Show) (source, error) {
 	return textRows(names, values, docs), nil
 }
 
-func (s *Session) discard() error {
-	if err := s.checkOutsideBlock("DISCARD ALL"); err != nil {
-		return err
+func (s *Session) discard(node *plan.Discard) error {
+	if node.All {
+		if err := s.checkOutsideBlock("DISCARD ALL"); err != nil {
+			return err
+		}
+	}
+	if node.Sequences {
+		s.drawn.forget()
+	}
+	if node.Temporary && s.temporary.made {
+		if err := dropSchemas(s.txn.data, s.isOwnSchema); err != nil {
+			return err
+		}
+	}
+	if !node.All {
+		return nil
 	}
 	s.closePortals(func(*portal) bool { return true })
 	s.settings.Assume(s.first, false)

@@ -28,13 +28,15 @@ var (
 // Session is one connection's state. One goroutine uses it, but any may call Terminate and Busy.
 // After a method returns an error, the caller must call Fail.
 type Session struct {
-	engine   *Engine
-	client   Client
-	key      CancelKey
-	database *catalog.Database
-	settings *setting.Store
-	random   sqlfn.Random
-	activity activity
+	engine    *Engine
+	client    Client
+	key       CancelKey
+	database  *catalog.Database
+	settings  *setting.Store
+	random    sqlfn.Random
+	drawn     drawn
+	temporary temporaries
+	activity  activity
 	// login is the role that connected, as it was then, and first is who the session started as.
 	login    *catalog.Role
 	first    setting.Identity
@@ -74,6 +76,9 @@ func (s *Session) Close() {
 	s.stopIdling()
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
+	if s.temporary.made {
+		s.engine.sweep(s.database.ID, s.isOwnSchema)
+	}
 	s.advisory.ReleaseSince(0)
 	s.advisory.UnlockAll()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"pgvenn/internal/exec"
@@ -33,6 +34,11 @@ type statement struct {
 	// cache is nil unless the statement is prepared, and readsCatalog is set if it reads a system relation.
 	cache        *planCache
 	readsCatalog bool
+	// data is the transaction, for functions that write. erasing lets one worker at a time use it.
+	data    *storage.Txn
+	erasing sync.Mutex
+	// madeSequences are those that the statement has created, which its snapshot lacks.
+	madeSequences []*catalog.Relation
 }
 
 // ready binds a statement for one execution, and locks its tables.
@@ -75,14 +81,16 @@ func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
 func (st *statement) binding() *planner.Session {
 	s := st.session
 	return &planner.Session{
-		Catalog:        st.catalog,
-		SystemRows:     st.systemRows,
-		Database:       s.database.Name,
-		SearchPath:     st.searchPath(st.values),
-		Style:          &st.style,
-		UserKeys:       st.values.UserKeys,
-		UserKeysSet:    st.values.UserKeysSet,
-		PreparedParams: s.preparedParams,
+		Catalog:         st.catalog,
+		SystemRows:      st.systemRows,
+		Database:        s.database.Name,
+		SearchPath:      st.searchPath(st.values),
+		TemporarySchema: s.temporarySchema(),
+		NewID:           st.data.NewID,
+		Style:           &st.style,
+		UserKeys:        st.values.UserKeys,
+		UserKeysSet:     st.values.UserKeysSet,
+		PreparedParams:  s.preparedParams,
 	}
 }
 
@@ -92,7 +100,8 @@ func (st *statement) systemRows(id catalog.ID) *sqlfn.Function {
 }
 
 func (st *statement) takeSnapshot() {
-	st.snapshot = st.session.txn.data.Snapshot()
+	st.data = st.session.txn.data
+	st.snapshot = st.data.Snapshot()
 	st.actor = catalog.NewActor(st.snapshot.Access(), st.values.Identity.Role)
 	st.catalog = pgcatalog.New(st.snapshot, functionView{st})
 	st.style.Names = st.catalog

@@ -66,7 +66,11 @@ func (s *Session) commit(ctx context.Context) error {
 		return err
 	}
 	s.closePortals(func(p *portal) bool { return !p.hold })
-	if err := s.txn.data.Commit(ctx); err != nil {
+	err := s.applyOnCommit()
+	if err == nil {
+		err = s.txn.data.Commit(ctx)
+	}
+	if err != nil {
 		s.rollback()
 		return err
 	}

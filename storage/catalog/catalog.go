@@ -26,8 +26,9 @@ type Database struct {
 
 // Schema is a schema of one database.
 type Schema struct {
-	ID   ID
-	Name string
+	ID      ID
+	Name    string
+	Comment string
 }
 
 // Relation is a table, unless Kind says otherwise.
@@ -131,6 +132,8 @@ type Reader interface {
 	Schemas() []*Schema
 	Relation(schema ID, name string) *Relation
 	RelationByID(id ID) *Relation
+	// IndexedBy returns the relation that has an index with a name.
+	IndexedBy(schema ID, index string) *Relation
 	// Relations returns all relations, by id.
 	Relations() []*Relation
 }

@@ -55,3 +55,19 @@ type Check struct {
 	NotValid bool
 	Comment  string
 }
+
+// Definitions returns a relation's query, defaults and checks.
+func (r *Relation) Definitions() (all []*Definition) {
+	if query := r.Query(); query != nil {
+		all = append(all, query)
+	}
+	for i := range r.Columns {
+		if r.Columns[i].Default != nil {
+			all = append(all, r.Columns[i].Default)
+		}
+	}
+	for _, check := range r.Checks {
+		all = append(all, check.Condition)
+	}
+	return all
+}

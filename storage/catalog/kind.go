@@ -53,6 +53,8 @@ type Sequence struct {
 	Type                              sqltype.Type
 	Start, Increment, Min, Max, Cache int64
 	Cycle                             bool
+	// Run is new with each RESTART. Each run has a value of its own, so a rollback brings the former one back.
+	Run ID
 }
 
 // Audience is a materialized view.
@@ -101,8 +103,12 @@ const (
 	DropTable    OnCommit = 2
 )
 
-// TemporaryPrefix starts the name of the schema that holds a session's temporary relations.
-const TemporaryPrefix = "pg_temp_"
+const (
+	// TemporaryPrefix starts the name of the schema that holds a session's temporary relations.
+	TemporaryPrefix = "pg_temp_"
+	// TemporaryAlias is what each session may call its own.
+	TemporaryAlias = "pg_temp"
+)
 
 // IsTemporary reports whether the schema holds a session's temporary relations.
 func (s *Schema) IsTemporary() bool { return strings.HasPrefix(s.Name, TemporaryPrefix) }

@@ -8,6 +8,8 @@ package bind
 import (
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -22,6 +24,9 @@ type Session struct {
 	// SearchPath names schemas, which need not exist; "$user" is already replaced.
 	SearchPath []string
 	Style      *sqltype.Style
+	// TemporarySchema names the session's own schema, which need not exist.
+	TemporarySchema string
+	NewID           func() catalog.ID
 	// UserKeys is pgvenn.user_key, and UserKeysSet says that it is not at its default.
 	UserKeys    []string
 	UserKeysSet bool
@@ -67,8 +72,13 @@ type binder struct {
 
 	// stored is the view or default that is being read, or nil in the statement's own text.
 	stored *storedText
-	// uses lists the relations that the statement's own text names.
-	uses []tableUse
+	notes
+	// into is the INTO clause that SELECT INTO has taken as its own.
+	into *pg.IntoClause
+	// unpopulated is an audience that the statement reads, and that has no version in service.
+	unpopulated *catalog.Relation
+	// erased is the type of the id in the last call of pgvenn.erase_user, or nil.
+	erased *sqltype.Type
 	// fromItems counts against maxFromItems.
 	fromItems int
 	// fence is the innermost construct in which a recursive query may not refer to itself.
@@ -84,6 +94,10 @@ func Statement(parsed *syntax.Statement, session *Session, params []sqltype.Type
 	}
 	statement, tag := b.statement(parsed.Tree)
 	b.checkParams()
+	b.checkPopulated(statement)
+	if b.erased != nil {
+		b.prepareErasure(statement)
+	}
 	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices, Locks: b.locks, Effect: b.effect}, nil
 }
 

@@ -109,6 +109,9 @@ func (s *scope) callExpr(c *call) plan.Expr {
 	case c.Func.Table != nil:
 		return s.setReturning(c)
 	}
+	if c.Func.Name == eraseUser {
+		s.erased = &c.Args[0]
+	}
 	return &plan.Call{Func: c.Func, Args: c.args, DataType: c.Result}
 }
 

@@ -53,11 +53,7 @@ func (b *binder) giveType(o operand, to sqltype.Type) plan.Expr {
 		if to.Is(sqltype.KindInterval) {
 			t = to
 		}
-		value, err := sqltype.CastValue(e.Value, sqltype.Unknown, t, sqltype.Explicit, b.session.Style)
-		if err != nil {
-			panic(b.failAt(startOf(o.node), err))
-		}
-		return &plan.Const{Value: value, DataType: t}
+		return &plan.Const{Value: b.literalValue(e.Value, t, o.node), DataType: t}
 	}
 	return o.expr
 }

@@ -89,6 +89,7 @@ func (s *scope) findField(fields []field, name string, found plan.Expr, at int32
 
 // refer notes where one of this level's columns is used.
 func (s *scope) refer(e plan.Expr, at int32) plan.Expr {
+	s.noteRead(e)
 	if s.clause != inWhere && s.clause != inJoin {
 		s.references = append(s.references, reference{e, at})
 	}

@@ -85,10 +85,10 @@ func withModes(action plan.TransactionAction, modes []*pg.Node) *plan.Transactio
 	return t
 }
 
-func (b *binder) discard(stmt *pg.DiscardStmt) (plan.Statement, string) {
+func discard(stmt *pg.DiscardStmt) (plan.Statement, string) {
 	tag := strings.ReplaceAll(stmt.Target.String(), "_", " ")
-	if stmt.Target == pg.DiscardMode_DISCARD_ALL {
-		return &plan.Discard{}, tag
-	}
-	return &plan.Nothing{}, tag
+	all := stmt.Target == pg.DiscardMode_DISCARD_ALL
+	return &plan.Discard{
+		All: all, Temporary: all || stmt.Target == pg.DiscardMode_DISCARD_TEMP, Sequences: all || stmt.Target == pg.DiscardMode_DISCARD_SEQUENCES,
+	}, tag
 }

@@ -32,8 +32,8 @@ func (b *binder) copy(stmt *pg.CopyStmt) plan.Statement {
 }
 
 func (b *binder) checkCopyable(table *catalog.Relation, isFrom bool) {
-	switch kind := kindOfRelation(table); {
-	case kind == "table":
+	switch kind := table.Kind(); {
+	case kind == catalog.KindTable:
 	case isFrom:
 		panic(b.fail(nowhere, pgerrcode.WrongObjectType, `cannot copy to %s "%s"`, kind, table.Name))
 	default:
@@ -76,7 +76,7 @@ func (b *binder) copyTo(stmt *pg.CopyStmt, source *plan.Query) *plan.CopyTo {
 }
 
 func (b *binder) copyFrom(stmt *pg.CopyStmt, table *catalog.Relation, places []int) *plan.CopyFrom {
-	b.checkNotSystem(table)
+	b.checkChangeable(table)
 	b.lockTable(table, plan.RowExclusive)
 	from := &plan.CopyFrom{Table: table}
 	names, given := make([]string, len(places)), make([]plan.Expr, len(places))
@@ -86,6 +86,10 @@ func (b *binder) copyFrom(stmt *pg.CopyStmt, table *catalog.Relation, places []i
 		names[i], given[i] = stored.Name, from.Input[i]
 	}
 	from.Row = b.withDefaults(table, places, given)
+	for _, column := range table.Columns {
+		from.Checked = append(from.Checked, b.newColumn(table.Name, column.Name, column.Type))
+	}
+	from.Checks = b.rowChecks(table, from.Checked)
 	if stmt.WhereClause != nil {
 		from.Where = b.condition("WHERE", b.rowScope(table, table.Columns, from.Row).exprIn(inCopyWhere, stmt.WhereClause))
 	}

@@ -65,12 +65,6 @@ func (c *copySpec) forbid(condition bool, format string, args ...any) {
 	}
 }
 
-func (c *copySpec) invalid(condition bool, format string, args ...any) {
-	if condition {
-		panic(c.fail(nowhere, pgerrcode.InvalidParameterValue, format, args...))
-	}
-}
-
 func (c *copySpec) checkFormatAllows() {
 	if c.options.Format == plan.CopyBinary {
 		for _, name := range []string{"delimiter", "null"} {
@@ -95,11 +89,11 @@ func (c *copySpec) readCharacters() {
 	} else {
 		o.Delimiter, o.Null = c.character("delimiter", '\t'), c.text("null", `\N`)
 	}
-	c.invalid(o.Delimiter == '\r' || o.Delimiter == '\n', "COPY delimiter cannot be newline or carriage return")
-	c.invalid(strings.ContainsAny(o.Null, "\r\n"), "COPY null representation cannot use newline or carriage return")
-	c.invalid(!csv && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, o.Delimiter) >= 0,
+	c.invalidParameter(o.Delimiter == '\r' || o.Delimiter == '\n', "COPY delimiter cannot be newline or carriage return")
+	c.invalidParameter(strings.ContainsAny(o.Null, "\r\n"), "COPY null representation cannot use newline or carriage return")
+	c.invalidParameter(!csv && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, o.Delimiter) >= 0,
 		`COPY delimiter cannot be "%c"`, o.Delimiter)
-	c.invalid(csv && o.Delimiter == o.Quote, "COPY delimiter and quote must be different")
+	c.invalidParameter(csv && o.Delimiter == o.Quote, "COPY delimiter and quote must be different")
 	c.forbid(strings.IndexByte(o.Null, o.Delimiter) >= 0, "COPY delimiter must not appear in the NULL specification")
 	c.forbid(csv && strings.IndexByte(o.Null, o.Quote) >= 0, "CSV quote character must not appear in the NULL specification")
 }

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
 )
 
 // This file binds the statements that make databases and schemas.
@@ -55,17 +56,33 @@ func dropDatabase(stmt *pg.DropdbStmt) *plan.DropDatabase {
 	return &plan.DropDatabase{Name: stmt.Dbname, IfExists: stmt.MissingOk, Force: len(stmt.Options) > 0}
 }
 
-func (b *binder) createSchema(stmt *pg.CreateSchemaStmt) plan.Statement {
-	b.refuse(stmt.Authrole != nil, stmt.Authrole.GetLocation(), "CREATE SCHEMA ... AUTHORIZATION")
-	b.refuse(len(stmt.SchemaElts) > 0, nowhere, "CREATE SCHEMA with objects")
-	name := stmt.Schemaname
+func (e *edit) createSchema(stmt *pg.CreateSchemaStmt) *plan.Define {
+	e.refuse(stmt.Authrole != nil, stmt.Authrole.GetLocation(), "CREATE SCHEMA ... AUTHORIZATION")
+	e.refuse(len(stmt.SchemaElts) > 0, nowhere, "CREATE SCHEMA with objects")
+	if e.checkNewSchema(stmt.Schemaname, stmt.IfNotExists) {
+		e.first = append(e.first, plan.PutSchema{Schema: catalog.Schema{ID: e.session.NewID(), Name: stmt.Schemaname}})
+	}
+	return e.finish()
+}
+
+// checkNewSchema reports whether a name is free. Only IF NOT EXISTS excuses one that is not.
+func (b *binder) checkNewSchema(name string, ifNotExists bool) bool {
 	if strings.HasPrefix(name, "pg_") {
 		panic(b.fail(nowhere, pgerrcode.ReservedName, `unacceptable schema name "%s"`, name).
 			detail(`The prefix "pg_" is reserved for system schemas.`))
 	}
-	if b.session.Catalog.Schema(name) != nil {
-		b.skip(stmt.IfNotExists, b.fail(nowhere, pgerrcode.DuplicateSchema, `schema "%s" already exists`, name))
-		return &plan.Nothing{}
+	taken := b.session.Catalog.Schema(name) != nil
+	if taken {
+		b.skip(ifNotExists, b.fail(nowhere, pgerrcode.DuplicateSchema, `schema "%s" already exists`, name))
 	}
-	return &plan.CreateSchema{Name: name}
+	return !taken
+}
+
+// ownSchema returns a schema that a statement may change.
+func (b *binder) ownSchema(name string) *catalog.Schema {
+	schema := b.schema(name, nowhere)
+	if schema.ID.IsSystem() || schema.IsTemporary() {
+		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied: "%s" is a system schema`, name))
+	}
+	return schema
 }

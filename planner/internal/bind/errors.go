@@ -47,6 +47,12 @@ func (b *binder) refuse(used bool, at int32, feature string) {
 	}
 }
 
+func (b *binder) invalidParameter(invalid bool, format string, args ...any) {
+	if invalid {
+		panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, format, args...))
+	}
+}
+
 func (f failure) hint(format string, args ...any) failure {
 	return failure{f.err.WithHint(format, args...)}
 }
@@ -61,7 +67,7 @@ func (b *binder) skip(excused bool, f failure) {
 		panic(f)
 	}
 	code := f.err.Code
-	if code != pgerrcode.DuplicateTable && code != pgerrcode.DuplicateSchema {
+	if code != pgerrcode.DuplicateTable && code != pgerrcode.DuplicateSchema && code != pgerrcode.DuplicateColumn {
 		code = pgerrcode.SuccessfulCompletion
 	}
 	b.notices = append(b.notices, sqltype.Errorf(code, "%s, skipping", f.err.Message))

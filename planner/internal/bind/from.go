@@ -75,8 +75,7 @@ func (s *scope) namedSource(name *pg.RangeVar) *source {
 	if found := s.findCTE(name); found != nil {
 		return s.cteSource(found, name)
 	}
-	relation, columns := s.usedRelation(name)
-	return s.relationSource(relation, columns, name)
+	return s.usedSource(name)
 }
 
 // relationSource reads the given columns of a table or view, under the names that they have in that list.
@@ -84,6 +83,9 @@ func (s *scope) relationSource(relation *catalog.Relation, columns []catalog.Col
 	item := &fromItem{name: name.Relname, relation: relation, fields: make([]field, len(columns))}
 	if relation.ID.IsSystem() {
 		return s.systemSource(item, columns, name.Alias)
+	}
+	if relation.Sequence != nil {
+		return s.sequenceSource(item, columns, name.Alias)
 	}
 	if relation.View != nil {
 		view := s.expandView(relation)
@@ -96,7 +98,7 @@ func (s *scope) relationSource(relation *catalog.Relation, columns []catalog.Col
 		return s.newSource(view.node, item, name.Alias)
 	}
 	scan := &plan.Scan{
-		Table: relation, Alias: aliasOr(name.Alias, relation.Name),
+		Table: s.rowsOf(relation), Alias: aliasOr(name.Alias, relation.Name),
 		Output: make([]*plan.Column, len(columns)), Stored: make([]catalog.ColumnID, len(columns)),
 	}
 	for i, stored := range columns {
@@ -144,7 +146,7 @@ func (s *scope) subquerySource(sub *pg.RangeSubselect) *source {
 func (s *scope) sampledSource(sample *pg.RangeTableSample) *source {
 	name := sample.Relation.GetRangeVar()
 	src := s.namedSource(name)
-	if relation := src.items[0].relation; relation == nil || relation.View != nil || relation.ID.IsSystem() {
+	if src.items[0].scan == nil {
 		panic(s.fail(name.Location, pgerrcode.FeatureNotSupported,
 			"TABLESAMPLE clause can only be applied to tables and materialized views"))
 	}

@@ -9,8 +9,11 @@ import (
 
 // systemSource reads a system relation, which is a call of the function that computes its rows.
 func (s *scope) systemSource(item *fromItem, columns []catalog.Column, alias *pg.Alias) *source {
+	return s.computedSource(plan.TableCall{Func: s.session.SystemRows(item.relation.ID)}, item, columns, alias)
+}
+
+func (s *scope) computedSource(call plan.TableCall, item *fromItem, columns []catalog.Column, alias *pg.Alias) *source {
 	relation := item.relation
-	call := plan.TableCall{Func: s.session.SystemRows(relation.ID)}
 	scan := &plan.FunctionScan{Alias: aliasOr(alias, relation.Name)}
 	shape := call.Func.Table.Columns
 	for i, name := range shape.Names {

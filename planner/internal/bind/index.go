@@ -14,37 +14,33 @@ import (
 
 var indexMethods = []string{"btree", "hash", "gin", "gist", "spgist", "brin"}
 
-// changed returns a draft that starts as a copy of a table.
-func (b *binder) changed(table *catalog.Relation) *draft {
-	d := &draft{binder: b, table: *table}
-	d.table.Columns, d.table.Indexes = slices.Clone(table.Columns), slices.Clone(table.Indexes)
-	return d
-}
-
 // createIndex passes over the method, the order and the storage options, which change no answer.
-func (b *binder) createIndex(stmt *pg.IndexStmt) plan.Statement {
-	d := b.changed(b.relation(stmt.Relation, nowhere))
-	if kindOfRelation(&d.table) != "table" {
-		panic(b.fail(nowhere, pgerrcode.WrongObjectType, `cannot create index on relation "%s"`, d.table.Name).
-			detail("This operation is not supported for %ss.", kindOfRelation(&d.table)))
+func (e *edit) createIndex(stmt *pg.IndexStmt) *plan.Define {
+	d := e.change(e.relation(stmt.Relation, nowhere), plan.Share)
+	if kind := d.table.Kind(); kind != catalog.KindTable && kind != catalog.KindAudience {
+		panic(e.fail(nowhere, pgerrcode.WrongObjectType, `cannot create index on relation "%s"`, d.table.Name).
+			detail("This operation is not supported for %ss.", kind))
 	}
-	b.refuse(stmt.WhereClause != nil, nowhere, "a partial index")
-	b.refuse(stmt.NullsNotDistinct, nowhere, "NULLS NOT DISTINCT")
-	b.checkTablespace(stmt.TableSpace)
+	e.refuse(stmt.WhereClause != nil, nowhere, "a partial index")
+	e.refuse(stmt.NullsNotDistinct, nowhere, "NULLS NOT DISTINCT")
+	e.checkTablespace(stmt.TableSpace)
 	if !slices.Contains(indexMethods, stmt.AccessMethod) {
-		panic(b.noAccessMethod(stmt.AccessMethod))
+		panic(e.noAccessMethod(stmt.AccessMethod))
 	}
 	if stmt.Unique && stmt.AccessMethod != "btree" {
-		panic(b.fail(nowhere, pgerrcode.FeatureNotSupported, `access method "%s" does not support unique indexes`, stmt.AccessMethod))
+		panic(e.fail(nowhere, pgerrcode.FeatureNotSupported, `access method "%s" does not support unique indexes`, stmt.AccessMethod))
 	}
 	index := catalog.Index{Name: stmt.Idxname, Unique: stmt.Unique, Columns: d.indexColumns(stmt.IndexParams)}
 	d.indexColumns(stmt.IndexIncludingParams)
 	if d.isNameTaken(index.Name) {
-		b.skip(stmt.IfNotExists, b.alreadyExists(index.Name))
-		return &plan.Nothing{}
+		e.skip(stmt.IfNotExists, e.alreadyExists(index.Name))
+		return &plan.Define{}
 	}
-	d.addIndex(index)
-	return &plan.AlterRelation{Relations: []catalog.Relation{d.table}}
+	d.addIndex(index, nowhere)
+	if audience := d.table.Audience; audience != nil && audience.Populated {
+		d.versionDraft(audience.Latest()).copyIndex(last(d.table.Indexes))
+	}
+	return e.finish()
 }
 
 func (d *draft) indexColumns(elements []*pg.Node) (ids []catalog.ColumnID) {
@@ -64,18 +60,14 @@ func (d *draft) indexColumns(elements []*pg.Node) (ids []catalog.ColumnID) {
 }
 
 // addIndex checks an index, and names it if it has no name.
-func (d *draft) addIndex(index catalog.Index) {
-	if len(index.Columns) > maxIndexColumns {
-		panic(d.fail(nowhere, pgerrcode.TooManyColumns, "cannot use more than %d columns in an index", maxIndexColumns))
+func (d *draft) addIndex(index catalog.Index, at int32) {
+	if index.Primary && primaryKey(&d.table) != nil {
+		panic(d.fail(at, pgerrcode.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, d.table.Name))
 	}
+	d.checkIndexable(index)
 	names := make([]string, len(index.Columns))
 	for i, id := range index.Columns {
-		column := d.table.Column(id)
-		if !column.Type.Comparable() {
-			panic(d.fail(nowhere, pgerrcode.UndefinedObject,
-				`data type %s has no default operator class for access method "btree"`, typeName(column.Type)))
-		}
-		names[i] = column.Name
+		names[i] = d.table.Column(id).Name
 	}
 	switch {
 	case d.isNameTaken(index.Name):
@@ -88,17 +80,28 @@ func (d *draft) addIndex(index catalog.Index) {
 	default:
 		index.Name = d.freeName(strings.Join(names, "_"), "idx", d.isNameTaken)
 	}
+	if index.Constraint {
+		d.checkConstraintFree(index.Name)
+	}
 	d.table.Indexes = append(d.table.Indexes, index)
 }
 
-// isNameTaken is isTaken for the schema as it will be.
-func (d *draft) isNameTaken(name string) bool {
-	if name == d.table.Name || slices.ContainsFunc(d.table.Indexes, func(index catalog.Index) bool { return index.Name == name }) {
-		return true
+func (d *draft) checkIndexable(index catalog.Index) {
+	if len(index.Columns) > maxIndexColumns {
+		panic(d.fail(nowhere, pgerrcode.TooManyColumns, "cannot use more than %d columns in an index", maxIndexColumns))
 	}
-	owner, _ := d.findIndex(d.table.Schema, name)
-	return owner != nil && owner.ID != d.table.ID || d.session.Catalog.Relation(d.table.Schema, name) != nil
+	for _, id := range index.Columns {
+		if t := d.table.Column(id).Type; !t.Comparable() {
+			panic(d.fail(nowhere, pgerrcode.UndefinedObject, `data type %s has no default operator class for access method "btree"`, typeName(t)))
+		}
+	}
 }
+
+func indexPlace(table *catalog.Relation, name string) int {
+	return slices.IndexFunc(table.Indexes, func(index catalog.Index) bool { return index.Name == name })
+}
+
+func (d *draft) isNameTaken(name string) bool { return d.isTaken(d.table.Schema, name) }
 
 // freeName makes up a name as PostgreSQL does: table_columns_label, cut to fit, and numbered until it is free.
 func (d *draft) freeName(columns, label string, taken func(string) bool) string {

@@ -31,12 +31,13 @@ type insertion struct {
 	*scope
 	table *catalog.Relation
 	// names is the statement's column list, and places locates those columns, or all, in the table.
-	names  []*pg.Node
-	places []int
+	names    []*pg.Node
+	places   []int
+	override pg.OverridingKind
 }
 
-func (s *scope) newInsertion(table *catalog.Relation, names []*pg.Node) *insertion {
-	in := &insertion{scope: s, table: table, names: names}
+func (s *scope) newInsertion(table *catalog.Relation, names []*pg.Node, override pg.OverridingKind) *insertion {
+	in := &insertion{scope: s, table: table, names: names, override: override}
 	for _, node := range names {
 		name := node.GetResTarget()
 		s.refuse(len(name.Indirection) > 0, name.Location, "INSERT into part of a column")
@@ -62,7 +63,7 @@ func allPlaces(table *catalog.Relation) []int {
 
 // insertedRows returns an INSERT's rows, with all the table's columns, in order and of their types.
 func (s *scope) insertedRows(table *catalog.Relation, stmt *pg.InsertStmt) *query {
-	in, source := s.newInsertion(table, stmt.Cols), stmt.SelectStmt.GetSelectStmt()
+	in, source := s.newInsertion(table, stmt.Cols, stmt.Override), stmt.SelectStmt.GetSelectStmt()
 	node, given := oneRow(), []plan.Expr(nil)
 	switch {
 	case source == nil:
@@ -124,7 +125,16 @@ func (in *insertion) assignAll(cells []operand) []plan.Expr {
 	}
 	exprs := make([]plan.Expr, len(cells))
 	for i, cell := range cells {
-		exprs[i] = in.assign(cell, &in.table.Columns[in.places[i]])
+		column := &in.table.Columns[in.places[i]]
+		switch {
+		case cell.expr == nil || column.Identity == 0 || in.override == pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
+		case in.override == pg.OverridingKind_OVERRIDING_USER_VALUE:
+			in.assign(cell, column) // a parameter still takes its type from the column
+			cell.expr = nil
+		case column.Identity == catalog.Always:
+			panic(in.generatedAlways(column, `cannot insert a non-DEFAULT value into column "%s"`).hint("Use OVERRIDING SYSTEM VALUE to override."))
+		}
+		exprs[i] = in.assign(cell, column)
 	}
 	return exprs
 }

@@ -127,6 +127,7 @@ func (s *scope) usingColumn(side *source, name, which string) operand {
 	if found == nil {
 		panic(s.fail(nowhere, pgerrcode.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, which))
 	}
+	s.noteRead(found)
 	return operand{expr: found}
 }
 

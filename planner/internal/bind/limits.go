@@ -26,3 +26,9 @@ const (
 	// maxPlanColumns bounds the columns of all those items together.
 	maxPlanColumns = 1_000_000
 )
+
+// An audience keeps defaultVersions versions, unless keep_versions asks for up to maxVersions.
+const (
+	defaultVersions = 7
+	maxVersions     = 10_000
+)

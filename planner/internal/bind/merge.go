@@ -118,7 +118,7 @@ func (m *merge) when(number plan.Expr, when *pg.MergeWhenClause) {
 	case pg.CmdType_CMD_DELETE:
 		act(plan.DeleteRows, nil)
 	case pg.CmdType_CMD_INSERT:
-		in := m.newInsertion(m.table, when.TargetList)
+		in := m.newInsertion(m.table, when.TargetList, when.Override)
 		m.clause = inValues
 		act(plan.InsertRows, m.withDefaults(m.table, in.places, in.assignAll(m.cells(when.Values))))
 	default:

@@ -12,7 +12,10 @@ import (
 
 // This file looks up names in the catalog.
 
-const systemSchema = "pg_catalog"
+const (
+	systemSchema    = "pg_catalog"
+	temporarySchema = catalog.TemporaryAlias
+)
 
 // splitName splits [[database.]schema.]name.
 func (b *binder) splitName(parts []*pg.Node, at int32) (schema, name string) {
@@ -82,13 +85,24 @@ func (b *binder) searchPath(qualifier string) []*catalog.Schema {
 	return schemas
 }
 
-func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
-	if qualifier == "" && !slices.Contains(b.session.SearchPath, systemSchema) {
-		if relation := b.findRelation(systemSchema, name); relation != nil {
-			return relation
+// lookupPath is searchPath after the schemas that come first unless it lists them: the temporary one and pg_catalog.
+func (b *binder) lookupPath(qualifier string) []*catalog.Schema {
+	path := b.searchPath(qualifier)
+	if qualifier != "" {
+		b.refuse(len(path) > 0 && path[0].IsTemporary() && path[0].Name != b.session.TemporarySchema,
+			nowhere, "access to the temporary tables of other sessions")
+		return path
+	}
+	for _, name := range []string{systemSchema, temporarySchema} {
+		if schema := b.session.Catalog.Schema(name); schema != nil && !slices.Contains(path, schema) {
+			path = slices.Insert(path, 0, schema)
 		}
 	}
-	for _, schema := range b.searchPath(qualifier) {
+	return path
+}
+
+func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
+	for _, schema := range b.lookupPath(qualifier) {
 		if relation := b.session.Catalog.Relation(schema.ID, name); relation != nil {
 			return relation
 		}
@@ -96,16 +110,25 @@ func (b *binder) findRelation(qualifier, name string) *catalog.Relation {
 	return nil
 }
 
+// rangeVar gives a dotted name the form that FROM has.
+func (b *binder) rangeVar(parts []*pg.Node) *pg.RangeVar {
+	schema, name := b.splitName(parts, nowhere)
+	return &pg.RangeVar{Schemaname: schema, Relname: name, Location: nowhere}
+}
+
 // relation is readableRelation for a statement that changes the relation or its rows.
 func (b *binder) relation(name *pg.RangeVar, at int32) *catalog.Relation {
 	relation := b.readableRelation(name, at)
-	b.checkNotSystem(relation)
+	b.checkChangeable(relation)
 	return relation
 }
 
-func (b *binder) checkNotSystem(relation *catalog.Relation) {
+func (b *binder) checkChangeable(relation *catalog.Relation) {
 	if relation.ID.IsSystem() {
 		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, relation.Name))
+	}
+	if relation.Kind() == catalog.KindVersion {
+		panic(b.fail(nowhere, pgerrcode.WrongObjectType, `cannot change audience version "%s"`, relation.Name))
 	}
 }
 
@@ -115,54 +138,7 @@ func (b *binder) readableRelation(name *pg.RangeVar, at int32) *catalog.Relation
 	if relation := b.findRelation(name.Schemaname, name.Relname); relation != nil {
 		return relation
 	}
-	panic(b.fail(at, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)))
-}
-
-// creationSchema returns the schema that a new relation goes into.
-func (b *binder) creationSchema(name *pg.RangeVar) *catalog.Schema {
-	b.checkDatabase(name)
-	b.refuse(name.Relpersistence == "t" || name.Schemaname == "pg_temp", name.Location, "TEMPORARY")
-	b.refuse(name.Relpersistence == "u", name.Location, "UNLOGGED")
-	schemas := b.searchPath(name.Schemaname)
-	switch {
-	case len(schemas) == 0 && name.Schemaname != "":
-		panic(b.noSchema(name.Schemaname, name.Location))
-	case len(schemas) == 0:
-		panic(b.fail(name.Location, pgerrcode.InvalidSchemaName, "no schema has been selected to create in"))
-	case schemas[0].ID.IsSystem():
-		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied to create "%s.%s"`, schemas[0].Name, name.Relname).
-			detail("System catalog modifications are currently disallowed."))
-	}
-	return schemas[0]
-}
-
-// findIndex returns the table that has an index of the given name, and the index's place in it.
-func (b *binder) findIndex(schema catalog.ID, name string) (*catalog.Relation, int) {
-	for _, relation := range b.session.Catalog.Relations() {
-		for i, index := range relation.Indexes {
-			if relation.Schema == schema && index.Name == name {
-				return relation, i
-			}
-		}
-	}
-	return nil, 0
-}
-
-// isTaken reports whether a relation or an index has a name: they share a name space.
-func (b *binder) isTaken(schema catalog.ID, name string) bool {
-	table, _ := b.findIndex(schema, name)
-	return table != nil || b.session.Catalog.Relation(schema, name) != nil
-}
-
-func (b *binder) alreadyExists(name string) failure {
-	return b.fail(nowhere, pgerrcode.DuplicateTable, `relation "%s" already exists`, name)
-}
-
-func kindOfRelation(relation *catalog.Relation) string {
-	if relation.View != nil {
-		return "view"
-	}
-	return "table"
+	panic(b.hintVersions(b.fail(at, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)), name))
 }
 
 // describe names a relation in a message: "view reports.buyers".
@@ -171,7 +147,7 @@ func (b *binder) describe(relation *catalog.Relation) string {
 	if found := b.findRelation("", relation.Name); found == nil || found.ID != relation.ID {
 		name = quoteIfNeeded(b.session.Catalog.SchemaByID(relation.Schema).Name) + "." + name
 	}
-	return kindOfRelation(relation) + " " + name
+	return string(relation.Kind()) + " " + name
 }
 
 func quoteIfNeeded(name string) string {
@@ -195,9 +171,13 @@ func columnIndex(relation *catalog.Relation, name string) int {
 func (b *binder) targetColumn(relation *catalog.Relation, name string, at int32) int {
 	i := columnIndex(relation, name)
 	if i < 0 {
-		panic(b.fail(at, pgerrcode.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, relation.Name))
+		panic(b.noTargetColumn(relation, name, at))
 	}
 	return i
+}
+
+func (b *binder) noTargetColumn(relation *catalog.Relation, name string, at int32) failure {
+	return b.fail(at, pgerrcode.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, relation.Name)
 }
 
 func (b *binder) repeatedColumn(name string, at int32) failure {

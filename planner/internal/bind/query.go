@@ -76,7 +76,9 @@ func (s *scope) queryLevel(stmt *pg.SelectStmt, keepUntyped bool) *query {
 }
 
 func (s *scope) checkQueryClauses(stmt *pg.SelectStmt) {
-	s.refuse(stmt.IntoClause != nil, stmt.IntoClause.GetRel().GetLocation(), "SELECT INTO")
+	if into := stmt.IntoClause; into != nil && into != s.into {
+		panic(s.fail(into.Rel.Location, pgerrcode.SyntaxError, "SELECT ... INTO is not allowed here"))
+	}
 	s.checkLockable(stmt)
 }
 

@@ -8,6 +8,9 @@ import (
 
 // statement binds any statement, and returns it with its command tag.
 func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
+	if b.isDefinition(node) {
+		return b.newEdit().definition(node)
+	}
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
 		return b.selectStatement(n.SelectStmt), "SELECT"
@@ -28,7 +31,7 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 	case *pg.Node_UnlistenStmt: // pools send it, and there is no LISTEN to undo
 		return &plan.Nothing{}, "UNLISTEN"
 	case *pg.Node_DiscardStmt:
-		return b.discard(n.DiscardStmt)
+		return discard(n.DiscardStmt)
 	case *pg.Node_PrepareStmt:
 		return b.prepare(n.PrepareStmt), "PREPARE"
 	case *pg.Node_ExecuteStmt:
@@ -45,25 +48,6 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 		return b.vacuum(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:
 		return &plan.Checkpoint{}, "CHECKPOINT"
-	}
-	return b.definition(node)
-}
-
-// definition binds a statement that changes the catalog.
-func (b *binder) definition(node *pg.Node) (plan.Statement, string) {
-	switch n := node.Node.(type) {
-	case *pg.Node_CreateStmt:
-		return b.createTable(n.CreateStmt), "CREATE TABLE"
-	case *pg.Node_CreateTableAsStmt:
-		return b.createTableAs(n.CreateTableAsStmt)
-	case *pg.Node_IndexStmt:
-		return b.createIndex(n.IndexStmt), "CREATE INDEX"
-	case *pg.Node_ViewStmt:
-		return b.createView(n.ViewStmt), "CREATE VIEW"
-	case *pg.Node_DropStmt:
-		return b.drop(n.DropStmt), "DROP " + objectName(n.DropStmt.RemoveType)
-	case *pg.Node_CreateSchemaStmt:
-		return b.createSchema(n.CreateSchemaStmt), "CREATE SCHEMA"
 	case *pg.Node_CreateExtensionStmt:
 		return b.createExtension(n.CreateExtensionStmt), "CREATE EXTENSION"
 	case *pg.Node_CreatedbStmt:
@@ -71,7 +55,7 @@ func (b *binder) definition(node *pg.Node) (plan.Statement, string) {
 	case *pg.Node_DropdbStmt:
 		return dropDatabase(n.DropdbStmt), "DROP DATABASE"
 	}
-	panic(b.unsupported(nowhere, featureName(node)))
+	return b.newEdit().definition(node)
 }
 
 func (b *binder) selectStatement(stmt *pg.SelectStmt) *plan.Query {

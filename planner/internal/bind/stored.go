@@ -28,6 +28,17 @@ type storedText struct {
 type tableUse struct {
 	at       int32
 	relation *catalog.Relation
+	// fields has the relation's columns as the query sees them, and renamed counts those that an alias names.
+	fields  []field
+	renamed int
+}
+
+// notes is what the statement's own text relies on, which a definition has to record.
+type notes struct {
+	uses     []tableUse
+	literals []catalog.Literal
+	// read is nil until the statement is known to store a text.
+	read map[*plan.Column]bool
 }
 
 func (b *binder) scanned() *syntax.Tokens {
@@ -44,35 +55,102 @@ func (b *binder) scanned() *syntax.Tokens {
 // define returns the definition for a part of the statement that has been bound.
 func (b *binder) define(text syntax.Excerpt) *catalog.Definition {
 	definition := &catalog.Definition{Version: definitionVersion, SQL: text.SQL}
+	within := func(at int) bool { return text.Offset <= at && at < text.Offset+len(text.SQL) }
 	for _, use := range b.uses {
-		offset := int(use.at) - text.Offset
-		if offset < 0 || offset >= len(text.SQL) {
-			continue
+		if within(int(use.at)) {
+			definition.Uses = append(definition.Uses, b.storedUse(use, text.Offset))
 		}
-		stored := catalog.Use{Offset: offset, Relation: use.relation.ID}
-		for _, column := range use.relation.Columns {
-			stored.ColumnIDs, stored.ColumnNames = append(stored.ColumnIDs, column.ID), append(stored.ColumnNames, column.Name)
+	}
+	for _, literal := range b.literals {
+		if within(literal.Offset) {
+			definition.Literals = append(definition.Literals, catalog.Literal{Offset: literal.Offset - text.Offset, Text: literal.Text})
 		}
-		definition.Uses = append(definition.Uses, stored)
 	}
 	return definition
 }
 
-// usedRelation returns the relation that a name in a query stands for, with the columns that the query sees.
-// In a stored text those are the ones that it saw when it was written, under the names they had then.
-func (b *binder) usedRelation(name *pg.RangeVar) (*catalog.Relation, []catalog.Column) {
-	if b.stored == nil {
-		relation := b.readableRelation(name, name.Location)
-		b.uses = append(b.uses, tableUse{name.Location, relation})
-		return relation, relation.Columns
+func (b *binder) storedUse(use tableUse, start int) catalog.Use {
+	stored := catalog.Use{Offset: int(use.at) - start, Relation: use.relation.ID}
+	for i, f := range use.fields {
+		column := use.relation.Columns[i]
+		stored.ColumnIDs, stored.ColumnNames = append(stored.ColumnIDs, column.ID), append(stored.ColumnNames, column.Name)
+		if planned, _ := f.expr.(*plan.Column); i < use.renamed || b.read[planned] {
+			stored.Read = append(stored.Read, column.ID)
+		}
 	}
-	uses := b.stored.Uses
-	use := uses[slices.IndexFunc(uses, func(use catalog.Use) bool { return use.Offset == int(name.Location)-b.stored.start })]
-	relation := b.session.Catalog.RelationByID(use.Relation)
+	return stored
+}
+
+// noteRead records that the text of a new view refers to the columns in an expression.
+func (b *binder) noteRead(e plan.Expr) {
+	if b.read != nil && b.stored == nil {
+		for _, column := range plan.Reads(e) {
+			b.read[column] = true
+		}
+	}
+}
+
+// usedSource reads the relation that a name in a query stands for. In a stored text it has the columns that
+// it had when that was written, under the names they had then.
+func (s *scope) usedSource(name *pg.RangeVar) *source {
+	if s.stored == nil {
+		relation := s.readableRelation(name, name.Location)
+		src := s.relationSource(relation, relation.Columns, name)
+		s.uses = append(s.uses, tableUse{name.Location, relation, src.fields, len(name.Alias.GetColnames())})
+		return src
+	}
+	use := s.stored.useAt(name.Location)
+	relation := s.session.Catalog.RelationByID(use.Relation)
 	if relation == nil {
-		panic(b.fail(nowhere, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)))
+		panic(s.fail(nowhere, pgerrcode.UndefinedTable, `relation "%s" does not exist`, qualified(name)))
 	}
-	return relation, columnsAsUsed(relation, use)
+	return s.relationSource(relation, columnsAsUsed(relation, *use), name)
+}
+
+func (t *storedText) useAt(at int32) *catalog.Use {
+	if i := slices.IndexFunc(t.Uses, func(use catalog.Use) bool { return use.Offset == int(at)-t.start }); i >= 0 {
+		return &t.Uses[i]
+	}
+	return nil
+}
+
+// dependsOnSession reports whether the same text can be different values of a type.
+func dependsOnSession(t sqltype.Type) bool {
+	switch t.Kind {
+	case sqltype.KindDate, sqltype.KindTime, sqltype.KindTimestamp, sqltype.KindTimestamptz, sqltype.KindRegclass:
+		return true
+	}
+	return false
+}
+
+// literalValue reads a quoted literal as a type. One in a stored text keeps the value that it first had.
+func (b *binder) literalValue(text sqltype.Value, t sqltype.Type, node *pg.Node) sqltype.Value {
+	literal := node.GetAConst()
+	pinned, at := literal != nil && !text.IsNull() && dependsOnSession(t), literal.GetLocation()
+	if pinned && b.stored != nil {
+		if use := b.stored.useAt(at); use != nil {
+			return sqltype.IntValue(int64(use.Relation))
+		}
+		for _, literal := range b.stored.Literals {
+			if literal.Offset == int(at)-b.stored.start {
+				text = sqltype.StringValue(literal.Text)
+			}
+		}
+	}
+	value, err := sqltype.CastValue(text, sqltype.Unknown, t, sqltype.Explicit, b.session.Style)
+	if err != nil {
+		panic(b.failAt(startOf(node), err))
+	}
+	switch {
+	case !pinned || b.stored != nil || b.read == nil:
+	case t.Kind != sqltype.KindRegclass:
+		b.literals = append(b.literals, catalog.Literal{Offset: int(at), Text: string(sqltype.AppendText(nil, t, value, sqltype.DefaultStyle))})
+	case !t.Array:
+		if relation := b.session.Catalog.RelationByID(catalog.ID(value.Int())); relation != nil {
+			b.uses = append(b.uses, tableUse{at: at, relation: relation})
+		}
+	}
+	return value
 }
 
 func columnsAsUsed(relation *catalog.Relation, use catalog.Use) []catalog.Column {
@@ -107,13 +185,13 @@ func (b *binder) reading(definition *catalog.Definition, prefix string, bind fun
 }
 
 func (b *binder) expandView(view *catalog.Relation) (q *query) {
-	b.reading(view.View, "", func(stmt *pg.SelectStmt) { q = b.query(stmt, nil) })
+	b.reading(view.Query(), "", func(stmt *pg.SelectStmt) { q = b.query(stmt, nil) })
 	return q
 }
 
 // readExpr has bind bind a stored expression.
 func (b *binder) readExpr(definition *catalog.Definition, bind func(*pg.Node) plan.Expr) (e plan.Expr) {
-	b.reading(definition, "SELECT ", func(stmt *pg.SelectStmt) { e = bind(stmt.TargetList[0].GetResTarget().Val) })
+	b.reading(definition, selectPrefix, func(stmt *pg.SelectStmt) { e = bind(stmt.TargetList[0].GetResTarget().Val) })
 	return e
 }
 
@@ -137,8 +215,9 @@ func (b *binder) defaultExpr(column *catalog.Column, node *pg.Node) plan.Expr {
 	return b.coerce(value, column.Type, sqltype.Assignment)
 }
 
-// checkStorable keeps parameters out of a text that outlives the statement.
-func (b *binder) checkStorable(node *pg.Node) {
+// toBeStored comes before the binding of a text that outlives the statement, and so can have no parameters.
+func (b *binder) toBeStored(node *pg.Node) {
+	b.read = map[*plan.Column]bool{}
 	if param := firstOf[*pg.ParamRef](node); param != nil {
 		panic(b.fail(param.Location, pgerrcode.UndefinedParameter, "there is no parameter $%d", param.Number))
 	}

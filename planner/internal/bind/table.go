@@ -1,72 +1,62 @@
 package bind
 
 import (
-	"math"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
-	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
 
-// draft is the description of a table that a statement is making or changing.
-type draft struct {
-	*binder
-	table catalog.Relation
-	// constraints waits until all columns are known.
-	constraints []tableConstraint
-}
+// This file binds the forms of CREATE TABLE.
 
-// tableConstraint is a constraint with its columns, which one written beside a column does not list.
-type tableConstraint struct {
-	*pg.Constraint
-	columns []string
-}
+// inheritedKeys has the user keys of the columns that a new table's columns are copies of.
+type inheritedKeys map[catalog.ColumnID]*catalog.UserKey
 
-// newTable returns nil if IF NOT EXISTS leaves nothing to do.
-func (b *binder) newTable(name *pg.RangeVar, ifNotExists bool) *draft {
-	schema := b.creationSchema(name)
-	if b.isTaken(schema.ID, name.Relname) {
-		b.skip(ifNotExists, b.alreadyExists(name.Relname))
-		return nil
-	}
-	return &draft{binder: b, table: catalog.Relation{Schema: schema.ID, Name: name.Relname}}
-}
-
-func (b *binder) createTable(stmt *pg.CreateStmt) plan.Statement {
-	b.refuse(stmt.Partspec != nil || stmt.Partbound != nil, nowhere, "a partitioned table")
-	b.refuse(len(stmt.InhRelations) > 0, nowhere, "INHERITS")
-	b.refuse(stmt.OfTypename != nil, nowhere, "CREATE TABLE OF a type")
-	b.checkPlacement(stmt.Tablespacename, stmt.AccessMethod, stmt.Oncommit)
-	d := b.newTable(stmt.Relation, stmt.IfNotExists)
+func (e *edit) createTable(stmt *pg.CreateStmt) *plan.Define {
+	e.refuse(stmt.Partspec != nil || stmt.Partbound != nil, nowhere, "a partitioned table")
+	e.refuse(len(stmt.InhRelations) > 0, nowhere, "INHERITS")
+	e.refuse(stmt.OfTypename != nil, nowhere, "CREATE TABLE OF a type")
+	d := e.createNamed(stmt.Relation, stmt.IfNotExists)
 	if d == nil {
-		return &plan.Nothing{}
+		return e.finish()
 	}
+	d.place(stmt.Tablespacename, stmt.AccessMethod, stmt.Oncommit)
+	inherited := inheritedKeys{}
 	for _, element := range stmt.TableElts {
 		switch n := element.Node.(type) {
 		case *pg.Node_ColumnDef:
 			d.defineColumn(n.ColumnDef)
 		case *pg.Node_Constraint:
 			d.constraints = append(d.constraints, tableConstraint{n.Constraint, stringsOf(n.Constraint.Keys)})
-		default:
-			panic(b.unsupported(startOf(element), "CREATE TABLE ... LIKE"))
+		case *pg.Node_TableLikeClause:
+			d.like(n.TableLikeClause, inherited)
 		}
 	}
 	d.addConstraints()
-	d.chooseUserKey(b.tableOptions(stmt.Options), nil)
-	return &plan.CreateRelation{Relation: d.table}
+	d.chooseUserKey(d.tableOptions(stmt.Options), inherited)
+	return e.finish()
 }
 
-func (b *binder) checkPlacement(tablespace, method string, onCommit pg.OnCommitAction) {
-	b.checkTablespace(tablespace)
+var commitActions = map[pg.OnCommitAction]catalog.OnCommit{
+	pg.OnCommitAction_ONCOMMIT_PRESERVE_ROWS: catalog.PreserveRows,
+	pg.OnCommitAction_ONCOMMIT_DELETE_ROWS:   catalog.DeleteRows,
+	pg.OnCommitAction_ONCOMMIT_DROP:          catalog.DropTable,
+}
+
+// place applies the clauses that say where and how long rows are kept.
+func (d *draft) place(tablespace, method string, onCommit pg.OnCommitAction) {
+	d.checkTablespace(tablespace)
 	if method != "" && method != "heap" {
-		panic(b.noAccessMethod(method))
+		panic(d.noAccessMethod(method))
 	}
-	if onCommit != pg.OnCommitAction_ONCOMMIT_NOOP {
-		panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables"))
+	action, given := commitActions[onCommit]
+	if given && !d.isTemporary(&d.table) {
+		panic(d.fail(nowhere, pgerrcode.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables"))
 	}
+	d.table.OnCommit = action
 }
 
 func (b *binder) checkTablespace(name string) {
@@ -79,93 +69,118 @@ func (b *binder) noAccessMethod(name string) failure {
 	return b.fail(nowhere, pgerrcode.UndefinedObject, `access method "%s" does not exist`, name)
 }
 
-func (b *binder) createTableAs(stmt *pg.CreateTableAsStmt) (plan.Statement, string) {
-	const tag = "CREATE TABLE AS"
-	b.refuse(stmt.Objtype != pg.ObjectType_OBJECT_TABLE, nowhere, "CREATE MATERIALIZED VIEW")
-	b.refuse(stmt.Query.GetSelectStmt() == nil, nowhere, "CREATE TABLE AS EXECUTE")
-	into, q := stmt.Into, b.query(stmt.Query.GetSelectStmt(), nil)
-	b.checkPlacement(into.TableSpaceName, into.AccessMethod, into.OnCommit)
-	d := b.newTable(into.Rel, stmt.IfNotExists)
+func (e *edit) createTableAs(stmt *pg.CreateTableAsStmt) *plan.Define {
+	e.refuse(stmt.Query.GetSelectStmt() == nil, nowhere, "CREATE TABLE AS EXECUTE")
+	return e.tableFrom(e.query(stmt.Query.GetSelectStmt(), nil), stmt.Into, stmt.IfNotExists)
+}
+
+// intoOf returns the INTO of a SELECT, which stands in the first branch of a set operation.
+func intoOf(stmt *pg.SelectStmt) *pg.IntoClause {
+	for stmt.Larg != nil {
+		stmt = stmt.Larg
+	}
+	return stmt.IntoClause
+}
+
+func (e *edit) selectInto(stmt *pg.SelectStmt) *plan.Define {
+	e.into = intoOf(stmt)
+	return e.tableFrom(e.query(stmt, nil), e.into, false)
+}
+
+func (e *edit) tableFrom(q *query, into *pg.IntoClause, ifNotExists bool) *plan.Define {
+	d := e.createNamed(into.Rel, ifNotExists)
 	if d == nil {
-		return &plan.Nothing{}, tag
+		return e.finish()
 	}
-	if len(into.ColNames) > len(q.outputs) {
-		panic(b.fail(nowhere, pgerrcode.SyntaxError, "too many column names were specified"))
-	}
-	b.addOutputs(&d.table, q, into.ColNames)
-	inherited := map[catalog.ColumnID]*catalog.UserKey{}
-	for i, o := range q.outputs {
-		inherited[d.table.Columns[i].ID] = b.info(o.column).userKey
-	}
-	d.chooseUserKey(b.tableOptions(into.Options), inherited)
+	d.shapeLike(q, into, d.tableOptions(into.Options))
 	if into.SkipData {
-		return &plan.CreateRelation{Relation: d.table}, tag
+		return e.finish()
 	}
-	return &plan.CreateRelation{Relation: d.table, Source: b.finishQuery(q)}, tag
+	d.rows = q
+	define := e.finish()
+	define.CountTag = "SELECT"
+	return define
 }
 
-// addColumn gives a column its id. The result holds until the next column is added.
-func (b *binder) addColumn(relation *catalog.Relation, column catalog.Column) *catalog.Column {
-	if columnIndex(relation, column.Name) >= 0 {
-		panic(b.repeatedColumn(column.Name, nowhere))
+// shapeLike gives a new table the columns and the user key for the rows of a query.
+func (d *draft) shapeLike(q *query, into *pg.IntoClause, options tableOptions) {
+	d.place(into.TableSpaceName, into.AccessMethod, into.OnCommit)
+	if len(into.ColNames) > len(q.outputs) {
+		panic(d.fail(nowhere, pgerrcode.SyntaxError, "too many column names were specified"))
 	}
-	if relation.LastColumn == maxTableColumns {
-		panic(b.fail(nowhere, pgerrcode.TooManyColumns, "tables can have at most %d columns", maxTableColumns))
+	d.addOutputs(q, into.ColNames)
+	inherited := inheritedKeys{}
+	for i, o := range q.outputs {
+		inherited[d.table.Columns[i].ID] = d.info(o.column).userKey
 	}
-	if kind := column.Type.Kind; kind == sqltype.KindUnknown || kind == sqltype.KindRecord || kind == sqltype.KindVoid {
-		panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition, `column "%s" has pseudo-type %s`, column.Name, typeName(column.Type)))
-	}
-	relation.LastColumn++
-	column.ID = relation.LastColumn
-	relation.Columns = append(relation.Columns, column)
-	return &relation.Columns[len(relation.Columns)-1]
+	d.chooseUserKey(options, inherited)
 }
 
-func (d *draft) defineColumn(def *pg.ColumnDef) {
-	if def.TypeName.Setof {
-		panic(d.fail(nowhere, pgerrcode.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, def.Colname))
-	}
-	if def.CollClause != nil {
-		d.checkCollation(def.CollClause.Collname, def.CollClause.Location)
-	}
-	column := d.addColumn(&d.table, catalog.Column{Name: def.Colname, Type: d.typeOf(def.TypeName)})
-	nullable := false
-	for i, node := range def.Constraints {
-		c := node.GetConstraint()
-		switch c.Contype {
-		case pg.ConstrType_CONSTR_NULL:
-			nullable = true
-		case pg.ConstrType_CONSTR_NOTNULL:
-			column.NotNull = true
-		case pg.ConstrType_CONSTR_DEFAULT:
-			if column.Default != nil {
-				panic(d.columnConflict(c, column, "multiple default values specified"))
-			}
-			d.checkStorable(c.RawExpr)
-			d.defaultExpr(column, c.RawExpr)
-			column.Default = d.define(d.scanned().Default(int(c.Location), nextClause(def, i)))
-		case pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
-		default:
-			d.constraints = append(d.constraints, tableConstraint{c, []string{column.Name}})
+// addOutputs gives a new relation the columns of a query, the first of them under other names.
+func (d *draft) addOutputs(q *query, names []*pg.Node) {
+	for i, o := range q.outputs {
+		column := catalog.Column{Name: o.name, Type: o.column.DataType}
+		if i < len(names) {
+			column.Name = stringOf(names[i])
 		}
-		if nullable && column.NotNull {
-			panic(d.columnConflict(c, column, "conflicting NULL/NOT NULL declarations"))
+		d.addColumn(column)
+	}
+}
+
+// The parser's bits for what LIKE includes.
+const (
+	likeComments    = 1 << 0
+	likeConstraints = 1 << 2
+	likeDefaults    = 1 << 3
+	likeIdentity    = 1 << 5
+	likeIndexes     = 1 << 6
+)
+
+func (d *draft) like(clause *pg.TableLikeClause, inherited inheritedKeys) {
+	model := d.readableRelation(clause.Relation, clause.Relation.Location)
+	if model.Kind() == catalog.KindSequence {
+		panic(d.fail(clause.Relation.Location, pgerrcode.WrongObjectType, `relation "%s" is invalid in LIKE clause`, model.Name))
+	}
+	includes := func(bit uint32) bool { return clause.Options&bit != 0 }
+	comment := func(text string) string {
+		if includes(likeComments) {
+			return text
+		}
+		return ""
+	}
+	copies := map[catalog.ColumnID]catalog.ColumnID{}
+	for _, original := range model.Columns {
+		column := d.addColumn(catalog.Column{
+			Name: original.Name, Type: original.Type, NotNull: original.NotNull, Comment: comment(original.Comment),
+		})
+		copies[original.ID] = column.ID
+		if model.UserKey != nil && model.UserKey.Column == original.ID {
+			inherited[column.ID] = model.UserKey
+		}
+		if original.Identity == 0 && includes(likeDefaults) {
+			column.Default = original.Default
+		} else if original.Identity != 0 && includes(likeIdentity) {
+			column.Identity = original.Identity
+			*d.numberColumn(column, nil).table.Sequence = *d.sequenceOf(&original).Sequence
 		}
 	}
-}
-
-func (d *draft) columnConflict(c *pg.Constraint, column *catalog.Column, what string) failure {
-	return d.fail(c.Location, pgerrcode.SyntaxError, `%s for column "%s" of table "%s"`, what, column.Name, d.table.Name)
-}
-
-// nextClause returns the offset of what follows a column's i-th constraint in its definition.
-func nextClause(def *pg.ColumnDef, i int) int {
-	next := math.MaxInt
-	if i+1 < len(def.Constraints) {
-		next = int(def.Constraints[i+1].GetConstraint().Location)
+	copied := func(ids []catalog.ColumnID) []catalog.ColumnID {
+		ids = slices.Clone(ids)
+		for i, id := range ids {
+			ids[i] = copies[id]
+		}
+		return ids
 	}
-	if collate := def.CollClause.GetLocation(); collate > def.Constraints[i].GetConstraint().Location {
-		next = min(next, int(collate))
+	for _, check := range model.Checks {
+		if includes(likeConstraints) {
+			check.Columns, check.NotValid, check.Comment = copied(check.Columns), false, comment(check.Comment)
+			d.addCheck(check)
+		}
 	}
-	return next
+	for _, index := range model.Indexes {
+		if includes(likeIndexes) {
+			index.ID, index.Name, index.Columns, index.Comment = 0, "", copied(index.Columns), comment(index.Comment)
+			d.addIndex(index, nowhere)
+		}
+	}
 }

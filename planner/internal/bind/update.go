@@ -47,6 +47,9 @@ func (s *scope) assignments(table *catalog.Relation, old []*plan.Column, list []
 		if set.row[place] != nil {
 			panic(s.fail(nowhere, pgerrcode.SyntaxError, `multiple assignments to same column "%s"`, entry.Name))
 		}
+		if column := &table.Columns[place]; column.Identity == catalog.Always && values[0].expr != nil {
+			panic(s.generatedAlways(column, `column "%s" can only be updated to DEFAULT`))
+		}
 		set.row[place], values = s.assign(values[0], &table.Columns[place]), values[1:]
 	}
 	for i, column := range old {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,30 +23,33 @@ var heapOptions = []string{
 	"log_autovacuum_min_duration", "user_catalog_table",
 }
 
-func (b *binder) tableOptions(nodes []*pg.Node) (options tableOptions) {
+// tableOptions reads a WITH list, and applies keep_versions.
+func (d *draft) tableOptions(nodes []*pg.Node) (options tableOptions) {
 	seen := map[string]bool{}
 	for _, option := range optionsOf(nodes) {
 		name := strings.TrimPrefix(option.Defnamespace+"."+option.Defname, ".")
 		if seen[name] {
-			panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, `parameter "%s" specified more than once`, name))
+			panic(d.fail(nowhere, pgerrcode.InvalidParameterValue, `parameter "%s" specified more than once`, name))
 		}
 		seen[name] = true
 		switch heap := strings.TrimPrefix(name, "toast."); {
 		case name == "user_key":
-			options.userKey = new(b.optionText(option))
+			options.userKey = new(d.optionText(option))
 		case name == "user_dictionary":
-			options.dictionary = new(b.optionText(option))
+			options.dictionary = new(d.optionText(option))
+		case name == "keep_versions" && d.table.Audience != nil:
+			d.setKeep(option)
 		case name == "oids":
-			b.refuse(b.optionFlag(option), nowhere, "WITH OIDS")
+			d.refuse(d.optionFlag(option), nowhere, "WITH OIDS")
 		case !slices.Contains(heapOptions, heap) && !strings.HasPrefix(heap, "autovacuum_"):
-			panic(b.fail(nowhere, pgerrcode.InvalidParameterValue, `unrecognized parameter "%s"`, name))
+			panic(d.fail(nowhere, pgerrcode.InvalidParameterValue, `unrecognized parameter "%s"`, name))
 		}
 	}
 	return options
 }
 
-// chooseUserKey sets a table's key. inherited has the keys of the columns that the table's are copies of.
-func (d *draft) chooseUserKey(options tableOptions, inherited map[catalog.ColumnID]*catalog.UserKey) {
+// chooseUserKey sets a table's key.
+func (d *draft) chooseUserKey(options tableOptions, inherited inheritedKeys) {
 	column, guessed := d.keyCandidate(options, inherited)
 	if column == nil {
 		if options.dictionary != nil {
@@ -66,7 +70,7 @@ func (d *draft) chooseUserKey(options tableOptions, inherited map[catalog.Column
 	d.table.UserKey = key
 }
 
-func (d *draft) keyCandidate(options tableOptions, inherited map[catalog.ColumnID]*catalog.UserKey) (key *catalog.Column, guessed bool) {
+func (d *draft) keyCandidate(options tableOptions, inherited inheritedKeys) (key *catalog.Column, guessed bool) {
 	if options.userKey != nil {
 		return d.namedKey(*options.userKey), false
 	}
@@ -82,20 +86,61 @@ func (d *draft) keyCandidate(options tableOptions, inherited map[catalog.ColumnI
 			}
 		}
 	}
+	return d.guessedKey(), true
+}
+
+func (d *draft) guessedKey() *catalog.Column {
 	if primary := primaryKey(&d.table); primary != nil && len(primary.Columns) == 1 && !d.session.UserKeysSet {
 		if column := d.table.Column(primary.Columns[0]); canBeKey(column) {
-			return column, true
+			return column
 		}
 	}
-	return nil, false
+	return nil
+}
+
+// guessUserKey gives a plain table the key that its primary key suggests.
+func (d *draft) guessUserKey() {
+	if column := d.guessedKey(); column != nil {
+		d.table.UserKey = &catalog.UserKey{Column: column.ID, Guessed: true}
+		d.followKeyType(column)
+	}
+}
+
+// setKeyOptions applies ALTER TABLE ... SET. The dictionary stays while the column does.
+func (d *draft) setKeyOptions(options tableOptions) {
+	if options == (tableOptions{}) {
+		return
+	}
+	inherited := inheritedKeys{}
+	if key := d.table.UserKey; key != nil {
+		inherited[key.Column] = key
+		options.userKey = cmp.Or(options.userKey, &d.table.Column(key.Column).Name)
+	}
+	d.chooseUserKey(options, inherited)
+}
+
+// followKeyType fits the user key to a column's type, if it is that column.
+func (d *draft) followKeyType(column *catalog.Column) {
+	key := d.table.UserKey
+	if key == nil || key.Column != column.ID {
+		return
+	}
+	if d.table.UserKey = nil; canBeKey(column) {
+		d.table.UserKey = new(*key)
+		d.table.UserKey.Space.Class, _ = catalog.ClassOf(column.Type)
+	}
+}
+
+// sameKey reports whether rows are stored alike under two keys.
+func sameKey(a, b *catalog.UserKey) bool {
+	return a == b || a != nil && b != nil && a.Column == b.Column && a.Space == b.Space
 }
 
 func (d *draft) namedKey(name string) *catalog.Column {
 	if name == "" {
 		return nil
 	}
-	place := d.targetColumn(&d.table, name, nowhere)
-	column := &d.table.Columns[place]
+	column := d.column(name)
 	if !canBeKey(column) {
 		panic(d.fail(nowhere, pgerrcode.DatatypeMismatch, `column "%s" of type %s cannot be a user key`, name, typeName(column.Type)).
 			hint("A user key is an integer, text, varchar or uuid column."))

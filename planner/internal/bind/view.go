@@ -1,67 +1,93 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/jackc/pgerrcode"
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
 
-func (b *binder) createView(stmt *pg.ViewStmt) *plan.CreateRelation {
-	b.refuse(stmt.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION, nowhere, "WITH CHECK OPTION")
-	b.refuse(len(stmt.Options) > 0, nowhere, "CREATE VIEW with options")
-	body := stmt.Query.GetSelectStmt()
-	b.refuse(body.WithClause.GetLocation() == nowhere, nowhere, "CREATE RECURSIVE VIEW")
-	b.checkStorable(stmt.Query)
-	q := b.query(body, nil)
-	b.checkNoWrites("views")
+func (e *edit) createView(stmt *pg.ViewStmt) *plan.Define {
+	e.refuse(stmt.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION, nowhere, "WITH CHECK OPTION")
+	e.refuse(len(stmt.Options) > 0, nowhere, "CREATE VIEW with options")
+	e.refuse(stmt.Query.GetSelectStmt().WithClause.GetLocation() == nowhere, nowhere, "CREATE RECURSIVE VIEW")
+	q, definition := e.storedQuery(stmt.Query)
 	if len(stmt.Aliases) > len(q.outputs) {
-		panic(b.fail(nowhere, pgerrcode.SyntaxError, "CREATE VIEW specifies more column names than columns"))
+		panic(e.fail(nowhere, pgerrcode.SyntaxError, "CREATE VIEW specifies more column names than columns"))
 	}
-	view := catalog.Relation{Schema: b.creationSchema(stmt.View).ID, Name: stmt.View.Relname, View: b.define(b.scanned().Body())}
-	b.addOutputs(&view, q, stmt.Aliases)
-	if old := b.session.Catalog.Relation(view.Schema, view.Name); old != nil && stmt.Replace {
-		b.checkReplaces(&view, old)
-		view.ID = old.ID
-	} else if b.isTaken(view.Schema, view.Name) {
-		panic(b.alreadyExists(view.Name))
+	name := stmt.View
+	if e.usesTemporary() && name.Relpersistence != "t" {
+		e.notices = append(e.notices, sqltype.Errorf(pgerrcode.SuccessfulCompletion, `view "%s" will be a temporary view`, name.Relname))
+		name = &pg.RangeVar{Schemaname: name.Schemaname, Relname: name.Relname, Relpersistence: "t", Location: name.Location}
 	}
-	return &plan.CreateRelation{Relation: view}
-}
-
-// addOutputs gives a new relation the columns of a query, the first of them under other names.
-func (b *binder) addOutputs(relation *catalog.Relation, q *query, names []*pg.Node) {
-	for i, o := range q.outputs {
-		column := catalog.Column{Name: o.name, Type: o.column.DataType}
-		if i < len(names) {
-			column.Name = stringOf(names[i])
+	var d *draft
+	if old := e.session.Catalog.Relation(e.creationSchema(name).ID, name.Relname); old != nil && stmt.Replace {
+		if old.Kind() != catalog.KindView {
+			panic(e.wrongKind(old.Name, catalog.KindView))
 		}
-		b.addColumn(relation, column)
+		d = e.change(old, plan.AccessExclusive)
+		d.table.Columns, d.table.LastColumn = nil, 0
+	} else {
+		d = e.createNamed(name, false)
 	}
+	d.table.View = definition
+	d.addOutputs(q, stmt.Aliases)
+	if d.old != nil {
+		d.keepColumns()
+		d.checkNotReached(definition, map[catalog.ID]bool{})
+	}
+	return e.finish()
 }
 
-// checkReplaces lets a view only gain columns, so that what reads it still can.
-func (b *binder) checkReplaces(view, old *catalog.Relation) {
-	if kindOfRelation(old) != "view" {
-		panic(b.wrongKind(old.Name, "view"))
+// storedQuery binds the query of a view or an audience.
+func (e *edit) storedQuery(node *pg.Node) (*query, *catalog.Definition) {
+	e.toBeStored(node)
+	q := e.query(node.GetSelectStmt(), nil)
+	e.checkNoWrites("views")
+	for _, use := range e.uses {
+		if use.relation.Kind() == catalog.KindVersion {
+			panic(e.unsupported(use.at, "a view of one version of an audience").
+				hint("A later refresh removes the version. Copy it with CREATE TABLE AS."))
+		}
 	}
-	if len(view.Columns) < len(old.Columns) {
-		panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition, "cannot drop columns from view"))
+	return q, e.define(e.scanned().Body())
+}
+
+func (e *edit) usesTemporary() bool {
+	return slices.ContainsFunc(e.uses, func(use tableUse) bool { return e.isTemporary(use.relation) })
+}
+
+// keepColumns lets a view only gain columns, so that what reads it still can.
+func (d *draft) keepColumns() {
+	if len(d.table.Columns) < len(d.old.Columns) {
+		panic(d.fail(nowhere, pgerrcode.InvalidTableDefinition, "cannot drop columns from view"))
 	}
-	for i, was := range old.Columns {
-		switch now := view.Columns[i]; {
+	for i, was := range d.old.Columns {
+		switch now := d.table.Columns[i]; {
 		case now.Name != was.Name:
-			panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
+			panic(d.fail(nowhere, pgerrcode.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
 				hint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead."))
 		case now.Type != was.Type:
-			panic(b.fail(nowhere, pgerrcode.InvalidTableDefinition,
+			panic(d.fail(nowhere, pgerrcode.InvalidTableDefinition,
 				`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type))
 		}
+		d.table.Columns[i] = was
 	}
-	for _, dependent := range append(b.dependents([]*catalog.Relation{old}), dependency{relation: old}) {
-		if view.View.Reads(dependent.relation.ID) {
-			panic(b.fail(nowhere, pgerrcode.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name))
+}
+
+// checkNotReached refuses a definition that reads the view itself, through any others.
+func (d *draft) checkNotReached(definition *catalog.Definition, seen map[catalog.ID]bool) {
+	if definition.Reads(d.table.ID) {
+		panic(d.fail(nowhere, pgerrcode.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, d.table.Name))
+	}
+	for _, use := range definition.Uses {
+		if view := d.session.Catalog.RelationByID(use.Relation).View; view != nil && !seen[use.Relation] {
+			seen[use.Relation] = true
+			d.checkNotReached(view, seen)
 		}
 	}
 }

@@ -89,13 +89,17 @@ func (b *binder) copiedQuery(node *pg.Node) *plan.Query {
 func (b *binder) targetTable(name *pg.RangeVar, verb string) *catalog.Relation {
 	table := b.relation(name, name.Location)
 	b.refuse(table.View != nil, name.Location, verb+" a view")
+	b.refuse(b.isOverwrite(name), name.Location, "INSERT OVERWRITE in this place")
+	if table.Kind() != catalog.KindTable {
+		panic(b.fail(nowhere, pgerrcode.WrongObjectType, `cannot change %s "%s"`, table.Kind(), table.Name))
+	}
 	b.lockTable(table, plan.RowExclusive)
 	return table
 }
 
 // newModify returns the node that writes some columns of its input, one for each of a table's, to that table.
 func (b *binder) newModify(command plan.Command, table *catalog.Relation, name *pg.RangeVar, row []*plan.Column) *plan.Modify {
-	return &plan.Modify{Command: command, Table: table, Alias: aliasOr(name.Alias, table.Name), Row: row}
+	return &plan.Modify{Command: command, Table: table, Alias: aliasOr(name.Alias, table.Name), Row: row, Checks: b.rowChecks(table, row)}
 }
 
 // returning binds a RETURNING list, which may be empty.

@@ -29,20 +29,36 @@ func (s *Statement) Tokens() (*Tokens, error) {
 	return &Tokens{text: text, start: s.Start, tokens: slices.DeleteFunc(scanned.Tokens, isComment)}, nil
 }
 
-// Body returns what follows the AS of CREATE VIEW or PREPARE.
+// Body returns what follows the AS of CREATE VIEW or PREPARE, less a closing WITH [NO] DATA.
 func (t *Tokens) Body() Excerpt {
-	as := t.find(1, func(i int) bool { return t.isKeyword(i, pg.Token_AS) })
-	return t.excerpt(as+1, len(t.tokens))
+	as, end := t.find(1, func(i int) bool { return t.isKeyword(i, pg.Token_AS) }), len(t.tokens)
+	with := end - 2
+	if t.tokens[with].Token == pg.Token_NO {
+		with--
+	}
+	if t.tokens[end-1].Token == pg.Token_DATA_P && t.isKeyword(with, pg.Token_WITH) {
+		end = with
+	}
+	return t.excerpt(as+1, end)
 }
 
-// Default returns the expression of the DEFAULT clause at an offset. It ends with the column's definition,
-// or at next, the offset of the column's next clause.
+// Default returns the expression of a DEFAULT clause, given the offset of its first operand. It ends with the
+// column's definition, or at next, the offset of the column's next clause.
 func (t *Tokens) Default(offset, next int) Excerpt {
-	first := t.find(t.at(offset), func(i int) bool { return t.isKeyword(i, pg.Token_DEFAULT) }) + 1
+	first := t.at(offset)
+	for t.tokens[first-1].Token != pg.Token_DEFAULT {
+		first--
+	}
 	return t.excerpt(first, t.find(first, func(i int) bool {
 		token := t.tokens[i]
 		return token.Token == pg.Token_ASCII_44 || token.Token == pg.Token_ASCII_41 || t.start+int(token.Start) >= next
 	}))
+}
+
+// Check returns the condition of the CHECK constraint at an offset.
+func (t *Tokens) Check(offset int) Excerpt {
+	first := t.find(t.at(offset), func(i int) bool { return t.tokens[i].Token == pg.Token_ASCII_40 }) + 1
+	return t.excerpt(first, t.find(first, func(i int) bool { return t.tokens[i].Token == pg.Token_ASCII_41 }))
 }
 
 // isKeyword tells a keyword from the same word in a qualified name.

@@ -27,6 +27,8 @@ type Statement struct {
 	// Text is all that was parsed, which the tree's locations refer to. The statement is Text[Start:End].
 	Text       string
 	Start, End int
+	// Overwritten locates the names of the tables that follow INSERT OVERWRITE, which the tree has as INSERT INTO.
+	Overwritten []int32
 }
 
 // EndsFailure reports whether the statement may run in a failed transaction: COMMIT, ROLLBACK [TO].
@@ -42,13 +44,13 @@ func Parse(text string) ([]*Statement, error) {
 	if statements, ok := recent.get(text); ok {
 		return statements, nil
 	}
-	tree, err := parseTree(text)
+	tree, overwritten, err := parseExtended(text)
 	if err != nil {
 		return nil, withSQLState(err)
 	}
 	statements := make([]*Statement, len(tree.Stmts))
 	for i, raw := range tree.Stmts {
-		statements[i] = &Statement{Tree: raw.Stmt, Text: text, Start: int(raw.StmtLocation), End: len(text)}
+		statements[i] = &Statement{Tree: raw.Stmt, Text: text, Start: int(raw.StmtLocation), End: len(text), Overwritten: overwritten}
 		if raw.StmtLen > 0 {
 			statements[i].End = int(raw.StmtLocation + raw.StmtLen)
 		}

@@ -1,0 +1,109 @@
+package pgcatalog
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// Sequences is a session's access to sequences.
+type Sequences interface {
+	// Sequence also knows those that the running statement has made.
+	Sequence(id catalog.ID) (*catalog.Relation, error)
+	NextValues(sequence *catalog.Relation, out []int64) error
+	SetValue(sequence *catalog.Relation, value storage.SequenceValue) error
+	// Drawn returns the session's last value of a sequence, or for 0 of the one that it used last.
+	Drawn(sequence catalog.ID) (int64, bool)
+}
+
+func init() {
+	sqlfn.Register("Sequences", sequenceFunctions)
+	sqlfn.Register(OwnFamily, sequenceState)
+}
+
+func sequenceState() []*sqlfn.Function {
+	state := setOf("last_value int8, log_cnt int8, is_called bool", func(c *Catalog, args []sqltype.Value, add func(row)) error {
+		sequence, err := c.session.Sequence(idOf(args[0]))
+		if err == nil {
+			value := c.Snapshot.Sequence(sequence)
+			add(row{"last_value": integer(value.Last), "is_called": sqltype.BoolValue(value.Called)})
+		}
+		return err
+	})
+	return []*sqlfn.Function{sqlfn.Def("pgvenn.sequence_state(regclass) record volatile", state,
+		"Gives the row that a SELECT from a sequence does.", "* FROM pgvenn.sequence_state('orders_id_seq')")}
+}
+
+func sequenceFunctions() []*sqlfn.Function {
+	return []*sqlfn.Function{
+		sqlfn.Def("nextval(regclass) int8 volatile", sqlfn.ScalarBody(nextval), "Advances a sequence and gives its value.", "nextval(NULL)"),
+		sqlfn.Def("currval(regclass) int8 volatile", call(currval), "Gives the session's last value of a sequence.", "currval(NULL)"),
+		sqlfn.Def("lastval() int8 volatile", call(lastval), "Gives the value of the session's last nextval.",
+			"CASE WHEN random() > 1 THEN lastval() END"),
+		sqlfn.Def("setval(regclass, int8) int8 volatile", call(setval), "Sets a sequence's last value.", "setval(NULL, 1)"),
+		sqlfn.Def("setval(regclass, int8, bool) int8 volatile", call(setval),
+			"With false, sets the next value and not the last.", "setval(NULL, 1, false)"),
+	}
+}
+
+// nextval draws the values for a run of rows with the same sequence at once.
+func nextval(site sqlfn.Site) sqlfn.Kernel {
+	session := Of(site).session
+	return func(rows int, args []*sqltype.Vector) (*sqltype.Vector, error) {
+		ids, result := args[0], sqltype.NewVector(sqltype.Int8, rows)
+		for from, to := 0, 0; from < rows; from = to {
+			for to = from + 1; to < rows && ids.Value(to) == ids.Value(from); {
+				to++
+			}
+			if ids.IsNull(from) {
+				for i := from; i < to; i++ {
+					result.Set(i, sqltype.Null)
+				}
+				continue
+			}
+			sequence, err := session.Sequence(idOf(ids.Value(from)))
+			if err == nil {
+				err = session.NextValues(sequence, result.Ints[from:to])
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return result, nil
+	}
+}
+
+func currval(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	sequence, err := c.session.Sequence(idOf(args[0]))
+	if err != nil {
+		return sqltype.Null, err
+	}
+	if value, ok := c.session.Drawn(sequence.ID); ok {
+		return integer(value), nil
+	}
+	return sqltype.Null, sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState,
+		`currval of sequence "%s" is not yet defined in this session`, sequence.Name)
+}
+
+func lastval(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
+	if value, ok := c.session.Drawn(0); ok {
+		return integer(value), nil
+	}
+	return sqltype.Null, sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState, "lastval is not yet defined in this session")
+}
+
+func setval(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+	sequence, err := c.session.Sequence(idOf(args[0]))
+	if err != nil {
+		return sqltype.Null, err
+	}
+	value := storage.SequenceValue{Last: args[1].Int(), Called: len(args) < 3 || args[2].Bool()}
+	if s := sequence.Sequence; value.Last < s.Min || value.Last > s.Max {
+		return sqltype.Null, sqltype.Errorf(pgerrcode.NumericValueOutOfRange,
+			`setval: value %d is out of bounds for sequence "%s" (%d..%d)`, value.Last, sequence.Name, s.Min, s.Max)
+	}
+	return args[1], c.session.SetValue(sequence, value)
+}

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// Define is any statement that changes the catalog, as a list of steps. New objects already have their ids.
+type Define struct {
+	Steps []Step
+	// CountTag, if set, replaces the statement's tag, and is followed by the number of rows filled in.
+	CountTag string
+	// Refreshes is the audience that the statement refreshes, which keeps the error if it fails.
+	Refreshes *catalog.Relation
+}
+
+func (*Define) statement() {}
+
+// Step is one step of a Define.
+type Step interface{ step() }
+
+// PutSchema creates a schema, or changes the one with its id.
+type PutSchema struct{ Schema catalog.Schema }
+
+// DropSchema removes an empty schema.
+type DropSchema struct{ ID catalog.ID }
+
+// PutRelation creates a relation, or replaces the description with its id.
+type PutRelation struct{ Relation catalog.Relation }
+
+// DropRelation removes a relation with its rows.
+type DropRelation struct{ ID catalog.ID }
+
+// RequireLatest fails if a table has commits that the snapshot lacks, which the steps after it would miss.
+type RequireLatest struct{ Table *catalog.Relation }
+
+// Truncate removes a table's rows.
+type Truncate struct{ Table catalog.ID }
+
+// Fill adds rows to a table. Source has all its columns, and reads what the statement started from.
+type Fill struct {
+	Table  catalog.ID
+	Source *Query
+}
+
+// Verify fails with Failure if Violations has a row. That query reads the result of the steps before it.
+type Verify struct {
+	Violations *Query
+	Failure    *sqltype.Error
+}
+
+// RestartSequence sets the next value of a sequence.
+type RestartSequence struct {
+	Sequence catalog.ID
+	Next     int64
+}
+
+func (PutSchema) step()       {}
+func (DropSchema) step()      {}
+func (PutRelation) step()     {}
+func (DropRelation) step()    {}
+func (RequireLatest) step()   {}
+func (Truncate) step()        {}
+func (Fill) step()            {}
+func (Verify) step()          {}
+func (RestartSequence) step() {}
+
+// Source returns the query of the first Fill, or nil.
+func (d *Define) Source() *Query {
+	for _, step := range d.Steps {
+		if fill, ok := step.(Fill); ok {
+			return fill.Source
+		}
+	}
+	return nil
+}

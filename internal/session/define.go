@@ -1,0 +1,119 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"pgvenn/internal/exec"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// definition is a plan.Define that is running.
+type definition struct {
+	*statement
+	// explained is the source of the first Fill, if EXPLAIN ANALYZE has started it.
+	explained *exec.Rows
+	filled    int64
+}
+
+// define runs a statement that changes the catalog, and returns its tag.
+func (st *statement) define(ctx context.Context, node *plan.Define, explained *exec.Rows) (string, error) {
+	d := &definition{statement: st, explained: explained}
+	for _, step := range node.Steps {
+		if err := d.take(ctx, step); err != nil {
+			if node.Refreshes != nil {
+				st.session.engine.refreshes.failed(node.Refreshes, err)
+			}
+			return "", err
+		}
+	}
+	if node.CountTag != "" {
+		return countedTag(node.CountTag, d.filled), nil
+	}
+	return st.Tag, nil
+}
+
+func (d *definition) take(ctx context.Context, step plan.Step) error {
+	switch step := step.(type) {
+	case plan.PutSchema:
+		return d.data.PutSchema(step.Schema)
+	case plan.DropSchema:
+		return d.data.DropSchema(step.ID)
+	case plan.PutRelation:
+		return d.put(ctx, step.Relation)
+	case plan.DropRelation:
+		return d.data.DropRelation(step.ID)
+	case plan.RequireLatest:
+		return d.data.RequireLatest(step.Table)
+	case plan.Truncate:
+		return d.data.Truncate(step.Table)
+	case plan.Fill:
+		return d.fill(ctx, d.current(step.Table), step.Source)
+	case plan.Verify:
+		return d.verify(ctx, step)
+	case plan.RestartSequence:
+		d.data.SetSequence(d.current(step.Sequence), storage.SequenceValue{Last: step.Next})
+		return nil
+	}
+	return fmt.Errorf("no way to take the step %T", step)
+}
+
+func (d *definition) current(id catalog.ID) *catalog.Relation {
+	return d.data.Snapshot().RelationByID(id)
+}
+
+func (d *definition) put(ctx context.Context, relation catalog.Relation) error {
+	if d.current(relation.ID) != nil {
+		return d.data.ReplaceRelation(ctx, relation)
+	}
+	d.session.temporary.note(d.data.Snapshot(), &relation)
+	created, err := d.data.CreateRelation(relation)
+	if err == nil && created.Sequence != nil {
+		d.data.SetSequence(created, storage.SequenceValue{Last: created.Sequence.Start})
+		d.madeSequences = append(d.madeSequences, created)
+	}
+	return err
+}
+
+// fill adds a query's rows to an empty table, on all the cores that make them.
+func (d *definition) fill(ctx context.Context, table *catalog.Relation, query *plan.Query) (err error) {
+	rows := d.explained
+	if d.explained = nil; rows == nil {
+		if rows, err = d.launch(ctx, query); err != nil {
+			return err
+		}
+		defer rows.Close()
+	}
+	inserter := d.data.Insert(ctx, table)
+	defer inserter.Abort()
+	count, err := rows.Fill(table, inserter)
+	if err != nil {
+		return err
+	}
+	d.filled += count
+	return inserter.Finish()
+}
+
+func (d *definition) verify(ctx context.Context, step plan.Verify) error {
+	after := &statement{Bound: d.Bound, session: d.session, values: d.values, style: d.style, started: d.started}
+	after.takeSnapshot()
+	rows, err := after.launch(ctx, step.Violations)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return rows.Each(func(*sqltype.Batch) error { return step.Failure })
+}
+
+// launch plans and starts a query that ends within the statement.
+func (st *statement) launch(ctx context.Context, query *plan.Query) (*exec.Rows, error) {
+	env := st.env(ctx)
+	root, err := st.optimize(env, query)
+	if err != nil {
+		return nil, err
+	}
+	return st.start(env, root, false), nil
+}

@@ -1,0 +1,122 @@
+package session
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// temporaries is what a session remembers of its temporary relations. They are ordinary ones, in a schema that
+// goes with the session.
+type temporaries struct {
+	made bool
+	// transient lists the tables that have an ON COMMIT action. Some may be gone.
+	transient []catalog.ID
+}
+
+func (t *temporaries) note(snapshot *storage.Snapshot, relation *catalog.Relation) {
+	if schema := snapshot.SchemaByID(relation.Schema); schema != nil && schema.IsTemporary() {
+		t.made = true
+	}
+	if relation.OnCommit != catalog.PreserveRows {
+		t.transient = append(t.transient, relation.ID)
+	}
+}
+
+func (s *Session) temporarySchema() string {
+	return catalog.TemporaryPrefix + strconv.Itoa(int(s.key.ProcessID))
+}
+
+func (v functionView) TemporarySchema() string {
+	if s := v.st.session; s.temporary.made {
+		return s.temporarySchema()
+	}
+	return ""
+}
+
+// applyOnCommit empties or drops the tables that last for a transaction.
+func (s *Session) applyOnCommit() error {
+	if len(s.temporary.transient) == 0 {
+		return nil
+	}
+	data, snapshot := s.txn.data, s.txn.data.Snapshot()
+	var kept []catalog.ID
+	for _, id := range s.temporary.transient {
+		var err error
+		switch table := snapshot.RelationByID(id); {
+		case table == nil:
+			continue
+		case table.OnCommit == catalog.DropTable:
+			err = dropWithDependents(data, table)
+		case snapshot.Table(id).Rows() > 0:
+			err = data.Truncate(id)
+		}
+		if err != nil {
+			return err
+		}
+		kept = append(kept, id)
+	}
+	s.temporary.transient = kept
+	return nil
+}
+
+// dropWithDependents drops a relation with its sequences and the views that read it.
+func dropWithDependents(data *storage.Txn, relation *catalog.Relation) error {
+	if data.Snapshot().RelationByID(relation.ID) == nil {
+		return nil
+	}
+	for _, other := range data.Snapshot().Relations() {
+		if other.PartOf.Relation == relation.ID || other.View.Reads(relation.ID) {
+			if err := dropWithDependents(data, other); err != nil {
+				return err
+			}
+		}
+	}
+	return data.DropRelation(relation.ID)
+}
+
+// dropSchemas drops the schemas that pass a test, with all that is in them.
+func dropSchemas(data *storage.Txn, doomed func(*catalog.Schema) bool) error {
+	snapshot := data.Snapshot()
+	for _, schema := range snapshot.Schemas() {
+		if !doomed(schema) {
+			continue
+		}
+		for _, relation := range snapshot.Relations() {
+			if relation.Schema == schema.ID {
+				if err := data.DropRelation(relation.ID); err != nil {
+					return err
+				}
+			}
+		}
+		if err := data.DropSchema(schema.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) isOwnSchema(schema *catalog.Schema) bool { return schema.Name == s.temporarySchema() }
+
+// sweep drops schemas in a transaction of its own. What it fails to drop goes at the next start.
+func (e *Engine) sweep(database catalog.ID, doomed func(*catalog.Schema) bool) {
+	data := e.store.Begin(database)
+	defer data.Rollback()
+	err := dropSchemas(data, doomed)
+	if err == nil {
+		err = data.Commit(context.Background())
+	}
+	if err != nil {
+		slog.Warn("cannot drop temporary tables", "error", err)
+	}
+}
+
+// sweepTemporary drops the temporary relations that a crash has left.
+func (e *Engine) sweepTemporary() {
+	for _, database := range e.store.Databases() {
+		e.sweep(database.ID, (*catalog.Schema).IsTemporary)
+	}
+}

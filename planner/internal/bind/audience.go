@@ -1,0 +1,157 @@
+package bind
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
+)
+
+// This file binds materialized views. Each version of one is a table of its own, so a refresh is the creation of
+// a table, and is as atomic as any.
+
+func (e *edit) createAudience(stmt *pg.CreateTableAsStmt) *plan.Define {
+	q, definition := e.storedQuery(stmt.Query)
+	if e.usesTemporary() {
+		panic(e.fail(nowhere, pgerrcode.FeatureNotSupported, "materialized views must not use temporary tables or views"))
+	}
+	d := e.createNamed(stmt.Into.Rel, stmt.IfNotExists)
+	if d == nil {
+		return e.finish()
+	}
+	e.refuse(e.isTemporary(&d.table), nowhere, "a temporary materialized view")
+	d.table.Audience = &catalog.Audience{Query: definition, Keep: defaultVersions}
+	d.shapeLike(q, stmt.Into, d.tableOptions(stmt.Into.Options))
+	if stmt.Into.SkipData {
+		return e.finish()
+	}
+	d.addVersion(q)
+	define := e.finish()
+	define.CountTag = "SELECT"
+	return define
+}
+
+// refresh needs no CONCURRENTLY: readers never wait.
+func (e *edit) refresh(stmt *pg.RefreshMatViewStmt) *plan.Define {
+	audience := e.relation(stmt.Relation, nowhere)
+	if audience.Kind() != catalog.KindAudience {
+		panic(e.fail(nowhere, pgerrcode.FeatureNotSupported, `"%s" is not a materialized view`, audience.Name))
+	}
+	if stmt.Concurrent && stmt.SkipData {
+		panic(e.fail(nowhere, pgerrcode.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together"))
+	}
+	d := e.change(audience, plan.Exclusive)
+	if d.table.Audience.Populated = false; !stmt.SkipData {
+		d.addVersion(e.expandView(audience))
+	}
+	define := e.finish()
+	define.Refreshes = audience
+	return define
+}
+
+func versionName(audience string, number int) string { return audience + "@" + strconv.Itoa(number) }
+
+func (d *draft) addVersion(q *query) {
+	audience := d.table.Audience
+	number := audience.Latest().Number + 1
+	d.checkFree(d.table.Schema, versionName(d.table.Name, number))
+	rows := d.create(d.table.Schema, versionName(d.table.Name, number))
+	rows.rows, rows.table.PartOf = q, catalog.Whole{Relation: d.table.ID}
+	rows.table.Columns, rows.table.LastColumn, rows.table.UserKey = d.table.Columns, d.table.LastColumn, d.table.UserKey
+	for _, index := range d.table.Indexes {
+		rows.copyIndex(index)
+	}
+	audience.Populated = true
+	audience.Versions = append(slices.Clip(audience.Versions),
+		catalog.Version{Number: number, Rows: rows.table.ID, Created: d.session.Style.Now})
+	d.dropOldVersions()
+}
+
+// copyIndex has a version enforce an index of its audience.
+func (d *draft) copyIndex(index catalog.Index) {
+	index.ID, index.Name = 0, versionName(index.Name, int(d.table.ID))
+	d.table.Indexes = append(d.table.Indexes, index)
+}
+
+func (d *draft) dropOldVersions() {
+	audience := d.table.Audience
+	for len(audience.Versions) > audience.Keep {
+		d.remove(d.session.Catalog.RelationByID(audience.Versions[0].Rows))
+		audience.Versions = audience.Versions[1:]
+	}
+}
+
+// versions yields a draft for the rows of each version, if the relation is an audience.
+func (d *draft) versions() iter.Seq2[catalog.Version, *draft] {
+	return func(yield func(catalog.Version, *draft) bool) {
+		if d.table.Audience == nil {
+			return
+		}
+		for _, version := range d.table.Audience.Versions {
+			if !yield(version, d.versionDraft(version)) {
+				return
+			}
+		}
+	}
+}
+
+func (d *draft) versionDraft(version catalog.Version) *draft {
+	return d.change(d.session.Catalog.RelationByID(version.Rows), plan.AccessExclusive)
+}
+
+func (d *draft) setKeep(option *pg.DefElem) {
+	keep, err := strconv.Atoi(d.optionText(option))
+	if err != nil || keep < 1 || keep > maxVersions {
+		panic(d.fail(nowhere, pgerrcode.InvalidParameterValue, `invalid value for option "keep_versions": %s`, d.optionText(option)).
+			detail(`Valid values are between "1" and "%d".`, maxVersions))
+	}
+	d.table.Audience.Keep = keep
+}
+
+func (d *draft) alterAudience(options []*pg.Node) {
+	d.refuse(d.tableOptions(options) != tableOptions{}, nowhere, "changing the user key of a materialized view")
+	d.dropOldVersions()
+}
+
+// rowsOf returns the table that holds a relation's rows.
+func (b *binder) rowsOf(relation *catalog.Relation) *catalog.Relation {
+	if relation.Audience == nil {
+		return relation
+	}
+	if !relation.Audience.Populated {
+		b.unpopulated = relation
+		return relation
+	}
+	return b.session.Catalog.RelationByID(relation.Audience.Latest().Rows)
+}
+
+// checkPopulated lets a statement name an audience that is out of service only to store the query for later.
+func (b *binder) checkPopulated(statement plan.Statement) {
+	if define, ok := statement.(*plan.Define); b.unpopulated != nil && (!ok || define.Source() != nil) {
+		panic(b.fail(nowhere, pgerrcode.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, b.unpopulated.Name).
+			hint("Use the REFRESH MATERIALIZED VIEW command."))
+	}
+}
+
+// hintVersions says which versions there are, if a name that was not found is that of a version.
+func (b *binder) hintVersions(f failure, name *pg.RangeVar) failure {
+	at := strings.LastIndexByte(name.Relname, '@')
+	if at < 0 {
+		return f
+	}
+	switch relation := b.findRelation(name.Schemaname, name.Relname[:at]); {
+	case relation == nil || relation.Audience == nil:
+		return f
+	case len(relation.Audience.Versions) == 0:
+		return f.hint(`Audience "%s" has no version yet.`, relation.Name)
+	default:
+		audience := relation.Audience
+		return f.hint(`Audience "%s" keeps versions %d to %d.`, relation.Name, audience.Versions[0].Number, audience.Latest().Number)
+	}
+}

@@ -1,0 +1,17 @@
+-- The catalogue of tag columns. The answers follow from the data.
+CREATE TABLE profile (uid int, city text, likes text[], extra json);
+CREATE TABLE lookup (city text);
+INSERT INTO profile VALUES (1, 'Oslo', '{golf,jazz}', '1'), (2, 'Oslo', '{golf}', NULL), (2, 'Lima', NULL, NULL), (3, NULL, NULL, NULL);
+--> INSERT 0 4
+
+-- @pgvenn
+SELECT table_name, name, type, users, null_share, distinct_values, top_values, top_counts FROM pgvenn.tags ORDER BY 2;
+--> table_name name | name name | type text | users int8 | null_share float8 | distinct_values int8 | top_values text[] | top_counts int8[]
+--> profile | city | text | 2 | 0.25 | 2 | {Oslo,Lima} | {2,1}
+--> profile | extra | json | 1 | 0.75 | NULL | NULL | NULL
+--> profile | likes | text[] | 2 | 0.5 | 2 | {golf,jazz} | {2,1}
+
+-- @pgvenn
+SELECT bool_and(bytes > 0), bool_and(changed_at <= clock_timestamp()) FROM pgvenn.tags;
+--> bool_and bool | bool_and bool
+--> t | t

@@ -1,0 +1,78 @@
+-- What is not supported is refused by name, never accepted and ignored.
+CREATE TABLE t (uid int PRIMARY KEY);
+
+-- @pgvenn @message
+CREATE TABLE bad (a int REFERENCES t);
+--> ERROR 0A000: FOREIGN KEY is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad (a int UNIQUE DEFERRABLE);
+--> ERROR 0A000: DEFERRABLE is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad (a int, UNIQUE NULLS NOT DISTINCT (a));
+--> ERROR 0A000: NULLS NOT DISTINCT is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad (a int, b int GENERATED ALWAYS AS (a + 1) STORED);
+--> ERROR 0A000: a generated column is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad (a int) PARTITION BY HASH (a);
+--> ERROR 0A000: a partitioned table is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad () INHERITS (t);
+--> ERROR 0A000: INHERITS is not supported
+
+-- @pgvenn @message
+CREATE TABLE bad (a text COLLATE "en_US");
+--> ERROR 0A000: collation "en_US" is not supported
+
+-- @pgvenn @message
+CREATE UNIQUE INDEX ON t (uid) WHERE uid > 0;
+--> ERROR 0A000: a partial index is not supported
+
+-- @pgvenn @message
+CREATE UNIQUE INDEX ON t (abs(uid));
+--> ERROR 0A000: an index on an expression is not supported
+
+-- @pgvenn @message
+CREATE VIEW bad AS SELECT * FROM t WITH CHECK OPTION;
+--> ERROR 0A000: WITH CHECK OPTION is not supported
+
+-- @pgvenn @message
+CREATE RECURSIVE VIEW bad (n) AS SELECT 1;
+--> ERROR 0A000: CREATE RECURSIVE VIEW is not supported
+
+-- @pgvenn @message
+CREATE DOMAIN bad int;
+--> ERROR 0A000: CREATE DOMAIN is not supported
+
+-- @pgvenn @message
+CREATE TYPE bad AS ENUM ('a');
+--> ERROR 0A000: CREATE TYPE is not supported
+
+-- @pgvenn @message
+CREATE TRIGGER bad AFTER INSERT ON t EXECUTE FUNCTION f();
+--> ERROR 0A000: CREATE TRIGGER is not supported
+
+-- @pgvenn @message
+ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+--> ERROR 0A000: ALTER TABLE ... ENABLE ROW SECURITY is not supported
+
+-- @pgvenn @message
+CREATE DATABASE bad LOCALE 'de_DE';
+--> ERROR 0A000: CREATE DATABASE with LOCALE de_DE is not supported
+
+-- @pgvenn @message
+COPY t FROM 'tags.csv';
+--> ERROR 0A000: COPY with a file or program on the server is not supported
+
+-- @pgvenn @message
+PREPARE TRANSACTION 'x';
+--> ERROR 0A000: two-phase commit is not supported
+
+-- @pgvenn @message
+LISTEN news;
+--> ERROR 0A000: LISTEN is not supported
