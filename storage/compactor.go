@@ -16,11 +16,11 @@ const (
 	// has fallen behind.
 	maxLooseParts = 12
 	// smallWeight is the weight of the parts that the background keeps folded into one.
-	smallWeight = 64 << 10
-	// A group that is being written to is rewritten once one row in untidyShare is deleted or outside its
-	// largest segment. Any other is once its table has had no writes for quietTime.
-	untidyShare = 4096
-	quietTime   = 5 * time.Second
+	smallWeight = 4 << 10
+	// A group is rewritten once its debt is one row in untidyShare, or in strainedShare if a query could not
+	// have it patched, or once its table has had no writes for quietTime.
+	untidyShare, strainedShare = 16, 4096
+	quietTime                  = 5 * time.Second
 	// mergeRoundWeight is about how much one round of compaction rewrites.
 	mergeRoundWeight = 32 << 20
 )
@@ -78,7 +78,8 @@ func (s *Store) foldWritten(ctx context.Context) (err error) {
 	return err
 }
 
-// untidyGroup is a group that is worth rewriting. Its debt is the rows that keep queries off the fused path.
+// untidyGroup is a group that is worth rewriting. Its debt is the rows that are deleted or outside the largest
+// segment.
 type untidyGroup struct {
 	key          tableKey
 	group        GroupID
@@ -110,14 +111,17 @@ func (s *Store) dueGroups() (due []untidyGroup) {
 	for key, groups := range untidy {
 		table := latest.table(key)
 		for group := range groups {
-			g, rows := untidyGroup{key: key, group: group}, 0
+			g, rows, share := untidyGroup{key: key, group: group}, 0, untidyShare
 			for _, parts := range fullBins(table.Parts(group), s.options.maxRows(group), false) {
 				g.debt += rowsIn(parts) - parts[0].Rows()
 				g.weight, rows = g.weight+weightOf(parts), rows+rowsIn(parts)
+				if parts[0].Segment.Strained.Load() {
+					share = strainedShare
+				}
 			}
 			if g.debt == 0 {
 				delete(groups, group)
-			} else if g.debt*untidyShare >= rows || time.Since(table.Changed()) >= quietTime {
+			} else if g.debt*share >= rows || time.Since(table.Changed()) >= quietTime {
 				due = append(due, g)
 			}
 		}

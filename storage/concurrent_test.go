@@ -175,7 +175,6 @@ func TestDeletionsDuringAMergeStayDeleted(t *testing.T) {
 						delete(left, row)
 					}
 				}
-				check(reader.Refresh())
 				check(update(t, s, func(txn *Txn) error {
 					must(txn.LockRows(t.Context(), table, ids, ForUpdate, NoWait))
 					return txn.Delete(table, ids)
@@ -187,7 +186,14 @@ func TestDeletionsDuringAMergeStayDeleted(t *testing.T) {
 			deleteSome(2)
 			check(s.submit(&request{merges: true, apply: func(e *edit) error { return e.applyMergers(reader.database, table, []merger{m}) }}))
 			wantEqual(t, "parts", len(latestRows(s, table).Parts(0)), 1)
-			wantRows(t, openOn(t, objects, Options{}), "t", slices.Collect(maps.Keys(left))...)
+
+			s = openOn(t, objects, Options{})
+			wantRows(t, s, "t", slices.Collect(maps.Keys(left))...)
+			reader = begin(s)
+			table = find(reader, "t")
+			left = idsIn(reader, table)
+			deleteSome(2)
+			wantRows(t, s, "t", slices.Collect(maps.Keys(left))...)
 			wantSound(t, objects)
 		})
 	}

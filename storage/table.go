@@ -2,7 +2,6 @@ package storage
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -18,7 +17,8 @@ type Table struct {
 	// groupList is the keys of groups.
 	groupList []GroupID
 	rows      int64
-	distinct  map[catalog.ColumnID]distinctCounts
+	// distinct is indexed by column id.
+	distinct []distinctCounts
 	// changed is the time of the last commit that wrote rows. No two have the same.
 	changed int64
 	// own is set where a transaction's writes lie over the groups.
@@ -61,6 +61,21 @@ func (t *Table) Parts(group GroupID) []Part {
 	return parts
 }
 
+// Patched is Parts for a reader of some columns. Where it can, it gives a group that has been written to as one
+// Direct segment with no deletions, which has only those columns.
+func (t *Table) Patched(group GroupID, columns []catalog.ColumnID) ([]Part, error) {
+	parts := t.Parts(group)
+	if len(parts) == 0 || len(parts) == 1 && parts[0].Deleted == nil || group == NoGroup || slices.Contains(columns, RowIDColumn) {
+		return parts, nil
+	}
+	patched, err := segment.Patched(parts, columns)
+	if patched == nil {
+		parts[0].Segment.Strained.Store(true)
+		return parts, err
+	}
+	return []Part{{Segment: patched}}, nil
+}
+
 // Rows returns the number of live rows, in constant time.
 func (t *Table) Rows() int64 { return t.rows }
 
@@ -76,6 +91,9 @@ func (t *Table) Changed() time.Time {
 func (t *Table) Distinct(column catalog.ColumnID) int64 {
 	// Values that repeat a lot within segments are taken to recur across them.
 	const manyRepeats = 4
+	if uint(column) >= uint(len(t.distinct)) {
+		return 0
+	}
 	counts := t.distinct[column]
 	if counts.sum*manyRepeats <= t.rows {
 		return counts.greatest
@@ -115,8 +133,7 @@ func (t *Table) withParts(group GroupID, parts []Part) *Table {
 		next.groups = t.groups.with(group, largestFirst(parts))
 		next.listGroup(group)
 	}
-	next.distinct = map[catalog.ColumnID]distinctCounts{}
-	maps.Copy(next.distinct, t.distinct)
+	next.distinct = slices.Clone(t.distinct)
 	next.count(old, parts, -1)
 	next.count(parts, old, +1)
 	return next
@@ -130,12 +147,15 @@ func (t *Table) count(parts, others []Part, sign int64) {
 			continue
 		}
 		for _, column := range part.Segment.Columns() {
-			counts, distinct := t.distinct[column.ID()], int64(column.Distinct())
+			if column.ID() < 0 {
+				continue
+			}
+			t.distinct = append(t.distinct, make([]distinctCounts, max(0, int(column.ID())+1-len(t.distinct)))...)
+			counts, distinct := &t.distinct[column.ID()], int64(column.Distinct())
 			counts.sum += sign * distinct
 			if counts.greatest = max(counts.greatest, distinct); column.Encoding() == UserKey {
 				counts.greatest = counts.sum // No user is in two groups.
 			}
-			t.distinct[column.ID()] = counts
 		}
 	}
 }

@@ -82,10 +82,12 @@ func (c uniqueCheck) byUser(fresh, old *Table) error {
 			suspects, err = repeatedUsers(parts)
 		} else {
 			suspects, err = sharedUsers(parts, old.Parts(group))
-			parts = slices.Concat(old.Parts(group), parts)
 		}
 		if err != nil {
 			return err
+		}
+		if old != nil && suspects != nil {
+			parts = slices.Concat(old.Parts(group), parts)
 		}
 		for users := range slices.Chunk(sortedSet(suspects), checkedUsers) {
 			if err := c.compare(parts, positionsOfUsers(users)); err != nil {

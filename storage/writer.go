@@ -80,6 +80,13 @@ func (w segmentWriter) merge(group GroupID, parts []Part) (m merger, err error) 
 
 // eachGroup makes a table of the parts that build returns for each group, on several cores.
 func (w segmentWriter) eachGroup(groups []GroupID, build func(GroupID) ([]Part, error)) (*Table, error) {
+	if len(groups) == 1 {
+		parts, err := build(groups[0])
+		if err != nil {
+			return nil, err
+		}
+		return emptyTable.withParts(groups[0], parts), nil
+	}
 	parts := make([][]Part, len(groups))
 	builders, ctx := errgroup.WithContext(w.ctx)
 	builders.SetLimit(min(runtime.GOMAXPROCS(0), maxBuilders))

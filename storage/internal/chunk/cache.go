@@ -14,6 +14,8 @@ import (
 const (
 	// bytesPerCounter sizes ristretto's frequency sketch: ten counters for a chunk of 10 KiB.
 	bytesPerCounter = 1 << 10
+	// maxSmallBytes is the size up to which a value of a blob in memory stays as long as the blob does.
+	maxSmallBytes = 2 << 10
 	// usesPerReport thins out the uses that ristretto hears of. Each report costs several cache misses,
 	// and a sample ranks the chunks as well.
 	usesPerReport = 8
@@ -44,17 +46,23 @@ func (c *Cache) Close() { c.chunks.Close() }
 type Decoder[T any] func(data []byte) (value *T, bytes int, err error)
 
 // Chunk is the handle of a chunk that decodes to a T. It must not be copied once it is in use.
-//
-// A handle finds its value through a weak pointer, and ristretto only decides what stays alive. So a value
-// is found while ristretto's Set is still on its way, or was dropped, or while any query still holds it.
 type Chunk[T any] struct {
 	Place
-	loaded  atomic.Pointer[loaded[T]]
+	value   Derived[T]
 	loading sync.Mutex
 }
 
+// Derived is the handle of a value that can be made again from a blob.
+//
+// A handle finds its value through a weak pointer, and ristretto only decides what stays alive. So a value
+// is found while ristretto's Set is still on its way, or was dropped, or while any query still holds it.
+type Derived[T any] struct{ loaded atomic.Pointer[loaded[T]] }
+
 type loaded[T any] struct {
+	// small holds a value that costs less to keep than to track.
+	small *T
 	value weak.Pointer[T]
+	cache *Cache
 	// key is 0 for a chunk of a blob in memory. Those are small and short-lived, and skip ristretto.
 	key   uint64
 	bytes int64
@@ -73,12 +81,12 @@ func ReadChunks[T any](r *Reader) []Chunk[T] {
 
 // Get returns the chunk's value, loading it once if many miss it together.
 func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
-	if value := c.find(); value != nil {
+	if value := c.value.Last(); value != nil {
 		return value, nil
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	if value := c.find(); value != nil {
+	if value := c.value.Last(); value != nil {
 		return value, nil
 	}
 	data, err := c.Read()
@@ -89,35 +97,44 @@ func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
 	if err != nil {
 		return nil, c.blob.damaged(c.offset, err.Error())
 	}
-	c.keep(value, bytes)
+	c.value.Keep(c.blob, value, bytes)
 	return value, nil
 }
 
-func (c *Chunk[T]) find() *T {
-	last := c.loaded.Load()
+// Last returns the value that was kept last, if it is still in memory.
+func (d *Derived[T]) Last() *T {
+	last := d.loaded.Load()
 	if last == nil {
 		return nil
+	}
+	if last.small != nil {
+		return last.small
 	}
 	value := last.value.Value()
 	if value != nil && last.key != 0 && last.uses.Add(1)%usesPerReport == 1 {
 		// The look-up counts a use. A value that ristretto lost or refused gets another chance.
-		if _, held := c.blob.cache.chunks.Get(last.key); !held {
-			c.blob.cache.chunks.Set(last.key, value, last.bytes)
+		if _, held := last.cache.chunks.Get(last.key); !held {
+			last.cache.chunks.Set(last.key, value, last.bytes)
 		}
 	}
 	return value
 }
 
-func (c *Chunk[T]) keep(value *T, bytes int) {
-	next := &loaded[T]{value: weak.Make(value), bytes: int64(bytes)}
-	if last := c.loaded.Load(); last != nil {
+// Keep replaces the value, which leaves the cache when a blob does.
+func (d *Derived[T]) Keep(blob *Blob, value *T, bytes int) {
+	if blob.File() == "" && bytes <= maxSmallBytes {
+		d.loaded.Store(&loaded[T]{small: value})
+		return
+	}
+	next := &loaded[T]{value: weak.Make(value), cache: blob.cache, bytes: int64(bytes)}
+	if last := d.loaded.Load(); last != nil {
 		next.key = last.key
 	}
-	if c.blob.File() != "" {
+	if blob.File() != "" {
 		if next.key == 0 {
-			next.key = c.blob.newKey()
+			next.key = blob.newKey()
 		}
-		c.blob.cache.chunks.Set(next.key, value, next.bytes)
+		blob.cache.chunks.Set(next.key, value, next.bytes)
 	}
-	c.loaded.Store(next)
+	d.loaded.Store(next)
 }

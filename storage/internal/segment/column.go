@@ -46,6 +46,10 @@ type Column struct {
 	slices                chunk.Chunk[Slices]
 	// bounds is the slices less their blocks.
 	bounds Slices
+
+	// held is set in a patched column, and patched is the last one that was made from this.
+	held    *heldColumn
+	patched chunk.Derived[patch[Column]]
 }
 
 func readColumn(r *chunk.Reader, s *Segment) *Column {
@@ -105,6 +109,9 @@ func (c *Column) NotNull() (*Bitmap, error) {
 	if !c.hasNulls {
 		return c.segment.Present()
 	}
+	if c.held != nil {
+		return c.held.notNull, nil
+	}
 	if c.absent {
 		return &Bitmap{}, nil
 	}
@@ -113,6 +120,9 @@ func (c *Column) NotNull() (*Bitmap, error) {
 
 // Values returns the sorted distinct values, without NULL. Values that are equal but print differently are apart.
 func (c *Column) Values() (*sqltype.Vector, error) {
+	if c.held != nil {
+		return c.held.values, nil
+	}
 	if c.absent {
 		return sqltype.NewVector(c.typ, 0), nil
 	}
@@ -123,7 +133,12 @@ func (c *Column) Values() (*sqltype.Vector, error) {
 }
 
 // Bitmap returns the positions that hold value i.
-func (c *Column) Bitmap(i int) (*Bitmap, error) { return c.bitmaps[i].Get(DecodeBitmap) }
+func (c *Column) Bitmap(i int) (*Bitmap, error) {
+	if c.held != nil {
+		return c.held.bitmaps[i], nil
+	}
+	return c.bitmaps[i].Get(DecodeBitmap)
+}
 
 // NullElements returns the positions of an Elements column whose array holds a NULL.
 func (c *Column) NullElements() (*Bitmap, error) { return c.nullElements.Get(DecodeBitmap) }
@@ -138,7 +153,17 @@ func (c *Column) Users(i int) (*Bitmap, error) {
 }
 
 // Codes returns the codes.
-func (c *Column) Codes() (*CodeColumn, error) { return c.codes.Get(c.decodeCodes) }
+func (c *Column) Codes() (*CodeColumn, error) {
+	if c.held != nil {
+		return c.held.codes, nil
+	}
+	return c.codes.Get(c.decodeCodes)
+}
 
 // Slices returns the bit slices.
-func (c *Column) Slices() (*Slices, error) { return c.slices.Get(c.decodeSlices) }
+func (c *Column) Slices() (*Slices, error) {
+	if c.held != nil {
+		return c.held.slices, nil
+	}
+	return c.slices.Get(c.decodeSlices)
+}

@@ -71,14 +71,14 @@ func (c *Column) gatherFromBitmaps(positions []uint32, codes []int32) error {
 	var readers [maxBitmapValues]wordReader
 	for len(positions) > 0 {
 		n := leading(positions, kernel.BlockShift)
-		for code := range c.bitmaps {
+		for code := range c.distinct {
 			bitmap, err := c.Bitmap(code)
 			if err != nil {
 				return err
 			}
 			readers[code] = wordReader(bitmap.Block(int(positions[0] >> kernel.BlockShift)))
 		}
-		gatherFromBlock(readers[:len(c.bitmaps)], positions[:n], codes)
+		gatherFromBlock(readers[:c.distinct], positions[:n], codes)
 		positions, codes = positions[n:], codes[n:]
 	}
 	return nil

@@ -3,6 +3,7 @@ package segment
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/sqltype"
@@ -56,6 +57,12 @@ type stored struct {
 	offsets          chunk.Chunk[[]uint32]
 	pairs            []*pairIndex
 	keys             []keyIndex
+
+	// held is the positions of a patched segment, and patched is the last one that was made from this.
+	held    *Bitmap
+	patched chunk.Derived[patch[Segment]]
+	// Strained is set once a query has had to read the segment's group part by part.
+	Strained atomic.Bool
 }
 
 // extent is the words of a block from the first to the last that holds a row. Codes and slices are stored
@@ -107,6 +114,9 @@ func (s *Segment) Present() (*Bitmap, error) {
 	if s.layout == Direct && s.rows == WholeGroup.count {
 		return WholeGroup, nil
 	}
+	if s.held != nil {
+		return s.held, nil
+	}
 	return s.present.Get(DecodeBitmap)
 }
 
@@ -136,7 +146,7 @@ func (s *Segment) Offsets() ([]uint32, error) {
 
 // OffsetsAt returns the users' offsets for some positions of a Direct or Sorted segment.
 func (s *Segment) OffsetsAt(positions []uint32) ([]uint32, error) {
-	if s.layout == Direct {
+	if s.layout == Direct || len(positions) == 0 {
 		return positions, nil
 	}
 	all, err := s.Offsets()

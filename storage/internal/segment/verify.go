@@ -72,7 +72,7 @@ func (c *Column) verify(column catalog.Column, live []uint32) error {
 		return err
 	}
 	left := notNull.Count()
-	for i := range c.bitmaps {
+	for i := range c.distinct {
 		bitmap, err := c.Bitmap(i)
 		if err != nil {
 			return err

@@ -141,7 +141,9 @@ func (a *aggregator) handOver(total *totals) error {
 }
 
 func (a *aggregator) addGroup(group storage.GroupID) error {
-	a.enter(group)
+	if err := a.enter(group); err != nil {
+		return err
+	}
 	users, err := a.sieve(a.node.Rows.Users)
 	if err != nil || users == sieve.Nothing {
 		return err

@@ -80,7 +80,9 @@ type fetchReader struct {
 }
 
 func (r *fetchReader) Seek(part int) (err error) {
-	r.w.enter(r.groups[r.nth(part, len(r.groups))])
+	if err := r.w.enter(r.groups[r.nth(part, len(r.groups))]); err != nil {
+		return err
+	}
 	r.blocks = 0
 	r.users, err = r.w.sieve(r.rows.Users)
 	return err

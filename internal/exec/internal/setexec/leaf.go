@@ -41,7 +41,7 @@ func (w *worker) leaf(set *plan.SetLeaf) leaf {
 	var l leaf
 	switch source := set.Source.(type) {
 	case *plan.TableSource:
-		l = &tableLeaf{w: w, scan: source.Scan, table: w.sources[source].table, filter: segfilter.New(source.Scan, set.Filter, w.rt)}
+		l = &tableLeaf{w: w, scan: source.Scan, source: w.sources[source], filter: segfilter.New(source.Scan, set.Filter, w.rt)}
 	case *plan.QuerySource:
 		l = w.newComputedLeaf(set, &queryReader{w: w, rows: w.sources[source].rows})
 	case *plan.GroupedSource:
@@ -56,7 +56,7 @@ func (w *worker) isUnique(source plan.Source) bool {
 	facts := w.sources[source]
 	switch {
 	case facts.table != nil:
-		parts := facts.table.Parts(w.group)
+		parts := w.parts[facts]
 		return len(parts) == 0 || len(parts) == 1 && parts[0].Segment.Unique()
 	case facts.rows != nil:
 		return !facts.rows.byGroup[w.group].repeats
@@ -66,10 +66,8 @@ func (w *worker) isUnique(source plan.Source) bool {
 
 // base returns the segment of a source that kernels can read in step with the users, or nil.
 func (w *worker) base(source plan.Source) *storage.Segment {
-	if table := w.sources[source].table; table != nil {
-		if parts := table.Parts(w.group); len(parts) > 0 && parts[0].Segment.Layout() == storage.Direct {
-			return parts[0].Segment
-		}
+	if parts := w.parts[w.sources[source]]; len(parts) > 0 && parts[0].Segment.Layout() == storage.Direct {
+		return parts[0].Segment
 	}
 	return nil
 }
@@ -80,11 +78,11 @@ func (w *worker) irregular(source plan.Source, read bool) (sieve.Sieve, error) {
 	if !read && w.isUnique(source) {
 		return sieve.Nothing, nil
 	}
-	table := w.sources[source].table
-	if table == nil {
+	facts := w.sources[source]
+	if facts.table == nil {
 		return sieve.Everything, nil
 	}
-	parts := table.Parts(w.group)
+	parts := w.parts[facts]
 	if w.base(source) != nil || !read && parts[0].Segment.Unique() {
 		parts = parts[1:]
 	}

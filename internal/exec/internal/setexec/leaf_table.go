@@ -3,9 +3,7 @@ package setexec
 import (
 	"pgvenn/internal/exec/internal/segfilter"
 	"pgvenn/internal/exec/internal/sieve"
-	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
-	"pgvenn/storage"
 	"pgvenn/storage/catalog"
 )
 
@@ -14,12 +12,12 @@ import (
 type tableLeaf struct {
 	w      *worker
 	scan   *plan.Scan
-	table  *storage.Table
+	source *sourceFacts
 	filter *segfilter.Filter
 }
 
 func (l *tableLeaf) users() (sieve.Sieve, error) {
-	parts := l.table.Parts(l.w.group)
+	parts := l.w.parts[l.source]
 	if len(parts) == 1 {
 		return l.filter.Users(parts[0])
 	}
@@ -38,7 +36,7 @@ func (l *tableLeaf) reader(columns []int) (rowReader, error) {
 	for _, i := range columns {
 		r.columns = append(r.columns, l.scan.Stored[i])
 	}
-	for _, part := range l.table.Parts(l.w.group) {
+	for _, part := range l.w.parts[l.source] {
 		rows, err := l.filter.Rows(part)
 		if err != nil {
 			return nil, err
@@ -87,19 +85,26 @@ func (r *tableReader) read(m *sieve.Mask) (userRows, error) {
 	return all, nil
 }
 
-// orderOf returns the rows in order of their users, by a counting sort.
+// orderOf returns the rows in order of their users, by a counting sort on each byte.
 func orderOf(users []uint16) []int32 {
-	starts := make([]int32, kernel.BlockBits+1)
-	for _, user := range users {
-		starts[int(user)+1]++
+	order, spare := make([]int32, len(users)), make([]int32, len(users))
+	for row := range order {
+		order[row] = int32(row)
 	}
-	for user := range kernel.BlockBits {
-		starts[user+1] += starts[user]
-	}
-	order := make([]int32, len(users))
-	for row, user := range users {
-		order[starts[user]] = int32(row)
-		starts[user]++
+	for _, shift := range []int{0, 8} {
+		var starts [1<<8 + 1]int32
+		for _, user := range users {
+			starts[int(uint8(user>>shift))+1]++
+		}
+		for digit := range 1 << 8 {
+			starts[digit+1] += starts[digit]
+		}
+		for _, row := range order {
+			start := &starts[uint8(users[row]>>shift)]
+			spare[*start] = row
+			*start++
+		}
+		order, spare = spare, order
 	}
 	return order
 }

@@ -13,6 +13,8 @@ type worker struct {
 	*run
 	scratch *sieve.Scratch
 	group   storage.GroupID
+	// parts holds the segments that each table has in the group.
+	parts map[*sourceFacts][]storage.Part
 	// sieves holds the sets that have been readied for this group. The maps after it last for all groups.
 	sieves     map[plan.UserSet]sieve.Sieve
 	leaves     map[*plan.SetLeaf]leaf
@@ -24,7 +26,7 @@ type worker struct {
 func (r *run) newWorker() *worker {
 	r.workers.Add(1)
 	return &worker{
-		run: r, scratch: sieve.NewScratch(),
+		run: r, scratch: sieve.NewScratch(), parts: map[*sourceFacts][]storage.Part{},
 		sieves: map[plan.UserSet]sieve.Sieve{}, leaves: map[*plan.SetLeaf]leaf{},
 		conditions: map[*plan.SetWhere]*idCondition{}, matches: map[*plan.SetMatch]*product{},
 		groupings: map[*plan.GroupedSource]*grouping{},
@@ -40,9 +42,15 @@ func (w *worker) close() {
 }
 
 // enter moves to a group.
-func (w *worker) enter(group storage.GroupID) {
+func (w *worker) enter(group storage.GroupID) (err error) {
 	w.group = group
 	clear(w.sieves)
+	for source, facts := range w.sources {
+		if table, ok := source.(*plan.TableSource); ok && err == nil {
+			w.parts[facts], err = facts.table.Patched(group, table.Scan.Stored)
+		}
+	}
+	return err
 }
 
 // mask frees all temporaries and returns the users of a block that are in a set.
