@@ -31,7 +31,8 @@ bench:
 	go run ./sqltests/bench/audience $(ARGS)
 
 bench-reporting: postgres
-	go run ./sqltests/bench/reporting $(ARGS)
+	@command -v duckdb >/dev/null || test -x $(TOOLS)/duckdb/bin/duckdb || .ci/install duckdb duckdb-cli
+	PATH="$$PATH:$(TOOLS)/duckdb/bin" go run ./sqltests/bench/reporting $(ARGS)
 
 # The tests say so themselves if PostgreSQL could not be had: they skip, or fail with CI=true.
 postgres:

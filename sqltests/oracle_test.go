@@ -49,8 +49,8 @@ func TestOracle(t *testing.T) {
 		t.Logf("skipped %d: %s", n, reason)
 		skipped += n
 	}
-	t.Logf("compared %d queries: %d wrong, %.1f%% with a set plan, %.1f%% with more than zeros and NULLs in the answer",
-		summary.Compared, summary.Wrong, percent(summary.SetPlans), percent(summary.Telling))
+	t.Logf("compared %d queries between %d changes: %d wrong, %.1f%% with a set plan, %.1f%% with more than zeros and NULLs in the answer",
+		summary.Compared, summary.Changes, summary.Wrong, percent(summary.SetPlans), percent(summary.Telling))
 	if summary.Compared >= minJudgedQueries && (percent(summary.SetPlans) < minSetPlanPercent ||
 		percent(summary.Telling) < minTellingPercent || percent(skipped) > maxSkippedPercent) {
 		t.Errorf("want at least %d%% with a set plan and %d%% with such an answer, and at most %d%% skipped",
@@ -59,7 +59,7 @@ func TestOracle(t *testing.T) {
 }
 
 func showFailure(t *testing.T, failure oracle.Failure, fileName string) {
-	script := fmt.Sprintf("-- seed %d: %s\n%s", failure.Seed, failure.Symptom, failure.Script)
+	script := fmt.Sprintf("-- seed %d, after %d queries: %s\n%s", failure.Seed, failure.After, failure.Symptom, failure.Script)
 	if *failureDir != "" {
 		if err := os.WriteFile(filepath.Join(*failureDir, fileName), []byte(script), 0o644); err != nil {
 			t.Error(err)

@@ -122,3 +122,14 @@ func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
 	}
 	return compress16VBMI2(out, first, mask, flip)
 }
+
+func addWhere(values []uint32, words []uint64, amount uint32) {
+	switch active {
+	case vbmi2, avx512:
+		addWhereAVX512(&values[0], words, uint64(amount))
+	case avx2:
+		addWhereAVX2(&values[0], words, uint64(amount))
+	default:
+		addWherePortable(values, words, amount)
+	}
+}

@@ -25,3 +25,7 @@ func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) { codesInPorta
 func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
 	return compressPortable(dst, codes, mask, flip)
 }
+
+func addWhere(values []uint32, words []uint64, amount uint32) {
+	addWherePortable(values, words, amount)
+}

@@ -237,3 +237,22 @@ func TestChooseLevel(t *testing.T) {
 		t.Error("an unknown level was accepted")
 	}
 }
+
+func TestAddWhere(t *testing.T) {
+	atEveryLevel(t, func(t *testing.T, r *rand.Rand) {
+		set, words, amount := Operand{Words: randomBlock(r)}, r.IntN(40), r.Uint32()
+		values := make([]uint32, 64*words+1)
+		for i := range values {
+			values[i] = r.Uint32()
+		}
+		want := slices.Clone(values)
+		for i := range 64 * words {
+			if set.Has(uint16(i)) {
+				want[i] += amount
+			}
+		}
+		if AddWhere(values, set.Words[:words], amount); !slices.Equal(values, want) {
+			t.Errorf("wrong sums for %d words", words)
+		}
+	})
+}

@@ -93,3 +93,9 @@ func codesIn8AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)
 
 //go:noescape
 func codesIn16AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)
+
+//go:noescape
+func addWhereAVX2(values *uint32, words []uint64, amount uint64)
+
+//go:noescape
+func addWhereAVX512(values *uint32, words []uint64, amount uint64)

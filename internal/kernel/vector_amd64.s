@@ -249,6 +249,76 @@ loop:
 	VZEROUPPER
 	RET
 
+// func addWhereAVX2(values *uint32, words []uint64, amount uint64)
+// Requires: AVX, AVX2
+TEXT ·addWhereAVX2(SB), NOSPLIT, $0-40
+	MOVQ         values+0(FP), AX
+	MOVQ         words_base+8(FP), CX
+	MOVQ         words_len+16(FP), DX
+	MOVQ         amount+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x8040201008040201, BX
+	VMOVQ        BX, X1
+	VPMOVZXBD    X1, Y1
+	XORQ         BX, BX
+
+loop:
+	VPBROADCASTB (CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       (AX), Y2, Y2
+	VMOVDQU      Y2, (AX)
+	VPBROADCASTB 1(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       32(AX), Y2, Y2
+	VMOVDQU      Y2, 32(AX)
+	VPBROADCASTB 2(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       64(AX), Y2, Y2
+	VMOVDQU      Y2, 64(AX)
+	VPBROADCASTB 3(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       96(AX), Y2, Y2
+	VMOVDQU      Y2, 96(AX)
+	VPBROADCASTB 4(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       128(AX), Y2, Y2
+	VMOVDQU      Y2, 128(AX)
+	VPBROADCASTB 5(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       160(AX), Y2, Y2
+	VMOVDQU      Y2, 160(AX)
+	VPBROADCASTB 6(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       192(AX), Y2, Y2
+	VMOVDQU      Y2, 192(AX)
+	VPBROADCASTB 7(CX)(BX*8), Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VPAND        Y0, Y2, Y2
+	VPADDD       224(AX), Y2, Y2
+	VMOVDQU      Y2, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000001, BX
+	CMPQ         BX, DX
+	JB           loop
+	VZEROUPPER
+	RET
+
 // func narrow1AVX2(tied *byte, verdict *byte, slices *byte, lines []uint8, lo uint64, hi uint64, stride int) int
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·narrow1AVX2(SB), NOSPLIT, $0-80
@@ -781,6 +851,41 @@ loop:
 	ADDQ       240(SP), CX
 	ADDQ       248(SP), CX
 	ADDQ       CX, 24(AX)
+	VZEROUPPER
+	RET
+
+// func addWhereAVX512(values *uint32, words []uint64, amount uint64)
+// Requires: AVX, AVX512F
+TEXT ·addWhereAVX512(SB), NOSPLIT, $0-40
+	MOVQ         values+0(FP), AX
+	MOVQ         words_base+8(FP), CX
+	MOVQ         words_len+16(FP), DX
+	MOVQ         amount+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Z0
+	XORQ         BX, BX
+
+loop:
+	KMOVW     (CX)(BX*8), K1
+	VMOVDQU64 (AX), Z1
+	VPADDD    Z0, Z1, K1, Z1
+	VMOVDQU64 Z1, (AX)
+	KMOVW     2(CX)(BX*8), K1
+	VMOVDQU64 64(AX), Z1
+	VPADDD    Z0, Z1, K1, Z1
+	VMOVDQU64 Z1, 64(AX)
+	KMOVW     4(CX)(BX*8), K1
+	VMOVDQU64 128(AX), Z1
+	VPADDD    Z0, Z1, K1, Z1
+	VMOVDQU64 Z1, 128(AX)
+	KMOVW     6(CX)(BX*8), K1
+	VMOVDQU64 192(AX), Z1
+	VPADDD    Z0, Z1, K1, Z1
+	VMOVDQU64 Z1, 192(AX)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000001, BX
+	CMPQ      BX, DX
+	JB        loop
 	VZEROUPPER
 	RET
 

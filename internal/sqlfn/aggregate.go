@@ -1,7 +1,6 @@
 package sqlfn
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -130,7 +129,9 @@ func extremeAggregates(name string, sign int, doc string) []*Function {
 	}
 	const numbers = "(x::T)" + fromNumbers
 	const times = "(x::T) FROM (VALUES ('2024-03-01 10:00'), ('2023-01-05 23:30')) t(x)"
-	ints := extreme(sign, anywhere(cmp.Compare[int64]))
+	ints := &AggregateBody{New: func(site Site) Accumulator {
+		return &intExtreme{reducer: reducer[int64]{result: site.Result}, flip: int64(sign) >> 1}
+	}}
 	return slices.Concat(
 		each(integerTypes+" oid", ints, numbers),
 		each("tid", ints, "(x::T) FROM (VALUES ('(1,2)'), ('(0,7)')) t(x)"),
@@ -167,4 +168,36 @@ func extreme[T Element](sign int, comparer func(Site) func(a, b T) int) *Aggrega
 			return value, nil
 		}
 	})
+}
+
+// intExtreme is max of integers, or min if flip is -1, which reverses their order. Its loop makes no call and
+// has no branch on the data, so the cache misses of many groups overlap.
+type intExtreme struct {
+	reducer[int64]
+	flip int64
+}
+
+func (e *intExtreme) Add(groups []int32, args []*sqltype.Vector) error {
+	e.keep(groups, args[0].Ints, args[0].Nulls)
+	return nil
+}
+
+func (e *intExtreme) Merge(groups []int32, other Accumulator) error {
+	from := other.(*intExtreme)
+	e.keep(groups, from.values, from.empty)
+	return nil
+}
+
+func (e *intExtreme) keep(groups []int32, values []int64, nulls []bool) {
+	best, empty, flip := e.values, e.empty, e.flip
+	for i, group := range groups {
+		if nulls == nil || !nulls[i] {
+			value := values[i]
+			better := max(value^flip, best[group]^flip) ^ flip
+			if empty[group] {
+				better = value
+			}
+			best[group], empty[group] = better, false
+		}
+	}
 }

@@ -117,6 +117,23 @@ func (s *decimalSum) add(d sqltype.Decimal) error {
 	return err
 }
 
+// addDecimals is Each(add) with the usual case spelt out.
+func addDecimals(_ Site, sums []decimalSum, groups []int32, args []*sqltype.Vector) error {
+	values, nulls := args[0].Decimals[:len(groups)], args[0].Nulls
+	for i, group := range groups {
+		switch sum, value := &sums[group], &values[i]; {
+		case nulls != nil && nulls[i]:
+		case value.Big == nil && value.Scale == sum.scale:
+			sum.coefs.add(value.Coef)
+		default:
+			if err := sum.add(*value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (s *decimalSum) merge(from *decimalSum) error {
 	if from.coefs.count == 0 {
 		return nil
@@ -139,7 +156,7 @@ func (s *decimalSum) total() (sqltype.Decimal, error) {
 
 func decimalSums(result func(total sqltype.Decimal, count int64) (sqltype.Value, error)) *AggregateBody {
 	return Fold[decimalSum]{
-		Add:   Each((*decimalSum).add),
+		Add:   addDecimals,
 		Merge: func(_ Site, into, from *decimalSum) error { return into.merge(from) },
 		Result: func(_ Site, s *decimalSum) (sqltype.Value, error) {
 			total, err := s.total()

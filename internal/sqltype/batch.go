@@ -1,7 +1,8 @@
 package sqltype
 
 // BatchRows is the size that producers aim for. Consumers accept a batch of any size.
-const BatchRows = 2048
+// A vector of that many strings or numerics is under the 32 KiB past which Go allocates from the shared heap.
+const BatchRows = 1024
 
 // Batch is some rows, column by column. It may have rows but no columns.
 // Like a vector, it never changes once it is handed on.

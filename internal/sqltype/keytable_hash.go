@@ -69,8 +69,10 @@ func (x *hashIndex) guess(store *keyStore, keys []*Vector, hashes []uint64, ids 
 
 func checkGuesses(stored, key *Vector, ids []int32) {
 	if !stored.Type.EqualMeansIdentical() {
+		// Numerics that are held alike need no comparing.
+		plain := stored.Decimals != nil && stored.Nulls == nil && key.Nulls == nil
 		for i, id := range ids {
-			if id >= 0 && !sameKey(stored, int(id), key, i) {
+			if id >= 0 && (!plain || stored.Decimals[id] != key.Decimals[i]) && !sameKey(stored, int(id), key, i) {
 				ids[i] = wrongGuess
 			}
 		}

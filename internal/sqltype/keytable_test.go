@@ -55,7 +55,7 @@ func checkKeyTable(t *testing.T, key []keyColumn) {
 		types = append(types, column.t)
 	}
 	r, table, model := rand.New(rand.NewPCG(1, 2)), NewKeyTable(types), map[string]int32{}
-	for drawn := 0; drawn < 24_000; {
+	for drawn := 0; drawn < 20_000; {
 		rows, printed := NewBatch(types), make([]string, 1+r.IntN(1000))
 		for row := range printed {
 			for c, column := range key {

@@ -22,6 +22,7 @@ func main() {
 		and(set)
 		andCount(set)
 		countFour(set)
+		addWhere(set)
 		narrow(set, 1)
 		narrow(set, 4)
 		for _, codeBytes := range []int{1, 2} {
@@ -56,6 +57,8 @@ type instructionSet interface {
 	bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual)
 	// rangeTester stores a bit for each code in a line: whether code-lo <= span.
 	rangeTester(codeBytes int, lo, span reg.Register) func(codes, dst Mem)
+	// maskedAdder adds an amount to those 32-bit lanes of a vector in memory whose bit is set.
+	maskedAdder(amount reg.Register) func(bits, values Mem)
 }
 
 // compressing is an instruction set that has its own way to pack codes.

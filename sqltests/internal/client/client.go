@@ -32,6 +32,9 @@ func (c *Conn) Close() {
 	_ = c.conn.Close(context.Background()) // The socket is closed even if the goodbye fails.
 }
 
+// InTransaction reports whether a transaction block is open, failed or not.
+func (c *Conn) InTransaction() bool { return c.conn.TxStatus() != 'I' }
+
 // Exec runs statements that must succeed.
 func (c *Conn) Exec(ctx context.Context, sql string) error {
 	if err := c.conn.Exec(ctx, sql).Close(); err != nil {

@@ -1,19 +1,19 @@
-// Package generate makes schemas, data and queries from a seed. It leans on what breaks bitmap engines: NULL
-// values and ids, duplicates, missing users, empty tables, and ids at the edges of blocks, groups and types.
+// Package generate makes schemas, data, writes and queries from a seed. It leans on what breaks bitmap engines:
+// NULL values and ids, duplicates, missing users, empty tables, and ids at the edges of blocks, groups and types.
 // Every query has one right answer, apart from the order of rows where it asks for none.
 package generate
 
 import "math/rand/v2"
 
 // scale is the size of a scenario. Larger ones reach more of the storage encodings, and get fewer queries.
-type scale struct{ users, queries int }
+type scale struct{ users, queries, rounds int }
 
 var (
-	small  = scale{users: 30, queries: 400}
-	medium = scale{users: 700, queries: 200}
-	large  = scale{users: 4000, queries: 80}
+	small  = scale{users: 30, queries: 400, rounds: 5}
+	medium = scale{users: 700, queries: 200, rounds: 4}
+	large  = scale{users: 4000, queries: 80, rounds: 3}
 	// huge gives a many-row table more than one block of positions in a group.
-	huge = scale{users: 40_000, queries: 20}
+	huge = scale{users: 40_000, queries: 20, rounds: 2}
 )
 
 // scaleOf mixes the scales evenly over consecutive seeds, so that a short run has them too.
@@ -29,9 +29,15 @@ func scaleOf(seed uint64) scale {
 	return small
 }
 
-// Scenario is a database and queries on it.
+// Scenario is a database and what is done with it.
 type Scenario struct {
-	Tables  []Table
+	Tables []Table
+	Rounds []Round
+}
+
+// Round is some changes, and then queries. The first round of a scenario changes nothing.
+type Round struct {
+	Changes []Change
 	Queries []*Fragment
 }
 
@@ -39,10 +45,19 @@ type Scenario struct {
 func New(seed uint64) Scenario {
 	g := &generator{dice: dice{rand.New(rand.NewPCG(seed, 0))}, scale: scaleOf(seed)}
 	s := Scenario{Tables: g.schema()}
-	for range g.scale.queries {
-		s.Queries = append(s.Queries, g.statement())
+	// A third of the queries see the tables as they were loaded, where the most are answered from bitmaps alone.
+	s.Rounds = []Round{{Queries: g.statements(g.scale.queries / 3)}}
+	for range g.scale.rounds {
+		s.Rounds = append(s.Rounds, g.round(g.scale.queries*2/3/g.scale.rounds))
 	}
 	return s
+}
+
+func (g *generator) statements(count int) (queries []*Fragment) {
+	for range count {
+		queries = append(queries, g.statement())
+	}
+	return queries
 }
 
 type generator struct {
@@ -54,6 +69,9 @@ type generator struct {
 	sources []source
 	lookups []string
 	names   int
+
+	targets       []target
+	inTransaction bool
 }
 
 type dice struct{ *rand.Rand }

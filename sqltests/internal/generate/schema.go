@@ -90,6 +90,7 @@ func (g *generator) userTable(manyRows bool) Table {
 	if other, ok := map[string]string{"int": "bigint", "bigint": "int", "text": "varchar(20)"}[keyType]; ok && g.percent(15) {
 		keyType = other
 	}
+	g.targets = append(g.targets, target{s, keyType, primary})
 	t := g.fill(s, keyType, primary, g.keys(keyType, manyRows, !primary && g.percent(60)))
 	if s.pairs && g.percent(70) {
 		t.Index = fmt.Sprintf("CREATE INDEX ON %s (%s, %s)", s.name, s.columns[0].name, s.columns[1].name)

@@ -37,30 +37,33 @@ func (r *rig) judge(ctx context.Context, query *generate.Fragment) (verdict, err
 		return verdict{skipped: generalize(want.Err.Message)}, nil
 	}
 	v := verdict{telling: isTelling(want)}
-	for _, side := range []struct {
-		name string
-		conn *client.Conn
-	}{{"on", r.on}, {"off", r.off}} {
-		got, err := ask(ctx, side.conn, query)
+	for _, side := range []string{"on", "off"} {
+		var got client.Result
+		if err = r.setRewrite(ctx, side); err == nil {
+			got, err = ask(ctx, r.pgvenn, query)
+		}
 		if err != nil {
-			return verdict{symptom: "[" + side.name + "] lost the session", detail: fmt.Sprintln(err, r.stopPgvenn())}, nil
+			return r.lost("["+side+"]", err), nil
 		}
 		if fault := compare(query, want, got); fault != "" {
-			v.symptom = strings.TrimSpace(v.symptom + " [" + side.name + "] " + fault)
+			v.symptom = strings.TrimSpace(v.symptom + " [" + side + "] " + fault)
 			v.hasError = v.hasError || got.Err != nil
-			v.detail += "With the rewrite " + side.name + ":\n" + client.Diff(lines(want), lines(got)) + "\n"
+			v.detail += "With the rewrite " + side + ":\n" + client.Diff(lines(want), lines(got)) + "\n"
 		}
 	}
 	return v, nil
 }
 
+func (r *rig) lost(where string, err error) verdict {
+	return verdict{symptom: where + " lost the session", detail: fmt.Sprintln(err, r.stopPgvenn())}
+}
+
 // ask returns a query's answer, less what may rightly differ between servers.
 func ask(ctx context.Context, conn *client.Conn, query *generate.Fragment) (client.Result, error) {
-	results, err := conn.Run(ctx, query.String(), "")
+	result, err := runGuarded(ctx, conn, generate.Statement{SQL: query.String()})
 	if err != nil {
-		return client.Result{}, err
+		return result, err
 	}
-	result := results[0]
 	if query.Has(generate.LooseScale) {
 		trimNumerics(result)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -31,7 +32,9 @@ type Config struct {
 
 // Failure is a wrong answer.
 type Failure struct {
-	Seed    uint64
+	Seed uint64
+	// After is how many queries had been compared when it was found.
+	After   int
 	Symptom string
 	// Script reproduces it, and shows the answers and the plan in comments.
 	Script string
@@ -42,6 +45,8 @@ type Summary struct {
 	// Of the Compared queries, SetPlans had an rb_ node, Telling had more in their answer than zeros and NULLs,
 	// and Wrong failed, distinctly or not.
 	Compared, SetPlans, Telling, Wrong int
+	// Changes counts the writes, transaction commands, compactions and restarts between the queries.
+	Changes int
 	// Skipped counts the queries that PostgreSQL did not answer, by its message.
 	Skipped map[string]int
 }
@@ -95,39 +100,77 @@ func (r *run) nextScenario() (uint64, generate.Scenario, bool) {
 	seed := r.nextSeed
 	scenario := generate.New(seed)
 	r.nextSeed++
-	r.Queries -= len(scenario.Queries)
+	for _, round := range scenario.Rounds {
+		r.Queries -= len(round.Queries)
+	}
 	return seed, scenario, true
 }
 
+// findFailures plays a scenario, until a change goes wrong or pgvenn is lost.
+func (r *run) findFailures(ctx context.Context, rig *rig, scenario generate.Scenario) (failures []*shrinker, err error) {
+	if err := rig.load(ctx, scenario.Tables); err != nil {
+		return nil, err
+	}
+	var history []generate.Change
+	failing := func(query *generate.Fragment, v verdict) *shrinker {
+		return &shrinker{rig: rig, tables: scenario.Tables, changes: slices.Clone(history), query: query, verdict: v, after: r.compared()}
+	}
+	for _, round := range scenario.Rounds {
+		v, tried, err := rig.applyAll(ctx, round.Changes)
+		if history = append(history, round.Changes[:tried]...); err != nil {
+			return nil, err
+		}
+		if r.countChanges(tried); v.symptom != "" {
+			if r.count(v, false) {
+				failures = append(failures, failing(new(generate.Fragment), v))
+			}
+			return failures, nil
+		}
+		for _, query := range round.Queries {
+			v, isSetPlan, err := rig.examine(ctx, query)
+			if err != nil {
+				return nil, err
+			}
+			if r.count(v, isSetPlan) {
+				failures = append(failures, failing(query, v))
+			}
+			if rig.pgvenn == nil {
+				return failures, nil
+			}
+		}
+	}
+	return failures, nil
+}
+
+// examine judges a query, and tells whether it has a set plan.
+func (r *rig) examine(ctx context.Context, query *generate.Fragment) (v verdict, isSetPlan bool, err error) {
+	if v, err = r.judge(ctx, query); err != nil || v.skipped != "" || v.symptom != "" {
+		return v, false, err
+	}
+	plan, err := r.plan(ctx, query)
+	if err != nil {
+		return v, false, fmt.Errorf("EXPLAIN %s: %w", query, err)
+	}
+	return v, client.IsSetPlan(plan), nil
+}
+
+func (r *run) countChanges(n int) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.summary.Changes += n
+}
+
 func (r *run) play(ctx context.Context, rig *rig, seed uint64, scenario generate.Scenario) error {
-	var failures []*shrinker
-	for i, query := range scenario.Queries {
-		if i == 0 || rig.pgvenn == nil {
-			if err := rig.load(ctx, scenario.Tables); err != nil {
-				return err
-			}
-		}
-		v, err := rig.judge(ctx, query)
-		if err != nil {
-			return err
-		}
-		isSetPlan := false
-		if v.skipped == "" && v.symptom == "" {
-			plan, err := rig.on.Plan(ctx, query.String())
-			if isSetPlan = client.IsSetPlan(plan); err != nil && !query.Has(generate.Unguarded) {
-				return fmt.Errorf("EXPLAIN %s: %w", query, err)
-			}
-		}
-		if r.count(v, isSetPlan) {
-			failures = append(failures, &shrinker{rig: rig, tables: scenario.Tables, query: query, verdict: v})
-		}
+	failures, err := r.findFailures(ctx, rig, scenario)
+	if err != nil {
+		return err
 	}
 	for _, failure := range failures {
 		if r.isFull() {
 			break
 		}
 		failure.shrink(ctx)
-		r.report(generalize(failure.query.String()), Failure{seed, failure.verdict.symptom, failure.script(ctx)})
+		r.report(failure.verdict.symptom+generalize(failure.query.String()), Failure{seed, failure.after, failure.verdict.symptom, failure.script(ctx)})
 	}
 	return nil
 }
@@ -156,6 +199,12 @@ func (r *run) count(v verdict, isSetPlan bool) bool {
 	known := v.hasError && r.seen[v.symptom]
 	r.seen[v.symptom] = true
 	return !known
+}
+
+func (r *run) compared() int {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.summary.Compared
 }
 
 func (r *run) isFull() bool {

@@ -15,14 +15,15 @@ import (
 // timeout is a fault.
 const (
 	postgresSetup = "SET statement_timeout = '400ms'"
-	pgvennSetup   = "SET statement_timeout = '30s'; SET pgvenn.bitmap_rewrite = "
+	pgvennSetup   = "SET statement_timeout = '30s'"
 )
 
 // rig is a worker's own database in PostgreSQL, and its own pgvenn, so that a crash has one suspect.
 type rig struct {
-	binary, dataDir   string
-	pgvenn            *server.Server
-	postgres, on, off *client.Conn
+	binary, dataDir string
+	child           *server.Server
+	// pgvenn is one session, with the rewrite on or off, so that both engines see its uncommitted writes.
+	postgres, pgvenn *client.Conn
 }
 
 func newRig(ctx context.Context, config Config, database string) (*rig, error) {
@@ -48,49 +49,49 @@ func recreateDatabase(ctx context.Context, admin *client.Conn, name string) erro
 
 func (r *rig) close() error {
 	r.postgres.Close()
-	return r.stopPgvenn()
+	return r.dropPgvenn()
 }
 
 func (r *rig) stopPgvenn() error {
-	if r.pgvenn == nil {
+	if r.child == nil {
 		return nil
 	}
-	for _, conn := range []*client.Conn{r.on, r.off} {
-		if conn != nil {
-			conn.Close()
-		}
+	if r.pgvenn != nil {
+		r.pgvenn.Close()
 	}
-	err := errors.Join(r.pgvenn.Stop(), os.RemoveAll(r.dataDir))
-	r.pgvenn, r.on, r.off = nil, nil, nil
+	err := r.child.Stop()
+	r.child, r.pgvenn = nil, nil
 	return err
 }
 
-// startPgvenn starts from an empty directory, as a failure's script will.
+func (r *rig) dropPgvenn() error { return errors.Join(r.stopPgvenn(), os.RemoveAll(r.dataDir)) }
+
 func (r *rig) startPgvenn(ctx context.Context) (err error) {
-	if r.dataDir, err = os.MkdirTemp("", "pgvenn-oracle-data-"); err != nil {
+	if r.child, err = server.StartChild(r.binary, r.dataDir); err != nil {
 		return err
 	}
-	if r.pgvenn, err = server.StartChild(r.binary, r.dataDir); err != nil {
+	if r.pgvenn, err = client.Connect(ctx, r.child.URL("postgres")); err != nil {
 		return err
 	}
-	if r.on, err = r.connect(ctx, "on"); err != nil {
-		return err
-	}
-	r.off, err = r.connect(ctx, "off")
-	return err
+	return r.pgvenn.Exec(ctx, pgvennSetup)
 }
 
-func (r *rig) connect(ctx context.Context, rewrite string) (*client.Conn, error) {
-	conn, err := client.Connect(ctx, r.pgvenn.URL("postgres"))
-	if err != nil {
+func (r *rig) setRewrite(ctx context.Context, state string) error {
+	return r.pgvenn.Exec(ctx, "SET pgvenn.bitmap_rewrite = "+state)
+}
+
+// plan returns a query's plan with the rewrite on.
+func (r *rig) plan(ctx context.Context, query *generate.Fragment) ([]string, error) {
+	if err := r.setRewrite(ctx, "on"); err != nil {
 		return nil, err
 	}
-	return conn, conn.Exec(ctx, pgvennSetup+rewrite)
+	return r.pgvenn.Plan(ctx, query.String())
 }
 
-// load gives both servers these tables and no others.
-func (r *rig) load(ctx context.Context, tables []generate.Table) error {
-	if err := r.postgres.Exec(ctx, "RESET statement_timeout; DROP SCHEMA public CASCADE; CREATE SCHEMA public"); err != nil {
+// load gives both servers these tables and no others. pgvenn starts from an empty directory, as a failure's
+// script will.
+func (r *rig) load(ctx context.Context, tables []generate.Table) (err error) {
+	if err := r.postgres.Exec(ctx, "ROLLBACK; RESET statement_timeout; DROP SCHEMA public CASCADE; CREATE SCHEMA public"); err != nil {
 		return err
 	}
 	analyze := ""
@@ -102,13 +103,16 @@ func (r *rig) load(ctx context.Context, tables []generate.Table) error {
 	if err := fill(ctx, r.postgres, tables); err != nil {
 		return fmt.Errorf("PostgreSQL: %w", err)
 	}
-	if err := errors.Join(r.postgres.Exec(ctx, analyze+postgresSetup), r.stopPgvenn()); err != nil {
+	if err := errors.Join(r.postgres.Exec(ctx, analyze+postgresSetup), r.dropPgvenn()); err != nil {
+		return err
+	}
+	if r.dataDir, err = os.MkdirTemp("", "pgvenn-oracle-data-"); err != nil {
 		return err
 	}
 	if err := r.startPgvenn(ctx); err != nil {
 		return err
 	}
-	return fill(ctx, r.on, tables)
+	return fill(ctx, r.pgvenn, tables)
 }
 
 func fill(ctx context.Context, conn *client.Conn, tables []generate.Table) error {

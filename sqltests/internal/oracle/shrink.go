@@ -14,17 +14,21 @@ const shrinkTime = 20 * time.Second
 
 // shrinker makes a failing case smaller while its symptom stays the same.
 type shrinker struct {
-	rig      *rig
-	tables   []generate.Table
+	rig     *rig
+	tables  []generate.Table
+	changes []generate.Change
+	// query is empty if the last change is what fails.
 	query    *generate.Fragment
 	verdict  verdict
+	after    int
 	deadline time.Time
-	// loaded says that the servers hold tables.
+	// loaded says that the servers hold tables, with the changes made.
 	loaded bool
 }
 
 func (s *shrinker) shrink(ctx context.Context) {
 	s.deadline = time.Now().Add(shrinkTime)
+	s.shrinkChanges(ctx)
 	s.shrinkQuery(ctx)
 	s.shrinkSchema(ctx)
 	s.shrinkRows(ctx)
@@ -35,9 +39,45 @@ func (s *shrinker) shrink(ctx context.Context) {
 // ensureLoaded undoes a rejected change to the tables, or a crash.
 func (s *shrinker) ensureLoaded(ctx context.Context) bool {
 	if !s.loaded || s.rig.pgvenn == nil {
-		s.loaded = s.rig.load(ctx, s.tables) == nil
+		_, s.loaded = s.replay(ctx, s.tables, s.changes)
 	}
 	return s.loaded
+}
+
+// replay returns the verdict on the changes, and whether the servers are then ready for the query.
+func (s *shrinker) replay(ctx context.Context, tables []generate.Table, changes []generate.Change) (verdict, bool) {
+	if s.rig.load(ctx, tables) != nil {
+		return verdict{}, false
+	}
+	v, _, err := s.rig.applyAll(ctx, changes)
+	return v, err == nil && v.symptom == ""
+}
+
+// try adopts other tables and changes, if the case still fails with them.
+func (s *shrinker) try(ctx context.Context, tables []generate.Table, changes []generate.Change) bool {
+	if !s.hasTime() {
+		return false
+	}
+	v, ready := s.replay(ctx, tables, changes)
+	failsEarly := v.symptom == s.verdict.symptom
+	if failsEarly {
+		s.verdict = v
+	}
+	if s.loaded = ready && s.query.String() != "" && s.stillFails(ctx); s.loaded || failsEarly {
+		s.tables, s.changes = tables, changes
+	}
+	return s.loaded || failsEarly
+}
+
+// shrinkChanges removes ever shorter runs of changes.
+func (s *shrinker) shrinkChanges(ctx context.Context) {
+	for run := len(s.changes); run > 0; run /= 2 {
+		for from := 0; from < len(s.changes); {
+			if !s.try(ctx, s.tables, slices.Concat(s.changes[:from], s.changes[min(from+run, len(s.changes)):])) {
+				from += run
+			}
+		}
+	}
 }
 
 func (s *shrinker) hasTime() bool { return time.Now().Before(s.deadline) }
@@ -74,19 +114,13 @@ func (s *shrinker) simplify(ctx context.Context, fragment *generate.Fragment) bo
 
 // replaceTable tries the case with table i replaced by another, or by none.
 func (s *shrinker) replaceTable(ctx context.Context, i int, by ...generate.Table) bool {
-	if !s.hasTime() {
-		return false
-	}
-	tables := slices.Concat(s.tables[:i], by, s.tables[i+1:])
-	if s.loaded = s.rig.load(ctx, tables) == nil && s.stillFails(ctx); s.loaded {
-		s.tables = tables
-	}
-	return s.loaded
+	return s.try(ctx, slices.Concat(s.tables[:i], by, s.tables[i+1:]), s.changes)
 }
 
-// isNamed reports whether the query or a view might use a table or column.
+// isNamed reports whether the query, a change or a view might use a table or column.
 func (s *shrinker) isNamed(name string) bool {
-	return strings.Contains(s.query.String(), name) || slices.ContainsFunc(s.tables, func(t generate.Table) bool {
+	inChange := func(c generate.Change) bool { return strings.Contains(c.SQL, name) }
+	return strings.Contains(s.query.String(), name) || slices.ContainsFunc(s.changes, inChange) || slices.ContainsFunc(s.tables, func(t generate.Table) bool {
 		return strings.Contains(t.View, name) || strings.Contains(t.Index, name) && t.Name != name
 	})
 }
@@ -142,10 +176,13 @@ func (s *shrinker) script(ctx context.Context) string {
 			text.WriteString(statement.String() + "\n")
 		}
 	}
-	text.WriteString(s.query.String() + ";\n")
+	for _, change := range s.changes {
+		text.WriteString(change.String() + "\n")
+	}
 	notes := s.verdict.detail
-	if s.ensureLoaded(ctx) {
-		if plan, err := s.rig.on.Plan(ctx, s.query.String()); err == nil {
+	if query := s.query.String(); query != "" {
+		if text.WriteString(query + ";\n"); s.ensureLoaded(ctx) {
+			plan, _ := s.rig.plan(ctx, s.query) // A plan that cannot be had is left out.
 			notes += strings.Join(plan, "\n")
 		}
 	}

@@ -184,9 +184,10 @@ func Numbers(t sqltype.Type, scale int32, words []int64, nulls []bool) *sqltype.
 	for i := range v.Floats {
 		v.Floats[i] = math.Float64frombits(uint64(words[i]))
 	}
-	for i := range v.Decimals {
-		if !v.IsNull(i) {
-			v.Decimals[i] = sqltype.Decimal{Coef: words[i], Scale: scale}
+	decimals := v.Decimals
+	for i := range decimals {
+		if nulls == nil || !nulls[i] {
+			decimals[i].Coef, decimals[i].Scale = words[i], scale
 		}
 	}
 	return v

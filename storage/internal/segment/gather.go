@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"math/bits"
 	"slices"
 
 	"pgvenn/internal/kernel"
@@ -84,34 +83,38 @@ func (c *Column) gatherFromBitmaps(positions []uint32, codes []int32) error {
 	return nil
 }
 
-// gatherFromBlock turns the values' bitmaps into slices of their codes plus one, a word at a time, and those
-// into codes. That has no branch that depends on the data, and a NULL comes out as -1 by itself.
+// gatherFromBlock adds up each position's code plus one from the values' bitmaps, so a NULL comes out as -1.
 func gatherFromBlock(readers []wordReader, positions []uint32, codes []int32) {
-	const side = 8
-	var square [64]uint64
+	var w window
 	for len(positions) > 0 {
-		n, index := leading(positions, wordShift), int(uint16(positions[0])/64)
-		if n == 1 {
-			var next uint64
-			for code := range readers {
-				next += readers[code].word(index) >> (positions[0] % 64) & 1 * uint64(code+1)
+		n := leading(positions, windowShift)
+		if w.cover(positions[:n]) {
+			for code, reader := range readers {
+				w.add(Container(reader), uint32(code+1))
 			}
-			codes[0] = int32(next) - 1
-			positions, codes = positions[1:], codes[1:]
-			continue
-		}
-		clear(square[:side])
-		for code := range readers {
-			word := readers[code].word(index)
-			for set := uint(code + 1); set != 0; set &= set - 1 {
-				square[bits.TrailingZeros(set)%side] |= word
+			for i, position := range positions[:n] {
+				codes[i] = int32(w.at(position)) - 1
 			}
-		}
-		transpose(&square, side)
-		for i, position := range positions[:n] {
-			codes[i] = int32(uint8(square[position%side]>>(position&(64-side)))) - 1
+		} else {
+			pickCodes(readers, positions[:n], codes)
 		}
 		positions, codes = positions[n:], codes[n:]
+	}
+}
+
+func pickCodes(readers []wordReader, positions []uint32, codes []int32) {
+	var words [maxBitmapValues]uint64
+	for i, position := range positions {
+		if i == 0 || position/64 != positions[i-1]/64 {
+			for code := range readers {
+				words[code] = readers[code].word(int(uint16(position) / 64))
+			}
+		}
+		var next uint64
+		for code, word := range words[:len(readers)] {
+			next += word >> (position % 64) & 1 * uint64(code+1)
+		}
+		codes[i] = int32(next) - 1
 	}
 }
 

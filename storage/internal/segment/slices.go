@@ -73,6 +73,29 @@ func (c *Column) decodeSlices(data []byte) (*Slices, int, error) {
 
 // gather sets the values at ascending positions.
 func (s *Slices) gather(positions []uint32, values []int64) {
+	if s.width() > 32 || !kernel.Vectorised() || len(positions) < minTransposed {
+		s.gatherByWord(positions, values)
+		return
+	}
+	var w window
+	for least := s.Min; len(positions) > 0; {
+		n := leading(positions, windowShift)
+		if w.cover(positions[:n]) {
+			slices := s.Blocks[positions[0]>>kernel.BlockShift]
+			for bit := range slices {
+				w.addBlock(&slices[bit], 1<<bit)
+			}
+			for i, position := range positions[:n] {
+				values[i] = least + int64(w.at(position))
+			}
+		} else {
+			s.gatherByWord(positions[:n], values)
+		}
+		positions, values = positions[n:], values[n:]
+	}
+}
+
+func (s *Slices) gatherByWord(positions []uint32, values []int64) {
 	var square [64]uint64
 	for len(positions) > 0 {
 		n := leading(positions, wordShift)

@@ -3,7 +3,7 @@ package pipeline
 import "pgvenn/internal/sqltype"
 
 // PartRows is the size that sources aim for in a part: enough work to be worth a worker.
-const PartRows = 32 * sqltype.BatchRows
+const PartRows = 64 * sqltype.BatchRows
 
 // FromBatch returns a source of rows that are already in memory.
 func FromBatch(rows *sqltype.Batch) Source {

@@ -45,13 +45,7 @@ type topRows struct {
 
 func (t *topRows) add(part int, rows *sqltype.Batch) error {
 	if t.bar != nil {
-		compare := rowsort.Comparer(t.order.keys(rows), t.bar)
-		t.better = t.better[:0]
-		for row := range rows.Rows {
-			if compare(row, 0) < 0 {
-				t.better = append(t.better, int32(row))
-			}
-		}
+		t.better = rowsort.Before(t.order.keys(rows), t.bar, t.better)
 		if len(t.better) == 0 {
 			return nil
 		}

@@ -5,6 +5,7 @@ package rowsort
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
@@ -26,6 +27,38 @@ func Comparer(a, b []Key) func(i, j int) int {
 		return comparers[0]
 	}
 	return func(i, j int) int { return compareInTurn(comparers, i, j) }
+}
+
+// Before returns the rows that sort before the one row of bar, in scratch space.
+func Before(keys, bar []Key, scratch []int32) []int32 {
+	compare, rows := Comparer(keys, bar), keys[0].notPlainlyAfter(bar[0].Values, scratch[:0])
+	return slices.DeleteFunc(rows, func(row int32) bool { return compare(int(row), 0) >= 0 })
+}
+
+// notPlainlyAfter appends all rows but those that a look at a number shows to sort after the one value of bar.
+func (k Key) notPlainlyAfter(bar *sqltype.Vector, rows []int32) []int32 {
+	values, flip := k.Values, -sqltype.BoolInt(k.Descending)
+	switch plain := !bar.IsNull(0); {
+	case plain && values.Ints != nil:
+		limit := bar.Ints[0] ^ flip
+		for row, value := range values.Ints {
+			if value^flip <= limit || values.IsNull(row) {
+				rows = append(rows, int32(row))
+			}
+		}
+	case plain && values.Decimals != nil && bar.Decimals[0].Big == nil:
+		limit, scale := bar.Decimals[0].Coef^flip, bar.Decimals[0].Scale
+		for row, value := range values.Decimals {
+			if value.Coef^flip <= limit || value.Scale != scale || value.Big != nil || values.IsNull(row) {
+				rows = append(rows, int32(row))
+			}
+		}
+	default:
+		for row := range values.Len() {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
 }
 
 func compareInTurn(comparers []func(i, j int) int, i, j int) int {

@@ -1,0 +1,59 @@
+package segment
+
+import (
+	"slices"
+
+	"pgvenn/internal/kernel"
+)
+
+const (
+	// windowShift is the base-2 logarithm of the positions that are decoded together, within the first-level cache.
+	windowShift = 11
+	// minPerWord is how many of a window's positions must be wanted, for each word, to decode them all.
+	minPerWord = 2
+)
+
+// window holds a number for each position in some words of a block, added up from slices or bitmaps.
+type window struct {
+	// The words are [first, end).
+	first, end int
+	sums       [1 << windowShift]uint32
+}
+
+// cover clears the window for positions that lie in one, or reports false if they are too far apart to be worth it.
+func (w *window) cover(positions []uint32) bool {
+	w.first, w.end = int(uint16(positions[0])/64), int(uint16(positions[len(positions)-1])/64)+1
+	if len(positions) < minPerWord*(w.end-w.first) {
+		return false
+	}
+	clear(w.sums[:64*(w.end-w.first)])
+	return true
+}
+
+func (w *window) addBlock(block *kernel.Block, amount uint32) {
+	kernel.AddWhere(w.sums[:], block[w.first:w.end], amount)
+}
+
+func (w *window) add(c Container, amount uint32) {
+	switch {
+	case c.Dense == kernel.None:
+	case c.Dense == kernel.All:
+		for i := range w.sums[:64*(w.end-w.first)] {
+			w.sums[i] += amount
+		}
+	case c.Dense.Words != nil:
+		w.addBlock(c.Dense.Words, amount)
+	default:
+		from, _ := slices.BinarySearch(c.Sparse, uint16(64*w.first))
+		for _, position := range c.Sparse[from:] {
+			if int(position) >= 64*w.end {
+				break
+			}
+			w.sums[int(position)-64*w.first] += amount
+		}
+	}
+}
+
+func (w *window) at(position uint32) uint32 {
+	return w.sums[(position-uint32(64*w.first))%(1<<windowShift)]
+}
