@@ -43,6 +43,9 @@ func (t *Txn) prepare(ctx context.Context, own writes) error {
 			return err
 		}
 	}
+	if err := t.view.db.dictionaries.persistMembers(own.table); err != nil {
+		return err
+	}
 	encoded := func(group GroupID) bool { return group >= FirstEncodedGroup && group != NoGroup }
 	if !slices.ContainsFunc(own.added.Groups(), encoded) {
 		return nil

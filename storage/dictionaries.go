@@ -57,5 +57,6 @@ func (d *dictionaries) openPart(table *catalog.Relation, group GroupID, blob *ch
 		ids = func(t sqltype.Type, offsets []uint32) (*sqltype.Vector, error) { return users.IDs(t, group, offsets) }
 	}
 	opened, err := segment.Open(blob, ids)
+	d.attach(table, opened)
 	return Part{Segment: opened}, err
 }

@@ -101,13 +101,18 @@ func (in *Inserter) add(rows *sqltype.Batch, predecessors *sqltype.Vector) error
 	}
 	r := routers.Get().(*router)
 	defer routers.Put(r)
-	for from := 0; from < rows.Rows; from += maxRoutedRows {
+	for from := 0; from < rows.Rows; {
 		if ctx := in.writer.ctx; ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := in.route(r, rows.Slice(from, min(from+maxRoutedRows, rows.Rows))); err != nil {
+		some, err := in.storableRows(rows.Slice(from, min(from+maxRoutedRows, rows.Rows)))
+		if err != nil {
 			return err
 		}
+		if err := in.route(r, some); err != nil {
+			return err
+		}
+		from += some.Rows
 		if err := in.spillIfFull(); err != nil {
 			return err
 		}

@@ -62,12 +62,14 @@ func writeColumn(w *codec.Writer, column catalog.Column) {
 	writeOptional(w, column.Default, writeDefinition)
 	w.Uint(uint64(column.Identity))
 	w.Text(column.Comment)
+	writeOptional(w, column.Members, func(w *codec.Writer, space *catalog.IDSpace) { writeSpace(w, *space) })
 }
 
 func readColumn(r *codec.Reader) catalog.Column {
 	return catalog.Column{
 		ID: catalog.ColumnID(r.Int()), Name: r.Text(), Type: r.Type(), NotNull: r.Bool(),
 		Default: readOptional(r, readDefinition), Identity: catalog.Identity(r.Uint()), Comment: r.Text(),
+		Members: readOptional(r, func(r *codec.Reader) *catalog.IDSpace { return new(readSpace(r)) }),
 	}
 }
 

@@ -75,4 +75,5 @@ const (
 	Sliced   = segment.Sliced
 	Elements = segment.Elements
 	UserKey  = segment.UserKey
+	Verbatim = segment.Verbatim
 )

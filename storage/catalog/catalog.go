@@ -62,7 +62,12 @@ type Column struct {
 	Default  *Definition
 	Identity Identity
 	Comment  string
+	// Members is the id space that the option encode_bitmaps gave the column, or nil.
+	Members *IDSpace
 }
+
+// IsEncoded reports whether the column's bitmaps are stored as ordinals of Members.
+func (c *Column) IsEncoded() bool { return c.Members != nil && c.Type.Is(sqltype.KindBitmap64) }
 
 // UserKey is the column that holds a table's user ids.
 type UserKey struct {

@@ -2,6 +2,7 @@ package bitmap
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"weak"
 )
@@ -13,8 +14,10 @@ const Unknown = ^uint64(0)
 type Dictionary interface {
 	// ToOrdinals replaces each id by its ordinal, or by Unknown.
 	ToOrdinals(ids []uint64) error
-	// ToIDs replaces ascending ordinals by their ids.
-	ToIDs(ordinals []uint64) error
+	// ToIDs replaces ascending ordinals by their ids, and leaves out those that have none.
+	ToIDs(ordinals []uint64) ([]uint64, error)
+	// OwnOrdinals returns the number of ids, from 0 up, that are their own ordinals.
+	OwnOrdinals() uint64
 }
 
 // Dictionary returns the dictionary whose ordinals the set holds, or nil if it holds ids.
@@ -38,15 +41,15 @@ func (s *Set) Decoded() (*Set, error) {
 			return ids, nil
 		}
 	}
-	ids, err := s.Mapped(func(ordinals []uint64) ([]uint64, error) { return ordinals, s.dictionary.ToIDs(ordinals) })
+	ids, err := s.mapped(s.dictionary.OwnOrdinals(), s.dictionary.ToIDs)
 	if err == nil {
 		s.decoded.Store(new(weak.Make(ids)))
 	}
 	return ids, err
 }
 
-// Encoded returns the set as ordinals of a dictionary, without the ids that have none.
-func (s *Set) Encoded(dictionary Dictionary) (*Set, error) {
+// Encoded returns the set as ordinals of a dictionary, without the ids to which toOrdinals gives none.
+func (s *Set) Encoded(dictionary Dictionary, toOrdinals func(ids []uint64) error) (*Set, error) {
 	if s.dictionary == dictionary {
 		return s, nil
 	}
@@ -54,8 +57,8 @@ func (s *Set) Encoded(dictionary Dictionary) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	ordinals, err := ids.Mapped(func(members []uint64) ([]uint64, error) {
-		err := dictionary.ToOrdinals(members)
+	ordinals, err := ids.mapped(dictionary.OwnOrdinals(), func(members []uint64) ([]uint64, error) {
+		err := toOrdinals(members)
 		return slices.DeleteFunc(members, func(ordinal uint64) bool { return ordinal == Unknown }), err
 	})
 	if err != nil {
@@ -64,8 +67,12 @@ func (s *Set) Encoded(dictionary Dictionary) (*Set, error) {
 	return ordinals.Under(dictionary), nil
 }
 
-// Mapped returns the set of what change makes of each batch of the members as they are held.
-func (s *Set) Mapped(change func(members []uint64) ([]uint64, error)) (*Set, error) {
+// mapped returns the members below first, and what change makes of each batch of the others.
+func (s *Set) mapped(first uint64, change func(members []uint64) ([]uint64, error)) (*Set, error) {
+	kept := Empty
+	if first > 0 {
+		kept, s = s.Between(0, first-1), s.Between(first, math.MaxUint64)
+	}
 	var b Builder
 	for members := range s.Batches() {
 		changed, err := change(members)
@@ -76,7 +83,7 @@ func (s *Set) Mapped(change func(members []uint64) ([]uint64, error)) (*Set, err
 			b.Add(member)
 		}
 	}
-	return b.Set(), nil
+	return formula(Or, []*Set{kept, b.Set()}).Under(nil), nil
 }
 
 // Has reports whether each of some ids is in the set. It may change them.
@@ -109,7 +116,7 @@ func inOneDictionary(op Op, sets []*Set) (_ []*Set, shared Dictionary, err error
 	}
 	for i := 0; i < len(sets) && err == nil; i++ {
 		if encode {
-			sets[i], err = sets[i].Encoded(shared)
+			sets[i], err = sets[i].Encoded(shared, shared.ToOrdinals)
 		} else {
 			sets[i], err = sets[i].Decoded()
 		}

@@ -15,6 +15,8 @@ import (
 type tableOptions struct {
 	// userKey is empty for a table that is to have none.
 	userKey, dictionary *string
+	// encodedBitmaps lists column names between commas.
+	encodedBitmaps *string
 }
 
 // heapOptions tune PostgreSQL's own storage, and change no answer.
@@ -39,6 +41,8 @@ func (d *draft) tableOptions(nodes []*pg.Node) (options tableOptions) {
 			options.dictionary = new(d.optionText(option))
 		case name == "keep_versions" && d.table.Audience != nil:
 			d.setKeep(option)
+		case name == "encode_bitmaps":
+			options.encodedBitmaps = new(d.optionText(option))
 		case name == "oids":
 			d.refuse(d.optionFlag(option), nowhere, "WITH OIDS")
 		case !slices.Contains(heapOptions, heap) && !strings.HasPrefix(heap, "autovacuum_"):

@@ -136,10 +136,7 @@ func (d *Dictionary) addRecent(p *pending, ordinals []uint64) error {
 
 // encodedIDs sets the ordinals that need no look-up, and returns the other ids.
 func (d *Dictionary) encodedIDs(ids *sqltype.Vector, ordinals []uint64) (p pending) {
-	ownOrdinals := uint64(FirstOrdinal)
-	if d.space.Dictionary != "" {
-		ownOrdinals = 0
-	}
+	ownOrdinals := d.OwnOrdinals()
 	for row, id := range ids.Ints {
 		if ordinals[row] = uint64(id); uint64(id) >= ownOrdinals || ids.IsNull(row) {
 			ordinals[row] = NoOrdinal

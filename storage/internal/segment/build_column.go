@@ -29,6 +29,11 @@ func (b *builder) writeColumn(column catalog.Column, p *profile) error {
 		b.writeSummary(UserKey, b.users, nil)
 		return nil
 	}
+	if isVerbatim(column.Type, p.column) {
+		b.writeSummary(Verbatim, p.distinct, p.column.Nulls)
+		b.writeVerbatim(p.column)
+		return nil
+	}
 	if column.Type.Array && column.Type.Comparable() {
 		elements, err := b.elementsOf(p.column)
 		if err != nil {

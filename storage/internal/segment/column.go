@@ -2,6 +2,7 @@ package segment
 
 import (
 	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/bitmap"
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/chunk"
 )
@@ -24,6 +25,8 @@ const (
 	Elements
 	// UserKey is the key column of a Direct or Sorted segment, which is worked out from the positions.
 	UserKey
+	// Verbatim is bitmap values, or long bytea values, uncompressed in pages that are cut by size.
+	Verbatim
 )
 
 // Column is one column of a segment.
@@ -46,6 +49,9 @@ type Column struct {
 	slices                chunk.Chunk[Slices]
 	// bounds is the slices less their blocks.
 	bounds Slices
+	// pageStarts holds the first position of each Verbatim page. dictionary is set for encoded bitmap values.
+	pageStarts []uint32
+	dictionary bitmap.Dictionary
 
 	// held is set in a patched column, and patched is the last one that was made from this.
 	held    *heldColumn
@@ -75,6 +81,8 @@ func readColumn(r *chunk.Reader, s *Segment) *Column {
 	case Sliced:
 		c.bounds = Slices{Min: r.Int(), Max: r.Int(), Scale: int32(r.Int())}
 		c.slices.Place = r.Next()
+	case Verbatim:
+		c.readVerbatim(r)
 	case UserKey:
 	}
 	c.bytes = r.Offset() - start

@@ -26,6 +26,8 @@ func (c *Column) Gather(positions []uint32) (*sqltype.Vector, error) {
 		return c.gatherCoded(positions)
 	case Sliced:
 		return c.gatherSliced(positions)
+	case Verbatim:
+		return c.gatherVerbatim(positions)
 	case UserKey:
 		offsets, err := c.segment.OffsetsAt(positions)
 		if err != nil {

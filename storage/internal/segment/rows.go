@@ -28,7 +28,7 @@ func NewRows(table *catalog.Relation, keyed bool) *Rows {
 	r := &Rows{table: table, keyed: keyed, columns: make([]*cells.Column, len(table.Columns))}
 	for i, column := range table.Columns {
 		if !keyed || column.ID != table.UserKey.Column {
-			r.columns[i] = cells.NewColumn(column.Type)
+			r.columns[i] = newCells(column.Type)
 		}
 	}
 	return r
@@ -66,7 +66,11 @@ func (r *Rows) Append(columns []*sqltype.Vector, offsets []uint32, from, to int)
 		r.offsets = append(cells.Grow(r.offsets, to-from), offsets[from:to]...)
 	}
 	for i, column := range r.columns {
-		if column != nil {
+		switch {
+		case column == nil:
+		case columns[i].Type.IsBitmap():
+			appendBitmaps(column, columns[i], from, to)
+		default:
 			column.Append(columns[i], from, to)
 		}
 	}

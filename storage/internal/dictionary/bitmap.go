@@ -1,0 +1,56 @@
+package dictionary
+
+import (
+	"slices"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/internal/segment"
+)
+
+// This file makes a dictionary of integers a bitmap.Dictionary.
+
+// OwnOrdinals returns the number of integers, from 0 up, that are their own ordinals.
+func (d *Dictionary) OwnOrdinals() uint64 {
+	if d.space.Dictionary != "" {
+		return 0
+	}
+	return FirstOrdinal
+}
+
+func integers(members []uint64) *sqltype.Vector {
+	v := sqltype.NewVector(sqltype.Int8, len(members))
+	for i, member := range members {
+		v.Ints[i] = int64(member)
+	}
+	return v
+}
+
+// ToOrdinals replaces each id by its ordinal, or by NoOrdinal.
+func (d *Dictionary) ToOrdinals(ids []uint64) error { return d.Lookup(integers(ids), ids) }
+
+// ToNewOrdinals is ToOrdinals, but gives the next free ordinals to the ids that have none.
+func (d *Dictionary) ToNewOrdinals(ids []uint64) error { return d.Assign(integers(ids), ids) }
+
+// ToIDs replaces ascending ordinals by their ids, and leaves out those that have none.
+func (d *Dictionary) ToIDs(ordinals []uint64) ([]uint64, error) {
+	out := ordinals[:0]
+	for len(ordinals) > 0 {
+		group := ordinals[0] >> segment.GroupShift
+		n, _ := slices.BinarySearch(ordinals, (group+1)<<segment.GroupShift)
+		offsets := make([]uint32, n)
+		for i := range offsets {
+			offsets[i] = uint32(ordinals[i] % groupUsers)
+		}
+		ids, err := d.IDs(sqltype.Int8, segment.GroupID(group), offsets)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range ids.Ints {
+			if !ids.IsNull(i) {
+				out = append(out, uint64(id))
+			}
+		}
+		ordinals = ordinals[n:]
+	}
+	return out, nil
+}
