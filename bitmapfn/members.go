@@ -22,16 +22,10 @@ var toArray = onSets(func(c call) (sqltype.Value, error) {
 	}
 	elems := &sqltype.Vector{Type: c.Result.Elem(), Ints: make([]int64, 0, ids.Count())}
 	for members := range ids.Batches() {
-		appendIntegers(elems, members)
+		elems.AppendVector(sqltype.MembersAs(elems.Type, members))
 	}
 	return sqltype.ObjectValue(sqltype.NewArray(elems)), nil
 })
-
-func appendIntegers(v *sqltype.Vector, members []uint64) {
-	for _, member := range members {
-		v.Ints = append(v.Ints, v.Type.Integer(member))
-	}
-}
 
 var eachMember = &sqlfn.TableBody{Open: func(site sqlfn.Site, args []sqltype.Value) (sqlfn.Generator, error) {
 	ids, err := args[0].Bitmap().Decoded()
@@ -44,9 +38,7 @@ var eachMember = &sqlfn.TableBody{Open: func(site sqlfn.Site, args []sqltype.Val
 		if members = cursor.Next(members[:0]); len(members) == 0 {
 			return nil, nil
 		}
-		column := &sqltype.Vector{Type: site.Result, Ints: make([]int64, 0, len(members))}
-		appendIntegers(column, members)
-		return &sqltype.Batch{Rows: len(members), Columns: []*sqltype.Vector{column}}, nil
+		return &sqltype.Batch{Rows: len(members), Columns: []*sqltype.Vector{sqltype.MembersAs(site.Result, members)}}, nil
 	}, nil
 }}
 

@@ -57,8 +57,8 @@ func tagText(t sqltype.Type, v sqltype.Value) string {
 }
 
 // TagsRead reports whether an aggregate ignores the rows whose argument tagArg is not one of some tags.
-// constant gives the value of an argument that is the same in all rows, and NULL for any other.
-func TagsRead(f *sqlfn.Function, types []sqltype.Type, constant func(arg int) sqltype.Value) (tagArg int, tags *sqltype.Vector, ok bool) {
+// constants holds the value of each argument that is the same in all rows, and NULL for any other.
+func TagsRead(f *sqlfn.Function, types []sqltype.Type, constants []sqltype.Value) (tagArg int, tags *sqltype.Vector, ok bool) {
 	all := []*tagAggregate{byteHouseTags, dorisTags, allOfTags}
 	i := slices.IndexFunc(all, func(t *tagAggregate) bool { return t.body == f.Aggregate })
 	if i < 0 {
@@ -66,8 +66,8 @@ func TagsRead(f *sqlfn.Function, types []sqltype.Type, constant func(arg int) sq
 	}
 	t, known := all[i], true
 	e, err := t.parse(t.source(types, func(arg int) sqltype.Value {
-		known = known && !constant(arg).IsNull()
-		return constant(arg)
+		known = known && !constants[arg].IsNull()
+		return constants[arg]
 	}))
 	if !known || err != nil {
 		return 0, nil, false

@@ -29,6 +29,7 @@ var preparing = []step{
 	{"inline CTEs", rule.InlineCTEs},
 	{"merge projections", rule.MergeProjections},
 	{"fold constants", rule.FoldConstants},
+	{"read named tags", rule.ReadNamedTags},
 	{"split conditions", rule.SplitConditions},
 	// Bring it to plain joins over filtered tables, which is what the bitmap rewrite looks for.
 	{"decorrelate", rule.Decorrelate},

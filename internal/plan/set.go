@@ -23,10 +23,10 @@ type SetLeaf struct {
 // SetWhere is the users for whom a condition is true that reads nothing of them but their UserID.
 type SetWhere struct{ Condition Expr }
 
-// SetList is the users whose ids are in an array that is the same for all rows.
+// SetList is the users whose ids are in an array or bitmap that is the same for all rows.
 type SetList struct{ IDs Expr }
 
-// SetOf is the users whose ids a query of one column yields.
+// SetOf is the users whose ids a query of one column yields, one by one or in bitmaps.
 type SetOf struct{ Query Node }
 
 // SetMatch is the users that have at least one of Rows, for when Rows.Users alone does not tell.

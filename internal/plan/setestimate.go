@@ -3,6 +3,9 @@ package plan
 // userCost is the cost of one user's bit in one leaf: 1 for a whole group.
 const userCost = 1.0 / (1 << 20)
 
+// bitmapShare is the share of all users that bitmap values are taken to hold.
+const bitmapShare = 0.25
+
 // setEstimator estimates the sets of one plan. It takes their conditions to be independent, and their tables
 // to cover parts of the same users.
 type setEstimator struct {
@@ -53,9 +56,15 @@ func (s *setEstimator) compute(set UserSet) Estimate {
 	case *SetWhere:
 		kept = s.Selectivity(set.Condition)
 	case *SetList:
+		if set.IDs.Type().IsBitmap() {
+			return Estimate{Rows: bitmapShare * s.everyone}
+		}
 		return Estimate{Rows: arrayLength(set.IDs)}
 	case *SetOf:
 		query := s.Of(set.Query)
+		if set.Query.Columns()[0].DataType.IsBitmap() {
+			query.Rows = bitmapShare * s.everyone
+		}
 		return Estimate{Rows: query.Rows, Total: query.Total}
 	case *SetMatch:
 		return s.of(set.Rows.Users)
@@ -76,7 +85,9 @@ func (s *setEstimator) source(source Source) (rows Estimate, users float64) {
 		users = min(rows.Rows, float64(max(s.stats.Distinct(table.ID, table.UserKey.Column), 1)))
 		s.groups = max(s.groups, s.stats.Groups(table.ID))
 	case *QuerySource:
-		rows = s.Of(source.Query)
+		if rows = s.Of(source.Query); source.OfBitmaps {
+			rows.Rows = max(rows.Rows, bitmapShare*s.everyone)
+		}
 		users = rows.Rows
 	case *GroupedSource:
 		input := s.rows(source.Rows)

@@ -156,9 +156,9 @@ func (s *setExplainer) bareEntry(set UserSet) *entry {
 	case *SetWhere:
 		return (&entry{title: "rb_select"}).detail("Filter", s.text(n.Condition))
 	case *SetList:
-		return (&entry{title: "rb_build"}).detail("Ids", s.text(n.IDs))
+		return (&entry{title: either(n.IDs.Type().IsBitmap(), "rb_members", "rb_build")}).detail("Ids", s.text(n.IDs))
 	case *SetOf:
-		return s.over("rb_build_agg", n.Query)
+		return s.over(either(n.Query.Columns()[0].DataType.IsBitmap(), "rb_members", "rb_build_agg"), n.Query)
 	case *SetMatch:
 		return s.describeRows(&entry{title: "rb_match"}, n.Rows)
 	}
@@ -202,7 +202,7 @@ func (s *setExplainer) leaf(n *SetLeaf) *entry {
 	case *TableSource:
 		e = &entry{title: either(len(n.Filter) == 0, "rb_users on ", "rb_or_agg on ") + sourceName(source)}
 	case *QuerySource:
-		e = s.over("rb_build_agg", source.Query)
+		e = s.over(either(source.OfBitmaps, "rb_members", "rb_build_agg"), source.Query)
 	case *GroupedSource:
 		e = (&entry{title: "rb_per_user"}).detail("Measures", joinText(source.Calls, s.defineCall))
 		s.describeRows(e, source.Rows)

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
@@ -17,6 +19,9 @@ type TableSource struct{ Scan *Scan }
 type QuerySource struct {
 	Query Node
 	Key   *Column
+	// OfBitmaps is set if the query ends with a bitmap. Its row then stands for one row for each member, with the
+	// member in Key in place of the bitmap.
+	OfBitmaps bool
 }
 
 // GroupedSource is one row of aggregates for each user of Rows: GROUP BY the user key.
@@ -26,8 +31,15 @@ type GroupedSource struct {
 }
 
 func (s *TableSource) Columns() []*Column   { return s.Scan.Output }
-func (s *QuerySource) Columns() []*Column   { return s.Query.Columns() }
 func (s *GroupedSource) Columns() []*Column { return (&Aggregate{Calls: s.Calls}).Columns() }
+
+func (s *QuerySource) Columns() []*Column {
+	columns := s.Query.Columns()
+	if s.OfBitmaps {
+		return append(slices.Clip(columns[:len(columns)-1]), s.Key)
+	}
+	return columns
+}
 
 // UserRows is the rows of any joins on the user key. Each user in Users has a row for every way to pick one
 // of their rows from each factor, if it passes Residual. With no factors, each user has one row.
@@ -106,13 +118,14 @@ type Branch struct {
 // MeasureKind is an aggregate whose results for separate users combine into the result for all.
 type MeasureKind uint8
 
-// The kinds. CountUsers is count(DISTINCT id).
+// The kinds. CountUsers is count(DISTINCT id), and Collect is rb_build_agg and its kin.
 const (
 	CountRows MeasureKind = iota
 	CountUsers
 	Sum
 	Min
 	Max
+	Collect
 )
 
 // Measure is an aggregate of a SetAggregate. A count has no argument: its filter leaves out the NULLs.

@@ -56,6 +56,15 @@ func (t Type) Integer(member uint64) int64 {
 	return int64(member)
 }
 
+// MembersAs returns members as values of an integer type.
+func MembersAs(t Type, members []uint64) *Vector {
+	v := NewVector(t, len(members))
+	for i, member := range members {
+		v.Ints[i] = t.Integer(member)
+	}
+	return v
+}
+
 // Bitmap returns the value of a bitmap type, or nil for NULL.
 func (v Value) Bitmap() *bitmap.Set {
 	set, _ := v.object.(*bitmap.Set)

@@ -70,6 +70,9 @@ func (s *Set) Encoded(dictionary Dictionary, toOrdinals func(ids []uint64) error
 // mapped returns the members below first, and what change makes of each batch of the others.
 func (s *Set) mapped(first uint64, change func(members []uint64) ([]uint64, error)) (*Set, error) {
 	kept := Empty
+	if keys := s.Keys(); len(keys) == 0 || keys[len(keys)-1] < keyOf(first) {
+		return s.Under(nil), nil
+	}
 	if first > 0 {
 		kept, s = s.Between(0, first-1), s.Between(first, math.MaxUint64)
 	}

@@ -55,8 +55,9 @@ func (d *draft) tableOptions(nodes []*pg.Node) (options tableOptions) {
 // chooseUserKey sets a table's key.
 func (d *draft) chooseUserKey(options tableOptions, inherited inheritedKeys) {
 	column, guessed := d.keyCandidate(options, inherited)
+	encodes := d.chooseEncodedBitmaps(options)
 	if column == nil {
-		if options.dictionary != nil {
+		if options.dictionary != nil && !encodes {
 			panic(d.fail(nowhere, pgerrcode.InvalidParameterValue, `table "%s" has no user key for user_dictionary`, d.table.Name).
 				hint("Name one with the option user_key."))
 		}

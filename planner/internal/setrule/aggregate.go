@@ -3,6 +3,7 @@ package setrule
 import (
 	"slices"
 
+	"pgvenn/bitmapfn"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -45,7 +46,7 @@ func (rw *rewriter) aggregate(n *plan.Aggregate) lowered {
 }
 
 func seesDuplicates(call plan.AggregateCall) bool {
-	return !call.Distinct && call.Func.Name != "min" && call.Func.Name != "max"
+	return !call.Distinct && call.Func.Name != "min" && call.Func.Name != "max" && !bitmapfn.CollectsMembers(call.Func)
 }
 
 // canMeasure reports whether a call's results for separate users combine. For grouping sets, its results for
@@ -53,6 +54,9 @@ func seesDuplicates(call plan.AggregateCall) bool {
 func (r *relation) canMeasure(call plan.AggregateCall, acrossKeys bool) bool {
 	if len(call.OrderBy) > 0 {
 		return false
+	}
+	if bitmapfn.CollectsMembers(call.Func) {
+		return !acrossKeys
 	}
 	switch call.Func.Name {
 	case "count":
@@ -91,6 +95,9 @@ func (r *relation) measure(call plan.AggregateCall) plan.Measure {
 			m.Kind = plan.CountUsers
 		}
 	}
+	if bitmapfn.CollectsMembers(call.Func) {
+		m.Kind = plan.Collect
+	}
 	if m.Distinct = false; m.Filter == nil {
 		m.Filter = plan.True
 	}
@@ -100,7 +107,9 @@ func (r *relation) measure(call plan.AggregateCall) plan.Measure {
 	} else if len(m.Args) == 1 {
 		m.Args, m.Filter = nil, r.simplify(plan.AndOf(m.Filter, &plan.Not{Arg: &plan.IsNull{Arg: m.Args[0]}}))
 	}
-	if users, decided := r.usersWhere(m.Filter); decided {
+	if users, decided := r.usersWhere(m.Filter); decided && m.Kind == plan.Collect {
+		m.Branches = r.collectedBranches(value, users)
+	} else if decided {
 		m.Branches = r.branches(value, users)
 	}
 	if m.Filter == plan.True {

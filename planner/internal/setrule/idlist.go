@@ -21,7 +21,11 @@ type idList struct {
 func (rw *rewriter) idList(input lowered, ids plan.Expr, space catalog.IDSpace) idList {
 	r := input.rel
 	if r == nil || r.space != space || r.userID(ids) == nil {
-		query := rw.Finish(rw.selecting(rw.rows(input), ids))
+		rows := rw.rows(input)
+		query := rw.Finish(rw.selecting(rows, ids))
+		if members, ok := asMemberRows(rows, ids); ok {
+			return idList{users: rw.memberSet(members), anyRow: query}
+		}
 		return idList{users: &plan.SetOf{Query: query}, nullRows: whereNull(query, query.Columns()[0]), anyRow: query}
 	}
 	users, within := r.exactUsers(), r.userID(ids).Within
@@ -60,6 +64,11 @@ func (rw *rewriter) isSmall(n plan.Node) bool {
 // It fires for a small query, or one of ids alone, whose column is joined to a named user key.
 func (rw *rewriter) keyedBy(input lowered, ids plan.Expr, other *relation) *relation {
 	key, ok := ids.(*plan.Column)
+	if members, lists := asMemberRows(input.rows, ids); ok && lists {
+		r := rw.memberRelation(members, key, other.space)
+		r.columns = input.columns()
+		return r
+	}
 	if !ok || other.guessed || input.origin == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ func (rw *rewriter) innerJoins(n *plan.Join, dups duplicates) lowered {
 	g := joinGraph{rw: rw, owners: map[plan.ColumnID]*lowered{}}
 	g.collect(n, dups)
 	g.mergeByEach(g.intersect)
-	for g.mergeByEach(g.attach) {
+	for g.mergeByEach(g.attach) || g.attachBitmaps() {
 		g.mergeByEach(g.intersect)
 	}
 	return g.finish(n.Columns())

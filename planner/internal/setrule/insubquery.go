@@ -19,7 +19,7 @@ func (rw *rewriter) prepare(r *relation, e plan.Expr) plan.Expr {
 	return plan.Transform(e, func(e plan.Expr) plan.Expr {
 		q, ok := e.(*plan.Subquery)
 		if !ok {
-			return e
+			return r.inFixedBitmap(e)
 		}
 		if q.Kind == plan.InSubquery && len(q.Args) == 1 {
 			if id := r.userID(q.Args[0]); id != nil {

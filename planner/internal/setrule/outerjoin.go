@@ -54,13 +54,21 @@ func (rw *rewriter) keyBothSides(equality *plan.Compare, left, right *lowered) {
 	case sharesUsers(equality, *left, *right):
 	case left.userID(equality.Left) != nil:
 		if r := rw.keyedBy(*right, equality.Right, left.rel); r != nil {
-			*right = lowered{rel: r, rows: r.Factors[0].Rows.Source.(*plan.QuerySource).Query}
+			*right = lowered{rel: r, rows: rowsOfKeyed(r, *right)}
 		}
 	case right.userID(equality.Right) != nil && left.rel == nil:
 		if r := rw.keyedBy(*left, equality.Left, right.rel); r != nil {
-			*left = lowered{rel: r, rows: r.Factors[0].Rows.Source.(*plan.QuerySource).Query}
+			*left = lowered{rel: r, rows: rowsOfKeyed(r, *left)}
 		}
 	}
+}
+
+// rowsOfKeyed returns the rows that keyedBy has made a relation of.
+func rowsOfKeyed(r *relation, input lowered) plan.Node {
+	if source := r.Factors[0].Rows.Source.(*plan.QuerySource); !source.OfBitmaps {
+		return source.Query
+	}
+	return input.rows
 }
 
 func (rw *rewriter) leftJoin(left, right lowered, on joinConditions) bool {

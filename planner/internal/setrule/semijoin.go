@@ -15,10 +15,11 @@ import (
 // It does not fire if the sides are compared in any other way.
 func (rw *rewriter) semiJoin(n *plan.Join, left, right lowered) lowered {
 	on, r := sortConditions(n.On, left, right), left.rel
+	byBitmaps := on.testsBitmaps(left)
 	switch {
-	case r == nil || len(on.equalities) == 0 || !r.canHoldAll(on.left):
+	case r == nil || len(on.equalities) == 0 && !byBitmaps || !r.canHoldAll(on.left):
 		return rw.rowJoin(n, left, right, "")
-	case len(on.both) > 0:
+	case len(on.both) > 0 && !byBitmaps:
 		return rw.rowJoin(n, left, right, reasonComparesRows)
 	case plan.RunsVolatile(n.Right) || plan.IsVolatile(plan.AndOf(on.right...)):
 		return rw.rowJoin(n, left, right, reasonVolatile)
@@ -40,6 +41,9 @@ func (rw *rewriter) semiJoin(n *plan.Join, left, right lowered) lowered {
 
 // hasMatch returns a condition on the left side that is true where the right has a row with equal keys.
 func (rw *rewriter) hasMatch(left, right lowered, on joinConditions) plan.Expr {
+	if len(on.both) > 0 {
+		return rw.inAnyBitmap(left, right, on.both[0])
+	}
 	args, keys := on.operands()
 	byID := len(args) == 1 && left.userID(args[0]) != nil
 	if !byID && slices.ContainsFunc(on.equalities, func(e *plan.Compare) bool { return !sharesUsers(e, left, right) }) {

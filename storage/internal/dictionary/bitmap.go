@@ -17,19 +17,15 @@ func (d *Dictionary) OwnOrdinals() uint64 {
 	return FirstOrdinal
 }
 
-func integers(members []uint64) *sqltype.Vector {
-	v := sqltype.NewVector(sqltype.Int8, len(members))
-	for i, member := range members {
-		v.Ints[i] = int64(member)
-	}
-	return v
+// ToOrdinals replaces each id by its ordinal, or by NoOrdinal.
+func (d *Dictionary) ToOrdinals(ids []uint64) error {
+	return d.Lookup(sqltype.MembersAs(sqltype.Int8, ids), ids)
 }
 
-// ToOrdinals replaces each id by its ordinal, or by NoOrdinal.
-func (d *Dictionary) ToOrdinals(ids []uint64) error { return d.Lookup(integers(ids), ids) }
-
 // ToNewOrdinals is ToOrdinals, but gives the next free ordinals to the ids that have none.
-func (d *Dictionary) ToNewOrdinals(ids []uint64) error { return d.Assign(integers(ids), ids) }
+func (d *Dictionary) ToNewOrdinals(ids []uint64) error {
+	return d.Assign(sqltype.MembersAs(sqltype.Int8, ids), ids)
+}
 
 // ToIDs replaces ascending ordinals by their ids, and leaves out those that have none.
 func (d *Dictionary) ToIDs(ordinals []uint64) ([]uint64, error) {

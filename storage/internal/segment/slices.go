@@ -118,6 +118,37 @@ func (s *Slices) gatherByWord(positions []uint32, values []int64) {
 	}
 }
 
+// Unpack sets the values of one block's slices, at least at the positions of a mask.
+func (s *Slices) Unpack(values *[kernel.BlockBits]int64, block []kernel.Block, mask kernel.Operand) {
+	// The upper slices of a column that grows with the id are the same throughout most blocks.
+	base := s.Min
+	for len(block) > 0 {
+		top := kernel.Operand{Words: &block[len(block)-1]}
+		if kernel.AndCount(top.Not(), mask, kernel.All) == 0 {
+			base += 1 << (len(block) - 1)
+		} else if kernel.AndCount(top, mask, kernel.All) > 0 {
+			break
+		}
+		block = block[:len(block)-1]
+	}
+	var square [64]uint64
+	for word, wanted := range mask.Words {
+		if wanted == mask.Flip() {
+			continue
+		}
+		for bit := range block {
+			square[bit] = block[bit][word]
+		}
+		low := slicesToValues(&square, len(block))
+		side, out := bits.Len64(low), (*[64]int64)(values[word*64:])
+		for shift := 0; shift < 64; shift += side {
+			for i, packed := range square[:side] {
+				out[(shift+i)&63] = base + int64(packed>>(shift&63)&low)
+			}
+		}
+	}
+}
+
 func pick(slices []uint64, position uint32) (value uint64) {
 	for bit := len(slices) - 1; bit >= 0; bit-- {
 		value = value<<1 | slices[bit]>>(position%64)&1

@@ -17,6 +17,8 @@ type cell struct {
 	// values holds the expression's value for each code.
 	values *sqltype.Vector
 	slices *storage.Slices
+	// isID is set if the value is the user's id, and that is their ordinal.
+	isID bool
 }
 
 // sameValues reports whether two cells stand for the same values, whoever their users are.
@@ -30,6 +32,8 @@ func (c cell) sameValues(other cell) bool {
 // branch is a plan.Branch, ready for one worker.
 type branch struct {
 	plan.Branch
+	// A value that is the user's id has no evaluator.
+	isID      bool
 	evaluator *plan.Evaluator
 	// column is the one that the value reads, from source; both are nil for a constant.
 	column *plan.Column
@@ -50,7 +54,9 @@ func (w *worker) newBranches(rows *plan.UserRows, specs []plan.Branch) []*branch
 				}
 			}
 		}
-		b.evaluator = plan.Compile(spec.Value, input, w.rt)
+		if _, b.isID = spec.Value.(*plan.UserID); !b.isID {
+			b.evaluator = plan.Compile(spec.Value, input, w.rt)
+		}
 		branches[i] = b
 	}
 	return branches
@@ -77,6 +83,9 @@ func (w *worker) cells(cells []cell, branches []*branch) (_ []cell, ok bool, err
 }
 
 func (b *branch) appendCells(cells []cell, users sieve.Sieve, w *worker) ([]cell, bool, error) {
+	if b.isID {
+		return append(cells, cell{users: users, isID: true}), w.ids.areOrdinals(w.group), nil
+	}
 	if b.column == nil {
 		if b.results == nil {
 			results, err := b.evaluator.Eval(&sqltype.Batch{Rows: 1})

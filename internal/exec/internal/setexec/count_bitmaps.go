@@ -36,6 +36,7 @@ type bitmapCounter struct {
 	groups     int
 	histograms []*kernel.Histogram
 	inUse      int
+	unpacked   []*blockValues
 	partials   *sqltype.Batch
 	totals     *totals
 }
@@ -92,7 +93,10 @@ func (c *bitmapCounter) isWorthwhile(m *sieve.Mask) bool {
 	return c.passes <= alwaysWorthwhile || m.Count() > c.passes*rowsPerPass
 }
 
-func (c *bitmapCounter) add(m *sieve.Mask) error { return c.split(m, 0, 0, nil) }
+func (c *bitmapCounter) add(m *sieve.Mask) error {
+	c.readValues(m)
+	return c.split(m, 0, 0, nil)
+}
 
 // split divides a bucket's users by the keys from axis on. coded is the key cell so far that has codes, if any.
 func (c *bitmapCounter) split(m *sieve.Mask, axis, bucket int, coded *cell) error {
@@ -168,6 +172,8 @@ func (c *bitmapCounter) measure(m *sieve.Mask, bucket int, coded *cell) error {
 			part.Tally(c.histogram(tally, coded), coded.codes)
 		case t.codes != nil:
 			part.Tally(c.histogram(tally, &t.cell), t.codes)
+		case t.collects():
+			c.collect(tally, part, t)
 		case t.slices != nil:
 			tally.addSlices(part, t)
 		default:

@@ -28,6 +28,8 @@ type term struct {
 	cell
 	measure int
 	kind    plan.MeasureKind
+	// unpacked holds the values of slices in the current block, if they are collected.
+	unpacked *blockValues
 }
 
 // make lays the grid out for a counter's group, and reports whether the kernels can fill it.
@@ -55,7 +57,7 @@ func (g *grid) make(c *bitmapCounter) (ok bool, err error) {
 			if i < len(c.node.Measures) {
 				t.kind = c.node.Measures[i].Kind
 			}
-			if codedKeys > 0 && (cell.codes != nil || cell.slices != nil) {
+			if codedKeys > 0 && (cell.codes != nil || cell.slices != nil || cell.isID) {
 				return false, nil
 			}
 			g.terms, g.passes = append(g.terms, t), g.passes+g.buckets*t.passes()

@@ -1,96 +1,129 @@
 package setexec
 
 import (
-	"github.com/RoaringBitmap/roaring/v2"
+	"cmp"
+	"slices"
 
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/exec/internal/sieve"
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/bitmap"
 	"pgvenn/storage"
 )
 
-// idSet is the users that a list or a subquery names, as their offsets in each group.
-type idSet struct {
-	ids     *idSpace
-	byGroup map[storage.GroupID]*roaring.Bitmap
+// idSet is the ordinals of the users that a list, a bitmap value or a subquery names.
+type idSet struct{ *bitmap.Set }
+
+// groupKeyShift turns the key of a bitmap's block into its group.
+const groupKeyShift = storage.GroupShift - kernel.BlockShift
+
+func blockKey(group storage.GroupID, block int) uint64 {
+	return uint64(group)<<groupKeyShift | uint64(block)
 }
 
-func newIDSet(ids *idSpace) *idSet {
-	return &idSet{ids: ids, byGroup: map[storage.GroupID]*roaring.Bitmap{}}
+func (s *idSpace) load(set plan.UserSet) (idSet, error) {
+	var union bitmap.Fold
+	memory := pipeline.Holding{Runtime: s.rt}
+	err := s.eachNamed(set, func(values *sqltype.Vector) error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return cmp.Or(s.addOrdinals(&union, values), memory.Set(union.Bytes()))
+	})
+	if err != nil {
+		return idSet{bitmap.Empty}, err
+	}
+	members, err := union.Result(bitmap.Or)
+	return idSet{cmp.Or(members, bitmap.Empty)}, err
 }
 
-func (s *idSet) load(set plan.UserSet) error {
-	rt := s.ids.rt
+// eachNamed passes a set's ids, or its bitmaps of them, to several calls of add at once.
+func (s *idSpace) eachNamed(set plan.UserSet, add func(*sqltype.Vector) error) error {
 	if list, ok := set.(*plan.SetList); ok {
-		array, err := plan.EvalConstant(list.IDs, rt)
-		if err != nil || array.IsNull() {
+		value, err := plan.EvalConstant(list.IDs, s.rt)
+		switch {
+		case err != nil || value.IsNull():
 			return err
+		case list.IDs.Type().IsBitmap():
+			return add(sqltype.VectorOf(list.IDs.Type(), value))
 		}
-		return s.add(array.Object().(*sqltype.Array).Elems)
+		return add(value.Object().(*sqltype.Array).Elems)
 	}
-	source, err := rt.Open(set.(*plan.SetOf).Query)
+	source, err := s.rt.Open(set.(*plan.SetOf).Query)
 	if err != nil {
 		return err
 	}
-	return pipeline.Drain(rt, source, func(_ int, rows *sqltype.Batch) error { return s.add(rows.Columns[0]) })
+	return pipeline.Drain(s.rt, source, func(_ int, rows *sqltype.Batch) error { return add(rows.Columns[0]) })
 }
 
-// bytesPerMember is the most that a member of a Roaring bitmap takes.
-const bytesPerMember = 2
-
-func (s *idSet) add(ids *sqltype.Vector) error {
-	s.ids.mu.Lock()
-	defer s.ids.mu.Unlock()
-	ordinals, err := s.ids.ordinals(ids)
-	if err != nil {
-		return err
-	}
-	var bitmap *roaring.Bitmap
-	last, added := storage.NoGroup, 0
-	for _, ordinal := range ordinals {
-		group, offset := split(ordinal)
-		if group == storage.NoGroup {
-			continue
-		}
-		if group != last {
-			if bitmap, last = s.byGroup[group], group; bitmap == nil {
-				bitmap = roaring.New()
-				s.byGroup[group] = bitmap
+// addOrdinals adds ids, or the members of bitmaps. The caller holds mu.
+func (s *idSpace) addOrdinals(union *bitmap.Fold, values *sqltype.Vector) error {
+	if !values.Type.IsBitmap() {
+		ordinals, err := s.ordinals(values)
+		for _, ordinal := range ordinals {
+			if ordinal != storage.NoOrdinal {
+				union.Members.Add(ordinal)
 			}
 		}
-		if bitmap.CheckedAdd(offset) {
-			added++
+		return err
+	}
+	for row := range values.Len() {
+		ordinals, err := s.memberOrdinals(values, row)
+		if err == nil {
+			err = union.Add(bitmap.Or, ordinals)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return s.ids.rt.Charge(added * bytesPerMember)
+	return nil
 }
 
-func (s *idSet) sieve(group storage.GroupID) sieve.Sieve {
-	if bitmap := s.byGroup[group]; bitmap != nil {
-		return listed{bitmap}
+// memberOrdinals returns the ordinals of the members of one bitmap. Those of a column that is encoded in this
+// space, and ids that are their own ordinals, stay where they are. The caller holds mu.
+func (s *idSpace) memberOrdinals(bitmaps *sqltype.Vector, row int) (*bitmap.Set, error) {
+	set := cmp.Or(bitmaps.Value(row).Bitmap(), bitmap.Empty)
+	if bitmaps.Type.Is(sqltype.KindBitmap32) {
+		set = set.SignExtended()
+	}
+	set, err := set.Encoded(s.dictionary, func(members []uint64) error {
+		ordinals, err := s.ordinals(sqltype.MembersAs(sqltype.Int8, members))
+		copy(members, ordinals)
+		return cmp.Or(err, s.rt.Check())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return set.Under(nil), nil
+}
+
+func (s idSet) groups() groupList {
+	var groups []storage.GroupID
+	for _, key := range s.Keys() {
+		if group := storage.GroupID(key >> groupKeyShift); len(groups) == 0 || groups[len(groups)-1] != group {
+			groups = append(groups, group)
+		}
+	}
+	return groupList{groups: groups}
+}
+
+func (s idSet) sieve(group storage.GroupID) sieve.Sieve {
+	keys := s.Keys()
+	if next, _ := slices.BinarySearch(keys, blockKey(group, 0)); next < len(keys) && keys[next] < blockKey(group+1, 0) {
+		return listed{s.Set, group}
 	}
 	return sieve.Nothing
 }
 
-type listed struct{ offsets *roaring.Bitmap }
+type listed struct {
+	ordinals *bitmap.Set
+	group    storage.GroupID
+}
 
 func (listed) Cost() sieve.Cost { return sieve.Free }
 
 func (l listed) Narrow(m *sieve.Mask) error {
-	block := uint32(m.Block())
-	members := l.offsets.Iterator()
-	members.AdvanceIfNeeded(block << kernel.BlockShift)
-	inBlock := func() bool { return members.HasNext() && members.PeekNext()>>kernel.BlockShift == block }
-	if !inBlock() {
-		m.And(kernel.None)
-		return nil
-	}
-	users := m.Scratch().Cleared()
-	for inBlock() {
-		sieve.Insert(users, uint16(members.Next()))
-	}
-	m.And(kernel.Operand{Words: users})
+	m.And(l.ordinals.Block(blockKey(l.group, m.Block()), m.Scratch().Temporary))
 	return nil
 }

@@ -43,7 +43,11 @@ func (w *worker) leaf(set *plan.SetLeaf) leaf {
 	case *plan.TableSource:
 		l = &tableLeaf{w: w, scan: source.Scan, source: w.sources[source], filter: segfilter.New(source.Scan, set.Filter, w.rt)}
 	case *plan.QuerySource:
-		l = w.newComputedLeaf(set, &queryReader{w: w, rows: w.sources[source].rows})
+		if source.OfBitmaps {
+			l = w.newComputedLeaf(set, &bitmapReader{w: w, rows: w.sources[source].bitmaps})
+		} else {
+			l = w.newComputedLeaf(set, &queryReader{w: w, rows: w.sources[source].rows})
+		}
 	case *plan.GroupedSource:
 		l = w.newComputedLeaf(set, w.grouping(source))
 	}
@@ -58,6 +62,8 @@ func (w *worker) isUnique(source plan.Source) bool {
 	case facts.table != nil:
 		parts := w.parts[facts]
 		return len(parts) == 0 || len(parts) == 1 && parts[0].Segment.Unique()
+	case facts.bitmaps != nil:
+		return !facts.bitmaps.repeats
 	case facts.rows != nil:
 		return !facts.rows.byGroup[w.group].repeats
 	}

@@ -41,14 +41,15 @@ type setFacts struct {
 	uses, size int
 	groups     groupList
 	// members is set for a list of ids.
-	members *idSet
+	members idSet
 }
 
-// sourceFacts is what a run knows of one source. A grouped one has neither a table nor rows.
+// sourceFacts is what a run knows of one source. A grouped one has only its groups.
 type sourceFacts struct {
-	table  *storage.Table
-	rows   *queryRows
-	groups groupList
+	table   *storage.Table
+	rows    *queryRows
+	bitmaps *bitmapRows
+	groups  groupList
 }
 
 // newRun runs the subqueries that yield ids, and works out which groups to visit.

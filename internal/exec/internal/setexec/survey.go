@@ -75,10 +75,10 @@ func (s *survey) set(set plan.UserSet) *setFacts {
 	case *plan.SetMatch:
 		facts.groups = s.rows(set.Rows, nil)
 	case *plan.SetList, *plan.SetOf:
-		if facts.members = newIDSet(s.ids); s.err == nil {
-			s.err = facts.members.load(set)
+		if s.err == nil {
+			facts.members, s.err = s.ids.load(set)
+			facts.groups = facts.members.groups()
 		}
-		facts.groups = groupsOf(facts.members.byGroup)
 	}
 	return facts
 }
@@ -96,10 +96,16 @@ func (s *survey) source(source plan.Source) *sourceFacts {
 		keyed, _ := slices.BinarySearch(groups, storage.NoGroup)
 		facts.groups.groups = groups[:keyed]
 	case *plan.QuerySource:
-		if facts.rows = (&queryRows{}); s.err == nil {
+		switch {
+		case s.err != nil:
+		case source.OfBitmaps:
+			facts.bitmaps, s.err = s.ids.loadBitmapRows(source)
+			facts.groups = facts.bitmaps.union.groups()
+		default:
+			facts.rows = &queryRows{}
 			s.err = facts.rows.load(s.ids, source)
+			facts.groups = groupList{groups: slices.Sorted(maps.Keys(facts.rows.byGroup))}
 		}
-		facts.groups = groupsOf(facts.rows.byGroup)
 	case *plan.GroupedSource:
 		facts.groups = s.rows(source.Rows, callExprs(source.Calls))
 	}
@@ -112,10 +118,6 @@ func callExprs(calls []plan.AggregateCall) []plan.Expr {
 		exprs = append(exprs, call.Exprs()...)
 	}
 	return exprs
-}
-
-func groupsOf[T any](byGroup map[storage.GroupID]T) groupList {
-	return groupList{groups: slices.Sorted(maps.Keys(byGroup))}
 }
 
 func (a groupList) intersect(b groupList) groupList {

@@ -8,6 +8,7 @@ import (
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/bitmap"
 )
 
 // tally is what one term has measured in one bucket.
@@ -18,10 +19,12 @@ type tally struct {
 	// distance from the column's minimum.
 	bitCounts []uint64
 	extreme   uint64
+	// members is set for a term that collects. Then count only tells whether it has any.
+	members *bitmap.Builder
 }
 
 func (t *term) passes() int {
-	if t.slices == nil {
+	if t.slices == nil || t.collects() {
 		return 1
 	}
 	return 1 + bits.Len64(uint64(t.slices.Max-t.slices.Min))
@@ -64,6 +67,8 @@ func extremeOf(m *sieve.Mask, slices []kernel.Block, greatest bool) uint64 {
 // partial returns the term's partial result for a tally with no histogram.
 func (t *tally) partial(of *term, result sqltype.Type) (sqltype.Value, error) {
 	switch {
+	case t.members != nil:
+		return sqltype.ObjectValue(t.members.Set()), nil
 	case of.slices == nil:
 		return repeated(of.kind, of.value, t.count, result)
 	case of.kind != plan.Sum:
@@ -91,6 +96,8 @@ func repeated(kind plan.MeasureKind, value sqltype.Value, count int64, result sq
 	switch {
 	case kind == plan.CountRows || kind == plan.CountUsers:
 		return sqltype.IntValue(count), nil
+	case kind == plan.Collect && !value.IsNull():
+		return sqltype.ObjectValue(bitmap.Of(result.Member(value.Int()))), nil
 	case kind != plan.Sum || value.IsNull():
 		return value, nil
 	case result.IsInteger():

@@ -36,6 +36,10 @@ type totals struct {
 func newTotals(rt pipeline.Runtime, n *plan.SetAggregate) *totals {
 	calls := make([]plan.AggregateCall, len(n.Measures))
 	for i, m := range n.Measures {
+		if m.Kind == plan.Collect {
+			calls[i] = plan.AggregateCall{Column: m.Column, Func: m.Func, Args: []plan.Expr{m.Column}}
+			continue
+		}
 		name := "sum"
 		if m.Kind == plan.Min || m.Kind == plan.Max {
 			name = m.Func.Name

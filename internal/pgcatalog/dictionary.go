@@ -1,0 +1,111 @@
+package pgcatalog
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/bitmapfn"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+func init() { sqlfn.Register(bitmapfn.FamilyPrefix+"dictionaries", dictionaryFunctions) }
+
+func dictionaryFunctions() []*sqlfn.Function {
+	const (
+		ordinalDoc = "Gives the ordinal of an id in the database's own dictionary or a named one, or NULL."
+		idDoc      = "Gives the id that has an ordinal, or NULL. It is a bigint unless a third argument has another type."
+		ids        = "int8 text uuid"
+	)
+	toOrdinals, toIDs := inDictionary(ordinalsOf), inDictionary(idsOf)
+	return slices.Concat(
+		sqlfn.DefEach(ids, "pgvenn.user_ordinal(T, text) int8 stable", toOrdinals, "", "pgvenn.user_ordinal(NULL::T, '')"),
+		sqlfn.DefEach(ids, "pgvenn.user_ordinal(T) int8 stable", toOrdinals, "", "pgvenn.user_ordinal(NULL::T)"),
+		sqlfn.DefEach("int4", "pgvenn.user_ordinal(T) int8 stable", toOrdinals, ordinalDoc, "pgvenn.user_ordinal(7)"),
+		sqlfn.DefEach("int8", "pgvenn.user_id(T) T stable", toIDs, idDoc, "pgvenn.user_id(7)"),
+		sqlfn.DefEach("int8", "pgvenn.user_id(T, text) T stable", toIDs, "", "pgvenn.user_id(7, '')"),
+		sqlfn.DefEach(ids, "pgvenn.user_id(int8, text, T) T stable nulls", toIDs, "", "pgvenn.user_id(7, '', NULL::T)"),
+	)
+}
+
+// inDictionary makes a body that translates its first argument, for each run of rows that name one dictionary.
+func inDictionary(translate func(d *storage.Dictionary, values *sqltype.Vector, result sqltype.Type) (*sqltype.Vector, error)) sqlfn.ScalarBody {
+	return func(site sqlfn.Site) sqlfn.Kernel {
+		class, _ := catalog.ClassOf(site.Args[0])
+		if len(site.Args) == 3 {
+			class, _ = catalog.ClassOf(site.Result)
+		}
+		return func(rows int, args []*sqltype.Vector) (*sqltype.Vector, error) {
+			names, out := sqltype.NewVector(sqltype.Text, rows), sqltype.NewVector(site.Result, 0)
+			if len(args) > 1 {
+				names = args[1]
+			}
+			for start, end := 0, 0; start < rows; start = end {
+				for end < rows && names.Value(end) == names.Value(start) {
+					end++
+				}
+				if names.IsNull(start) {
+					out.AppendVector(sqltype.Repeat(site.Result, sqltype.Null, end-start))
+					continue
+				}
+				d, err := Of(site).usedDictionary(catalog.IDSpace{Class: class, Dictionary: names.Strings[start]})
+				if err != nil {
+					return nil, err
+				}
+				translated, err := translate(d, args[0].Slice(start, end), site.Result)
+				if err != nil {
+					return nil, err
+				}
+				out.AppendVector(translated)
+			}
+			return out, nil
+		}
+	}
+}
+
+// usedDictionary returns the database's own dictionary, or a named one that some table uses.
+func (c *Catalog) usedDictionary(space catalog.IDSpace) (*storage.Dictionary, error) {
+	if space.Dictionary != "" && !slices.ContainsFunc(c.Relations(), func(r *catalog.Relation) bool {
+		return r.UserKey != nil && r.UserKey.Space == space ||
+			slices.ContainsFunc(r.Columns, func(column catalog.Column) bool { return column.IsEncoded() && *column.Members == space })
+	}) {
+		return nil, sqltype.Errorf(pgerrcode.UndefinedObject, `user dictionary "%s" does not exist for ids of this type`, space.Dictionary)
+	}
+	return c.Dictionary(space), nil
+}
+
+func ordinalsOf(d *storage.Dictionary, ids *sqltype.Vector, result sqltype.Type) (*sqltype.Vector, error) {
+	ordinals, out := make([]uint64, ids.Len()), sqltype.NewVector(result, ids.Len())
+	if err := d.Lookup(ids, ordinals); err != nil {
+		return nil, err
+	}
+	for i, ordinal := range ordinals {
+		if ordinal == storage.NoOrdinal {
+			out.SetNull(i)
+		} else {
+			out.Ints[i] = int64(ordinal)
+		}
+	}
+	return out, nil
+}
+
+func idsOf(d *storage.Dictionary, ordinals *sqltype.Vector, result sqltype.Type) (*sqltype.Vector, error) {
+	out := sqltype.NewVector(result, ordinals.Len())
+	for i, ordinal := range ordinals.Ints {
+		group := storage.GroupID(ordinal >> storage.GroupShift)
+		isOwn := result.IsInteger() && uint64(ordinal) < d.OwnOrdinals()
+		if ordinals.IsNull(i) || ordinal < 0 || group < storage.FirstEncodedGroup && !isOwn {
+			out.SetNull(i)
+			continue
+		}
+		id, err := d.IDs(result, group, []uint32{uint32(ordinal % storage.GroupUsers)})
+		if err != nil {
+			return nil, err
+		}
+		out.Set(i, id.Value(0))
+	}
+	return out, nil
+}

@@ -1,0 +1,48 @@
+package rule
+
+import (
+	"pgvenn/bitmapfn"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// ReadNamedTags keeps a tag expression from reading the bitmaps of tags that it does not name.
+//
+//	before: Aggregate(bitmapCount('a&b', tag, users), t)
+//	after:  Aggregate(bitmapCount('a&b', tag, users), Filter(tag IN ('a', 'b'), t))
+//
+// It does not fire beside any other aggregate, or with GROUP BY, where a group could lose all its rows.
+func ReadNamedTags(_ *Context, root plan.Node) plan.Node {
+	return plan.TransformNodes(root, func(n plan.Node) plan.Node {
+		aggregate, ok := n.(*plan.Aggregate)
+		if !ok || len(aggregate.Keys) > 0 || len(aggregate.Calls) == 0 {
+			return n
+		}
+		var tests []plan.Expr
+		for _, call := range aggregate.Calls {
+			test := tagTest(call)
+			if test == nil {
+				return n
+			}
+			tests = append(tests, test)
+		}
+		condition := plan.SimplifyOperator(&plan.Or{Args: tests})
+		return edited(aggregate, func(a *plan.Aggregate) { a.Input = filtered(a.Input, []plan.Expr{condition}) })
+	})
+}
+
+// tagTest returns a condition that all rows pass which matter to a call, or nil.
+func tagTest(call plan.AggregateCall) plan.Expr {
+	types, constants := make([]sqltype.Type, len(call.Args)), make([]sqltype.Value, len(call.Args))
+	for i, arg := range call.Args {
+		if types[i] = arg.Type(); is[*plan.Const](arg) {
+			constants[i] = arg.(*plan.Const).Value
+		}
+	}
+	tagArg, tags, ok := bitmapfn.TagsRead(call.Func, types, constants)
+	if !ok || plan.IsVolatile(call.Args[tagArg]) {
+		return nil
+	}
+	list := &plan.Const{Value: sqltype.ObjectValue(sqltype.NewArray(tags)), DataType: sqltype.ArrayOf(tags.Type)}
+	return &plan.Quantified{Op: plan.Eq, Left: call.Args[tagArg], Array: list}
+}
