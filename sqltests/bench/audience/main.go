@@ -9,17 +9,18 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"time"
+
+	"pgvenn/sqltests/internal/duel"
 )
 
 type bench struct {
 	users, rounds int
 	dir           string
-	ours          *pgvenn
-	peer          *clickHouse
+	ours          pgvenn
+	peer          *duel.ClickHouse
 }
 
 func main() {
@@ -30,27 +31,13 @@ func main() {
 	if b.users < 1 || b.rounds < 1 {
 		log.Fatal("-users and -rounds must be positive")
 	}
-	if err := b.run(); err != nil {
+	if err := duel.Run(b.run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run() (err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if b.dir, err = os.MkdirTemp("", "pgvenn-bench-"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
-	if b.ours, err = startPgvenn(ctx, b.dir); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.ours.stop(ctx)) }()
-	if b.peer, err = startClickHouse(ctx, filepath.Join(b.dir, "clickhouse")); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.peer.stop()) }()
-
+func (b *bench) run(ctx context.Context, d *duel.Duel) error {
+	b.dir, b.ours, b.peer = d.Dir, pgvenn{d.Ours}, d.Peer
 	r := report{users: b.users}
 	if err := b.compare(ctx, &r); err != nil {
 		return err
@@ -63,15 +50,15 @@ func (b *bench) compare(ctx context.Context, r *report) error {
 	// Neither side may keep what it computed from a query's conditions.
 	settings := fmt.Sprintf("SET max_threads = %d, use_query_condition_cache = 0", runtime.NumCPU())
 	for _, sql := range []string{settings, wideTableSQL(b.users)} {
-		if _, err := b.peer.ask(ctx, sql); err != nil {
+		if _, err := b.peer.Ask(ctx, sql); err != nil {
 			return err
 		}
 	}
-	version, err := b.peer.ask(ctx, "SELECT version()")
+	version, err := b.peer.Ask(ctx, "SELECT version()")
 	if err != nil {
 		return err
 	}
-	r.peerVersion = version.text
+	r.peerVersion = version.Text
 	for _, t := range tables {
 		ours, peer, err := b.load(ctx, t)
 		if err != nil {
@@ -95,13 +82,13 @@ func (b *bench) compare(ctx context.Context, r *report) error {
 // load gives both sides the same CSV file, and returns their times.
 func (b *bench) load(ctx context.Context, t table) (ours, peer time.Duration, err error) {
 	csv := filepath.Join(b.dir, t.name+".csv")
-	if _, err := b.peer.ask(ctx, t.exportSQL(csv)); err != nil {
+	if _, err := b.peer.Ask(ctx, t.exportSQL(csv)); err != nil {
 		return 0, 0, err
 	}
-	imported, err := b.peer.ask(ctx, t.importSQL(csv))
+	imported, err := b.peer.Ask(ctx, t.importSQL(csv))
 	if err != nil {
 		return 0, 0, err
 	}
 	ours, err = b.ours.load(ctx, t, csv)
-	return ours, imported.time, errors.Join(err, os.Remove(csv))
+	return ours, imported.Time, errors.Join(err, os.Remove(csv))
 }

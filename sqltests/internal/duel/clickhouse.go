@@ -1,4 +1,4 @@
-package main
+package duel
 
 import (
 	"context"
@@ -17,11 +17,14 @@ import (
 // chdbVersion is the version of the npm package in which ClickHouse's makers ship it as a library.
 const chdbVersion = "3.4.0"
 
+// ErrNoClickHouse is the error of a machine on which ClickHouse cannot be installed.
+var ErrNoClickHouse = errors.New("installing ClickHouse needs Node.js and npm")
+
 //go:embed bridge.cjs
 var bridge string
 
-// clickHouse is ClickHouse in a Node.js child. Its times are taken in that process, so it pays for no pipe.
-type clickHouse struct {
+// ClickHouse is ClickHouse in a Node.js child. Its times are taken in that process, so it pays for no pipe.
+type ClickHouse struct {
 	cmd      *exec.Cmd
 	requests io.WriteCloser
 	replies  *json.Decoder
@@ -40,12 +43,13 @@ func installChdb(ctx context.Context) (string, error) {
 	}
 	output, err := exec.CommandContext(ctx, "npm", "install", "--prefix", prefix, "chdb@"+chdbVersion).CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("installing ClickHouse needs Node.js and npm: %w\n%s", err, output)
+		return "", fmt.Errorf("%w: %w\n%s", ErrNoClickHouse, err, output)
 	}
 	return modules, nil
 }
 
-func startClickHouse(ctx context.Context, dir string) (*clickHouse, error) {
+// StartClickHouse starts a ClickHouse that keeps its files in a directory.
+func StartClickHouse(ctx context.Context, dir string) (*ClickHouse, error) {
 	modules, err := installChdb(ctx)
 	if err != nil {
 		return nil, err
@@ -60,24 +64,26 @@ func startClickHouse(ctx context.Context, dir string) (*clickHouse, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &clickHouse{cmd: cmd, requests: requests, replies: json.NewDecoder(replies)}, cmd.Start()
+	return &ClickHouse{cmd: cmd, requests: requests, replies: json.NewDecoder(replies)}, cmd.Start()
 }
 
-func (c *clickHouse) ask(_ context.Context, sql string) (answer, error) {
+// Ask runs one statement.
+func (c *ClickHouse) Ask(_ context.Context, sql string) (Answer, error) {
 	var reply struct {
 		Text, Error string
 		Nanoseconds time.Duration
 	}
 	if err := json.NewEncoder(c.requests).Encode(sql); err != nil {
-		return answer{}, err
+		return Answer{}, err
 	}
 	if err := c.replies.Decode(&reply); err != nil {
-		return answer{}, fmt.Errorf("ClickHouse has ended: %w", err)
+		return Answer{}, fmt.Errorf("ClickHouse has ended: %w", err)
 	}
 	if reply.Error != "" {
-		return answer{}, fmt.Errorf("ClickHouse: %s\nin %s", reply.Error, sql)
+		return Answer{}, fmt.Errorf("ClickHouse: %s\nin %s", reply.Error, sql)
 	}
-	return answer{text: strings.TrimSpace(reply.Text), time: reply.Nanoseconds}, nil
+	return Answer{Text: strings.TrimSpace(reply.Text), Time: reply.Nanoseconds}, nil
 }
 
-func (c *clickHouse) stop() error { return errors.Join(c.requests.Close(), c.cmd.Wait()) }
+// Stop ends the child and waits for it.
+func (c *ClickHouse) Stop() error { return errors.Join(c.requests.Close(), c.cmd.Wait()) }

@@ -1,0 +1,37 @@
+// Package duel runs pgvenn beside real ClickHouse, and times their answers.
+package duel
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+)
+
+// Duel is both sides, and a directory for their files.
+type Duel struct {
+	Dir  string
+	Ours *Pgvenn
+	Peer *ClickHouse
+}
+
+// Run starts both sides for the length of a call, which an interrupt ends.
+func Run(compare func(ctx context.Context, d *Duel) error) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	var d Duel
+	if d.Dir, err = os.MkdirTemp("", "pgvenn-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(d.Dir)) }()
+	if d.Ours, err = startPgvenn(ctx, d.Dir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Ours.stop(ctx)) }()
+	if d.Peer, err = StartClickHouse(ctx, filepath.Join(d.Dir, "clickhouse")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Peer.Stop()) }()
+	return compare(ctx, &d)
+}

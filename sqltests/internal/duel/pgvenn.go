@@ -1,0 +1,56 @@
+package duel
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pgvenn/sqltests/internal/server"
+)
+
+// Pgvenn is the server in a child process, with one connection to it.
+type Pgvenn struct {
+	Server *server.Server
+	Conn   *pgconn.PgConn
+	// Data is the data directory.
+	Data string
+}
+
+func startPgvenn(ctx context.Context, dir string) (*Pgvenn, error) {
+	binary, err := server.BuildPgvenn(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pgvenn{Data: filepath.Join(dir, "pgvenn-data")}
+	if p.Server, err = server.StartChild(binary, p.Data); err != nil {
+		return nil, err
+	}
+	if p.Conn, err = pgconn.Connect(ctx, p.Server.URL("postgres")); err != nil {
+		return nil, errors.Join(err, p.Server.Stop())
+	}
+	return p, nil
+}
+
+func (p *Pgvenn) stop(ctx context.Context) error {
+	return errors.Join(p.Conn.Close(ctx), p.Server.Stop())
+}
+
+// Ask sends a simple query. Its time includes parsing, planning and the socket.
+func (p *Pgvenn) Ask(ctx context.Context, sql string) (Answer, error) {
+	started := time.Now()
+	results, err := p.Conn.Exec(ctx, sql).ReadAll()
+	spent := time.Since(started)
+	if err != nil {
+		return Answer{}, fmt.Errorf("pgvenn: %w\nin %s", err, sql)
+	}
+	lines := make([][]byte, len(results[0].Rows))
+	for i, row := range results[0].Rows {
+		lines[i] = bytes.Join(row, []byte{'\t'})
+	}
+	return Answer{Text: string(bytes.Join(lines, []byte{'\n'})), Time: spent}, nil
+}
