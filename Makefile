@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := 2.12.2
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/lint/bin
 
-.PHONY: build demo test test-long lint generate bench bench-reporting postgres
+.PHONY: build demo test test-long lint generate bench bench-bitmaps bench-reporting postgres
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -29,6 +29,9 @@ generate:
 # ARGS passes flags to a benchmark, as in `make bench ARGS=-help`.
 bench:
 	go run ./sqltests/bench/audience $(ARGS)
+
+bench-bitmaps: node
+	go run ./sqltests/bench/bitmaps $(ARGS)
 
 bench-reporting: postgres
 	@command -v duckdb >/dev/null || test -x $(TOOLS)/duckdb/bin/duckdb || .ci/install duckdb duckdb-cli

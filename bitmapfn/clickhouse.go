@@ -97,10 +97,7 @@ func transform(c call) (sqltype.Value, error) {
 	}
 	named, isMember := make([]uint64, sources.Len()), map[int64]bool{}
 	for i, source := range sources.Ints {
-		named[i] = uint64(source)
-	}
-	if err := c.set(0).Has(named, func(i int, has bool) { isMember[sources.Ints[i]] = has }); err != nil {
-		return sqltype.Null, err
+		named[i], isMember[source] = uint64(source), c.set(0).Holds(uint64(source))
 	}
 	for i, source := range sources.Ints {
 		if isMember[source] {

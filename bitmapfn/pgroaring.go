@@ -82,7 +82,7 @@ func (r *records) rbMembers() {
 	}), "Counts the members up to and including a number.", "rb_rank('{1,5}', 4)")
 	r.twins("rb_index(B, M) int8", onIDs(func(c call) (sqltype.Value, error) {
 		member := c.Args[0].Member(c.int(1))
-		if c.set(0).Between(member, member).Count() == 0 {
+		if !c.set(0).Holds(member) {
 			return sqltype.IntValue(-1), nil
 		}
 		return countValue(c.set(0).Rank(member) - 1)

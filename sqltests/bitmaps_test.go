@@ -95,7 +95,8 @@ func TestClickHouse(t *testing.T) {
 	conn := connect(t, emptyPgvenn(t))
 	for _, width := range []struct{ prefix, ours, theirs, bottom string }{
 		{"rb", "roaringbitmap", "UInt32", "3000000000"},
-		{"rb64", "roaringbitmap64", "UInt64", "4294900000"},
+		// Only the large sets pass 2^32, since bitmapSubsetLimit of ClickHouse 26.7 cuts a small one's members to 32 bits.
+		{"rb64", "roaringbitmap64", "UInt64", "4294890000"},
 	} {
 		table, state := width.prefix, "AggregateFunction(groupBitmap, "+width.theirs+")"
 		ask("CREATE TABLE %s (n UInt8, s %s) ENGINE = Memory", table, state)

@@ -87,3 +87,28 @@ func encode(ctx context.Context, set *bitmap.Set, members *Dictionary) (*bitmap.
 		return members.ToNewOrdinals(ids)
 	})
 }
+
+// withoutMembers removes the ordinals that a bitmap of a table holds, if its column is encoded in a space.
+func withoutMembers(ordinals []uint64, space catalog.IDSpace, relation *catalog.Relation, table *Table) ([]uint64, error) {
+	for _, column := range relation.Columns {
+		if !column.IsEncoded() || *column.Members != space {
+			continue
+		}
+		for _, part := range table.allParts() {
+			present, err := part.Segment.Present()
+			if err != nil {
+				return nil, err
+			}
+			for _, position := range part.Live(present.Members()) {
+				values, err := part.Segment.Column(column.ID).Gather([]uint32{position})
+				if err != nil {
+					return nil, err
+				}
+				if set := values.Value(0).Bitmap(); set != nil {
+					ordinals = slices.DeleteFunc(ordinals, set.Holds)
+				}
+			}
+		}
+	}
+	return ordinals, nil
+}

@@ -17,7 +17,7 @@ type erasedID struct {
 }
 
 // EraseID asks that a dictionary forget some ids. The next VACUUM does so for each one that no table has a row
-// for: until then older snapshots need it, and a table whose rows were not deleted needs it for good.
+// or an encoded bitmap for: until then older snapshots need it, and a table that still holds it needs it for good.
 func (t *Txn) EraseID(space catalog.IDSpace, ids *sqltype.Vector) error {
 	users, ordinals := t.view.db.dictionaries.of(space), make([]uint64, ids.Len())
 	if err := users.Lookup(ids, ordinals); err != nil {
@@ -109,7 +109,11 @@ func (s *Store) unusedOrdinals(database catalog.ID, space catalog.IDSpace, ordin
 	defer txn.Rollback()
 	unused = slices.Clone(ordinals)
 	for id, table := range txn.view.db.tables.all() {
-		if key := txn.view.db.RelationByID(id).UserKey; key == nil || key.Space != space {
+		relation := txn.view.db.RelationByID(id)
+		var failure error
+		unused, failure = withoutMembers(unused, space, relation, table)
+		err = cmp.Or(err, failure)
+		if key := relation.UserKey; key == nil || key.Space != space {
 			continue
 		}
 		unused = slices.DeleteFunc(unused, func(ordinal uint64) bool {

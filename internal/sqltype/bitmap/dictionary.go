@@ -96,9 +96,8 @@ func (s *Set) Has(ids []uint64, report func(i int, has bool)) error {
 			return err
 		}
 	}
-	f := s.computed()
 	for i, id := range ids {
-		report(i, f.has(id))
+		report(i, s.Holds(id))
 	}
 	return nil
 }

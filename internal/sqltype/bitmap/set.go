@@ -91,7 +91,9 @@ func (s *Set) Block(key uint64, spare func() *kernel.Block) kernel.Operand {
 	return f.containers[i].operand(spare)
 }
 
-func (f *form) has(member uint64) bool {
+// Holds reports whether a number is a member as they are held.
+func (s *Set) Holds(member uint64) bool {
+	f := s.computed()
 	i, found := slices.BinarySearch(f.keys, keyOf(member))
 	return found && f.containers[i].has(uint16(member))
 }

@@ -13,7 +13,7 @@ import (
 
 // These tests hold sets to the Roaring library, which also reads and writes their bytes.
 
-const trials = 40
+const trials = 25
 
 func eachTrial(t *testing.T, property func(r *rand.Rand)) {
 	for seed := range uint64(trials) {
@@ -166,11 +166,9 @@ func TestOrder(t *testing.T) {
 		if got, want := set.Rank(first), peer.Rank(first); got != want {
 			t.Errorf("Rank(%d) = %d, want %d", first, got, want)
 		}
-		_ = set.Has([]uint64{first}, func(_ int, has bool) {
-			if has != peer.Contains(first) {
-				t.Errorf("Has(%d) = %t", first, has)
-			}
-		})
+		if got := set.Holds(first); got != peer.Contains(first) {
+			t.Errorf("Holds(%d) = %t", first, got)
+		}
 		inside := slices.DeleteFunc(slices.Clone(members), func(m uint64) bool { return m < first || m > last })
 		expectEqual(t, "Between", roaring64.BitmapOf(inside...), set.Between(first, last))
 

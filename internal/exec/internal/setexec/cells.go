@@ -26,7 +26,7 @@ func (c cell) sameValues(other cell) bool {
 	if c.slices != nil && other.slices != nil {
 		return c.slices.Min == other.slices.Min && c.slices.Max == other.slices.Max && c.slices.Scale == other.slices.Scale
 	}
-	return c.slices == other.slices && c.value == other.value && c.values == other.values
+	return c.slices == other.slices && c.value == other.value && c.values == other.values && c.isID == other.isID
 }
 
 // branch is a plan.Branch, ready for one worker.
