@@ -1,8 +1,8 @@
 GOLANGCI_LINT_VERSION := 2.12.2
 TOOLS := $(CURDIR)/.tools
-export PATH := $(PATH):$(TOOLS)/lint/bin
+export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin
 
-.PHONY: build demo test test-long lint generate bench bench-bitmaps bench-reporting postgres
+.PHONY: build demo test test-long lint generate bench bench-bitmaps bench-reporting node postgres
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -10,7 +10,7 @@ build:
 demo: build
 	bin/pgvenn demo
 
-test: postgres
+test: postgres node
 	go test ./...
 
 test-long: postgres
@@ -41,3 +41,7 @@ bench-reporting: postgres
 postgres:
 	-@test -n "$(PGVENN_POSTGRES_BIN)" -o -x /usr/lib/postgresql/15/bin/postgres -o -x $(TOOLS)/postgres/bin/postgres \
 		|| .ci/install postgres postgresql=15 postgresql-15
+
+# ClickHouse comes as an npm package, which its test and the benchmarks install for themselves.
+node:
+	-@command -v npm >/dev/null || .ci/install node nodejs npm
