@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -23,13 +24,27 @@ func (c *conn) CopyOut(binary bool, columns int) {
 	c.send(&pgproto3.CopyOutResponse{OverallFormat: formatCode(binary), ColumnFormatCodes: columnFormats(binary, columns)})
 }
 
-// CopyRow implements session.Client.
-func (c *conn) CopyRow(record []byte) error {
-	out, err := (&pgproto3.CopyData{Data: record}).Encode(c.out)
-	if err != nil {
-		return errLongRow
+// CopyRows implements session.Client. Each record gets a message of its own, as clients expect.
+func (c *conn) CopyRows(data []byte, ends []int) error {
+	const header, short = 1 + lengthBytes, 16
+	at, start := len(c.out), 0
+	out := slices.Grow(c.out, len(data)+header*len(ends)+short)
+	out = out[:cap(out)]
+	for _, end := range ends {
+		length := end - start
+		if length > maxRowBytes-lengthBytes {
+			return errLongRow
+		}
+		out[at] = 'd'
+		binary.BigEndian.PutUint32(out[at+1:], uint32(lengthBytes+length))
+		if length <= short && start+short <= len(data) {
+			*(*[short]byte)(out[at+header:]) = [short]byte(data[start:]) // cheaper than a call of copy
+		} else {
+			copy(out[at+header:], data[start:end])
+		}
+		at, start = at+header+length, end
 	}
-	c.out = out
+	c.out = out[:at]
 	return c.flushIfFull()
 }
 

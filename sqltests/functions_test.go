@@ -81,7 +81,8 @@ func TestFunctionExamples(t *testing.T) {
 // TestFunctionsOnAwkwardValues calls every overload with seeded picks of awkwardValues. A refusal is no mismatch.
 func TestFunctionsOnAwkwardValues(t *testing.T) {
 	forEachFunction(t, func(t *testing.T, f *sqlfn.Function, ask func(string) (want, got client.Result)) {
-		if len(f.Args) == 0 || f.Volatility == sqlfn.Volatile {
+		// The catalog's functions answer by which built-in objects a server has.
+		if len(f.Args) == 0 || f.Volatility == sqlfn.Volatile || strings.HasSuffix(t.Name(), "/Catalog") {
 			return
 		}
 		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(f.Example))), 0))

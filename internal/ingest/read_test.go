@@ -104,7 +104,7 @@ func TestWrittenRowsReadBackAtAnyChunkSize(t *testing.T) {
 		batch := drawBatch(t, layout)
 		newline := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "newline")
 		var data []byte
-		writer, err := NewWriter(layout, func(record []byte) error {
+		writer, err := NewWriter(layout, func(record []byte, _ []int) error {
 			if data = append(data, record...); layout.Format != Binary {
 				data = append(data[:len(data)-1], newline...)
 			}

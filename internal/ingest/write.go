@@ -9,12 +9,21 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
+// Emit takes some records, which end at the given offsets in data. It keeps neither slice.
+type Emit func(data []byte, ends []int) error
+
+// emitBytes is how much gathers before it is emitted.
+const emitBytes = 32 << 10
+
 // Writer formats rows as COPY TO does.
 type Writer struct {
 	layout *Layout
-	// emit takes one record at a time, and keeps none.
-	emit   func(record []byte) error
+	emit   Emit
+	// record holds the records that are not yet emitted, and ends where each of them ends.
 	record []byte
+	ends   []int
+	// plain marks the columns of integers whose digits never need quotes or escapes.
+	plain []bool
 	// scratch holds a value while it is quoted or escaped.
 	scratch []byte
 	// special holds the bytes that call for quotes or an escape.
@@ -22,7 +31,7 @@ type Writer struct {
 }
 
 // NewWriter starts a stream, with its header if it has one.
-func NewWriter(layout *Layout, emit func(record []byte) error) (*Writer, error) {
+func NewWriter(layout *Layout, emit Emit) (*Writer, error) {
 	w := &Writer{layout: layout, emit: emit}
 	special := `\` + escapedBytes
 	switch layout.Format {
@@ -36,6 +45,11 @@ func NewWriter(layout *Layout, emit func(record []byte) error) (*Writer, error) 
 	for _, b := range append([]byte(special), layout.Delimiter) {
 		w.special[b] = true
 	}
+	const digits = "-0123456789"
+	plainDigits := !slices.ContainsFunc([]byte(digits), func(b byte) bool { return w.special[b] }) && !strings.ContainsAny(layout.Null, digits)
+	for _, column := range layout.Columns {
+		w.plain = append(w.plain, plainDigits && column.Type.IsInteger() && !column.ForceQuote)
+	}
 	if !layout.Header {
 		return w, nil
 	}
@@ -46,22 +60,39 @@ func NewWriter(layout *Layout, emit func(record []byte) error) (*Writer, error) 
 		w.protect(start, false)
 	}
 	w.record = append(w.record, '\n')
+	w.ends = append(w.ends, len(w.record))
 	return w, w.flush()
 }
 
 // Write adds rows.
 func (w *Writer) Write(rows *sqltype.Batch) error {
+	if len(w.plain) == 1 && w.plain[0] && rows.Columns[0].Nulls == nil {
+		return w.writeIDs(rows.Columns[0].Ints)
+	}
 	for row := range rows.Rows {
 		if w.layout.Format == Binary {
 			w.appendBinary(rows.Columns, row)
 		} else {
 			w.appendText(rows.Columns, row)
 		}
-		if err := w.flush(); err != nil {
-			return err
+		if w.ends = append(w.ends, len(w.record)); len(w.record) >= emitBytes || row == rows.Rows-1 {
+			if err := w.flush(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// writeIDs is Write for the commonest export.
+func (w *Writer) writeIDs(ids []int64) error {
+	record, ends := w.record, w.ends
+	for _, id := range ids {
+		record = append(sqltype.AppendInteger(record, id), '\n')
+		ends = append(ends, len(record))
+	}
+	w.record, w.ends = record, ends
+	return w.flush()
 }
 
 // Close ends the stream.
@@ -70,13 +101,14 @@ func (w *Writer) Close() error {
 		return nil
 	}
 	w.record = append(w.record, binaryTrailer...)
+	w.ends = append(w.ends, len(w.record))
 	return w.flush()
 }
 
 func (w *Writer) flush() error {
-	record := w.record
-	w.record = record[:0]
-	return w.emit(record)
+	data, ends := w.record, w.ends
+	w.record, w.ends = data[:0], ends[:0]
+	return w.emit(data, ends)
 }
 
 func (w *Writer) appendBinary(columns []*sqltype.Vector, row int) {
@@ -96,6 +128,10 @@ func (w *Writer) appendText(columns []*sqltype.Vector, row int) {
 		w.separate(i)
 		if values.IsNull(row) {
 			w.record = append(w.record, w.layout.Null...)
+			continue
+		}
+		if w.plain[i] {
+			w.record = sqltype.AppendInteger(w.record, values.Ints[row])
 			continue
 		}
 		start, column := len(w.record), &w.layout.Columns[i]

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
@@ -40,13 +42,19 @@ func absentFunctions() []*sqlfn.Function {
 			"Gives no rows, since there are no partitions.", "pg_partition_tree('pg_class')"),
 		sqlfn.Def("pg_available_extensions() record stable", setOf("name name, default_version text, comment text", noRows),
 			"Gives no rows, since no extension can be added.", "name FROM pg_available_extensions() WHERE name = 'absent'"),
+		sqlfn.Def("pg_listening_channels() text stable", setOf("pg_listening_channels text", noRows),
+			"Gives no rows, since there is no LISTEN.", "pg_listening_channels()"),
 		sqlfn.Def("pg_options_to_table(text[]) record stable", setOf("option_name text, option_value text?", optionRows),
 			"Splits options into names and values.", "pg_options_to_table('{a=1,b}')"),
 	)
 }
 
 func optionRows(_ *Catalog, args []sqltype.Value, add func(row)) error {
-	for _, option := range args[0].Object().(*sqltype.Array).Elems.Strings {
+	options := args[0].Object().(*sqltype.Array).Elems
+	if slices.Contains(options.Nulls, true) {
+		return sqltype.Errorf(pgerrcode.NullValueNotAllowedDataException, "null array element not allowed in this context")
+	}
+	for _, option := range options.Strings {
 		name, value, hasValue := strings.Cut(option, "=")
 		values := row{"option_name": text(name)}
 		if hasValue {

@@ -43,7 +43,7 @@ type Catalog struct {
 
 	mu sync.Mutex
 	// computed holds the rows of the system relations that the statement has read, so that all its scans agree.
-	computed map[catalog.ID]func() (*sqltype.Batch, error)
+	computed map[catalog.ID]func() ([]*sqltype.Batch, error)
 }
 
 // New returns the catalog of a snapshot. It computes nothing until it is asked.
@@ -89,14 +89,14 @@ func (c *Catalog) RelationByID(id catalog.ID) *catalog.Relation {
 	return c.Snapshot.RelationByID(id)
 }
 
-func (c *Catalog) rowsOf(relation *systemRelation) (*sqltype.Batch, error) {
+func (c *Catalog) rowsOf(relation *systemRelation) ([]*sqltype.Batch, error) {
 	c.mu.Lock()
 	if c.computed == nil {
-		c.computed = map[catalog.ID]func() (*sqltype.Batch, error){}
+		c.computed = map[catalog.ID]func() ([]*sqltype.Batch, error){}
 	}
 	rows := c.computed[relation.id]
 	if rows == nil {
-		rows = sync.OnceValues(func() (*sqltype.Batch, error) { return relation.compute(c) })
+		rows = sync.OnceValues(func() ([]*sqltype.Batch, error) { return relation.compute(c) })
 		c.computed[relation.id] = rows
 	}
 	c.mu.Unlock()

@@ -52,12 +52,12 @@ func classRows(c *Catalog, add func(row)) error {
 		case viewKind:
 			values["relhasrules"] = boolean(relation.View != nil)
 		case tableKind, audienceKind:
-			values.with(row{
-				"relam": integer(heapMethod), "relreplident": text("d"), "relpages": integer((c.bytesOf(k) + pageBytes - 1) / pageBytes),
-				"relhasindex": boolean(len(relation.Indexes) > 0), "relchecks": integer(len(relation.Checks)),
-				"relhasrules":    boolean(relation.Audience != nil),
-				"relispopulated": boolean(relation.Audience == nil || relation.Audience.Populated),
-			})
+			values["relam"], values["relreplident"] = integer(heapMethod), text("d")
+			values["relpages"] = integer((c.bytesOf(k) + pageBytes - 1) / pageBytes)
+			values["relhasindex"], values["relchecks"] = boolean(len(relation.Indexes) > 0), integer(len(relation.Checks))
+		}
+		if k.kind() == audienceKind {
+			values["relhasrules"], values["relispopulated"] = boolean(true), boolean(relation.Audience.Populated)
 		}
 		add(values)
 	}

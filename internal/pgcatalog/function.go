@@ -32,7 +32,7 @@ func constant(value sqltype.Value) sqlfn.ScalarBody {
 func setOf(columns string, rows func(c *Catalog, args []sqltype.Value, add func(row)) error) *sqlfn.TableBody {
 	l := newLayout(columns)
 	return &sqlfn.TableBody{Columns: l.shape, Open: func(site sqlfn.Site, args []sqltype.Value) (sqlfn.Generator, error) {
-		batch, err := l.collect(func(add func(row)) error { return rows(Of(site), args, add) })
-		return once(batch), err
+		batches, err := l.collect(func(add func(row)) error { return rows(Of(site), args, add) })
+		return generate(batches...), err
 	}}
 }

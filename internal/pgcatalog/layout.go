@@ -56,39 +56,41 @@ func parseColumn(declaration string) (t sqltype.Type, value sqltype.Value, ok bo
 }
 
 // collect returns the rows that produce passes to add.
-func (l *layout) collect(produce func(add func(row)) error) (*sqltype.Batch, error) {
-	// Most columns keep their defaults, so those are filled in one go at the end.
-	type cell struct {
-		row, column int
-		value       sqltype.Value
-	}
-	var cells []cell
-	batch := &sqltype.Batch{}
+func (l *layout) collect(produce func(add func(row)) error) ([]*sqltype.Batch, error) {
+	const firstBatchRows = 64
+	var batches []*sqltype.Batch
+	open, used := &sqltype.Batch{}, 0
 	err := produce(func(values row) {
+		if used == open.Rows {
+			open, used = l.defaultRows(min(max(2*open.Rows, firstBatchRows), sqltype.BatchRows)), 0
+			batches = append(batches, open)
+		}
 		for name, value := range values {
 			column, known := l.places[name]
 			if !known {
 				panic(fmt.Sprintf("pgcatalog: no column %s among %v", name, l.shape.Names))
 			}
-			cells = append(cells, cell{batch.Rows, column, value})
+			open.Columns[column].Set(used, value)
 		}
-		batch.Rows++
+		used++
 	})
-	for i, t := range l.shape.Types {
-		batch.Columns = append(batch.Columns, sqltype.Repeat(t, l.defaults[i], batch.Rows))
-	}
-	for _, c := range cells {
-		batch.Columns[c.column].Set(c.row, c.value)
-	}
-	return batch, err
+	*open = *open.Slice(0, used)
+	return batches, err
 }
 
-// once generates rows that are already made.
-func once(rows *sqltype.Batch) sqlfn.Generator {
-	return func() (*sqltype.Batch, error) {
-		next := rows
-		if rows = nil; next == nil || next.Rows == 0 {
-			return nil, nil
+func (l *layout) defaultRows(rows int) *sqltype.Batch {
+	batch := &sqltype.Batch{Rows: rows}
+	for i, t := range l.shape.Types {
+		batch.Columns = append(batch.Columns, sqltype.Repeat(t, l.defaults[i], rows))
+	}
+	return batch
+}
+
+// generate gives rows that are already made.
+func generate(batches ...*sqltype.Batch) sqlfn.Generator {
+	return func() (next *sqltype.Batch, err error) {
+		if len(batches) > 0 && batches[0].Rows > 0 {
+			next, batches = batches[0], batches[1:]
 		}
 		return next, nil
 	}

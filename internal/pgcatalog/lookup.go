@@ -62,6 +62,9 @@ var notFoundCodes = []string{
 }
 
 func findOrNull(site sqlfn.Site, args []sqltype.Value) (sqltype.Value, error) {
+	if _, err := sqltype.ParseText(sqltype.OID, args[0].Str(), site.Env.Style); err == nil {
+		return sqltype.Null, nil // unlike the casts, these take no OID
+	}
 	found, err := sqltype.ParseText(site.Result, args[0].Str(), site.Env.Style)
 	if err != nil && slices.Contains(notFoundCodes, sqltype.AsError(err).Code) {
 		return sqltype.Null, nil

@@ -36,7 +36,7 @@ func expandArray(_ sqlfn.Site, args []sqltype.Value) (sqlfn.Generator, error) {
 	for i := range places.Ints {
 		places.Ints[i] = int64(i + 1)
 	}
-	return once(&sqltype.Batch{Rows: elems.Len(), Columns: []*sqltype.Vector{elems, places}}), nil
+	return generate(&sqltype.Batch{Rows: elems.Len(), Columns: []*sqltype.Vector{elems, places}}), nil
 }
 
 func (c *Catalog) standardConstraint(k constraint) row {

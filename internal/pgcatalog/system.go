@@ -83,7 +83,7 @@ func (r *systemRelation) build(schema *catalog.Schema, name, columns string) *bu
 	open := func(site sqlfn.Site, _ []sqltype.Value) (sqlfn.Generator, error) {
 		Of(site).env.Store(site.Env)
 		rows, err := Of(site).rowsOf(r)
-		return once(rows), err
+		return generate(rows...), err
 	}
 	return &builtRelation{layout: l, relation: relation, function: &sqlfn.Function{
 		Name: name, Result: sqltype.Record, Volatility: sqlfn.Stable, Table: &sqlfn.TableBody{Columns: l.shape, Open: open},
@@ -108,7 +108,7 @@ func (c *Catalog) RowsOf(id catalog.ID) *sqlfn.Function {
 	return r.built().function
 }
 
-func (r *systemRelation) compute(c *Catalog) (*sqltype.Batch, error) {
+func (r *systemRelation) compute(c *Catalog) ([]*sqltype.Batch, error) {
 	if r.rows == nil {
 		return nil, nil
 	}

@@ -23,9 +23,9 @@ type Client interface {
 
 	// CopyIn asks for the data of a COPY. Reading fails with ctx's cause once ctx ends.
 	CopyIn(ctx context.Context, binary bool, columns int) (io.ReadCloser, error)
-	// CopyOut starts the data of a COPY, CopyRow sends one record of it, and CopyDone ends it.
+	// CopyOut starts the data of a COPY, CopyRows sends records of it, and CopyDone ends it.
 	CopyOut(binary bool, columns int)
-	CopyRow(record []byte) error
+	CopyRows(data []byte, ends []int) error
 	CopyDone()
 }
 

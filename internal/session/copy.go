@@ -114,7 +114,7 @@ func (st *statement) copyTo(ctx context.Context, node *plan.CopyTo) (int64, erro
 	defer rows.close()
 	client, layout := st.session.client, st.copyLayout(node.Options, node.Source.Results)
 	client.CopyOut(layout.Format == ingest.Binary, len(layout.Columns))
-	writer, err := ingest.NewWriter(layout, client.CopyRow)
+	writer, err := ingest.NewWriter(layout, client.CopyRows)
 	var count int64
 	for err == nil {
 		var batch *sqltype.Batch

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	pgquery "github.com/pganalyze/pg_query_go/v6"
-
 	"pgvenn/internal/sqltype"
 )
 
@@ -107,11 +105,6 @@ func QuoteIdentifier(name string) string {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-func isReserved(word string) bool {
-	scanned, err := pgquery.Scan(word)
-	return err != nil || scanned.GetTokens()[0].GetKeywordKind() > pgquery.KeywordKind_UNRESERVED_KEYWORD
 }
 
 var literalEscaper = strings.NewReplacer(`'`, `''`, `\`, `\\`)

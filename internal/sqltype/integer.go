@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,31 @@ func parseBounded(t Type, text string, least, greatest int64) (int64, error) {
 }
 
 func printInteger(dst []byte, _ Type, v Value, _ *Style) []byte {
-	return strconv.AppendInt(dst, v.Int(), 10)
+	return AppendInteger(dst, v.Int())
+}
+
+// AppendInteger is strconv.AppendInt in base 10, made faster for ids. It may write to eight bytes past dst.
+func AppendInteger(dst []byte, i int64) []byte {
+	const eightDigits, zeros = 100_000_000, 0x3030303030303030
+	switch {
+	case i <= 0:
+		return strconv.AppendInt(dst, i, 10)
+	case i >= eightDigits:
+		return binary.LittleEndian.AppendUint64(AppendInteger(dst, i/eightDigits), digitBytes(uint64(i%eightDigits))|zeros)
+	}
+	digits := digitBytes(uint64(i))
+	leading := bits.TrailingZeros64(digits) / 8
+	return binary.LittleEndian.AppendUint64(dst, digits>>(8*leading)|zeros)[:len(dst)+8-leading]
+}
+
+// digitBytes spreads eight decimal digits over the bytes of a word, the first digit lowest. Each step halves all
+// the word's fields at once, dividing by a multiplication and a shift.
+func digitBytes(n uint64) uint64 {
+	fours := n/10000 | n%10000<<32
+	hundreds := fours * 10486 >> 20 & 0x0000007f0000007f
+	twos := hundreds | (fours-hundreds*100)<<16
+	tens := twos * 103 >> 10 & 0x000f000f000f000f
+	return tens | (twos-tens*10)<<8
 }
 
 func receiveInteger(_ Type, data []byte) (Value, error) { return IntValue(bigEndianInt(data)), nil }

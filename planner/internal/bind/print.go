@@ -110,7 +110,10 @@ func (p *printer) enclose(sql string) string {
 }
 
 func (p *printer) print() string {
-	names := allOf[*pg.RangeVar](p.parsed.Tree)
+	var names []*pg.RangeVar
+	if len(p.definition.Uses) > 0 {
+		names = allOf[*pg.RangeVar](p.parsed.Tree)
+	}
 	for _, use := range p.definition.Uses {
 		relation, at := p.session.Catalog.RelationByID(use.Relation), use.Offset+p.start
 		named := func(name *pg.RangeVar) bool { return int(name.Location) == at }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
 )
 
 // PruneColumns drops the columns and calls that nothing reads, and the joins that only such columns came from.
@@ -108,12 +110,37 @@ func (p *pruner) prune(n plan.Node) plan.Node {
 		}
 	case *plan.SetFetch:
 		return p.fetch(n)
-	case *plan.Filter, *plan.Values, *plan.FunctionScan:
+	case *plan.FunctionScan:
+		return reading(p, p.functionScan(n))
+	case *plan.Filter, *plan.Values:
 	default:
 		p.needed.Add(plan.OuterColumns(n)...)
 		return n
 	}
 	return plan.MapInputs(reading(p, n), p.prune)
+}
+
+// functionScan narrows a call with no arguments, which is what a system relation is. One column stays.
+func (p *pruner) functionScan(n *plan.FunctionScan) *plan.FunctionScan {
+	call := n.Calls[0]
+	if len(n.Calls) > 1 || len(call.Args) > 0 || len(call.Output) == 1 || all(call.Output, p.needed.Has) {
+		return n
+	}
+	flags := mapped(call.Output, p.needed.Has)
+	flags[0] = flags[0] || !slices.Contains(flags, true)
+	narrow, body := *call.Func, *call.Func.Table
+	narrow.Table = &body
+	body.Open = func(site sqlfn.Site, args []sqltype.Value) (sqlfn.Generator, error) {
+		next, err := call.Func.Table.Open(site, args)
+		return func() (*sqltype.Batch, error) {
+			rows, err := next()
+			if rows != nil {
+				rows = &sqltype.Batch{Rows: rows.Rows, Columns: kept(rows.Columns, flags)}
+			}
+			return rows, err
+		}, err
+	}
+	return &plan.FunctionScan{Calls: []plan.TableCall{{Func: &narrow, Output: kept(call.Output, flags)}}, Ordinality: n.Ordinality, Alias: n.Alias}
 }
 
 func (p *pruner) needSortKeys(keys []plan.SortKey) {
