@@ -16,9 +16,6 @@ func init() {
 		castmethod char`, nil)
 	defineTable(2607, "pg_conversion", `oid oid, conname name, connamespace oid, conowner oid, conforencoding int4,
 		contoencoding int4, conproc regproc, condefault bool`, nil)
-	defineTable(2964, "pg_db_role_setting", "setdatabase oid, setrole oid, setconfig text[]?", nil)
-	defineTable(826, "pg_default_acl", `oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char,
-		defaclacl aclitem[]`, nil)
 	defineTable(3501, "pg_enum", "oid oid, enumtypid oid, enumsortorder float4, enumlabel name", nil)
 	defineTable(3466, "pg_event_trigger", `oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid,
 		evtenabled char, evttags text[]?`, nil)

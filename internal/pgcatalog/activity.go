@@ -4,8 +4,11 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
 )
 
 // This file shows the sessions, and what each of them holds.
@@ -36,8 +39,18 @@ func init() {
 
 func signal(terminate bool) sqlfn.ScalarBody {
 	return call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-		found, err := c.session.Signal(int32(args[0].Int()), terminate)
-		return boolean(found), err
+		for _, b := range c.session.Backends() {
+			if int64(b.ProcessID) != args[0].Int() {
+				continue
+			}
+			// The role may have changed since that session began.
+			if actor := c.actor(); !actor.ActsAs(b.User.ID) || !actor.Superuser && catalog.NewActor(c.Access(), b.User.ID).Superuser {
+				return sqltype.Null, sqltype.Errorf(pgerrcode.InsufficientPrivilege,
+					"must be a member of the role whose process is being signalled, and a superuser if that is one")
+			}
+			return boolean(c.session.Signal(b.ProcessID, terminate)), nil
+		}
+		return boolean(false), nil
 	})
 }
 
@@ -45,22 +58,29 @@ func activityRows(c *Catalog, add func(row)) error {
 	for _, b := range c.session.Backends() {
 		values := row{
 			"datid": integer(b.Database.ID), "datname": text(b.Database.Name), "pid": integer(b.ProcessID),
-			"usename": text(b.User), "application_name": text(b.Application), "state": optional(b.State), "query": text(b.Query),
-			"backend_start": instant(b.Started), "xact_start": instant(b.TransactionStarted),
-			"query_start": instant(b.QueryStarted), "state_change": instant(b.StateChanged),
+			"usesysid": integer(b.User.ID), "usename": text(b.User.Name), "application_name": text(b.Application),
+			"query": text("<insufficient privilege>"),
 		}
-		if user := c.role(text(b.User)); user != nil {
-			values["usesysid"] = integer(user.id)
-		}
-		if client, err := netip.ParseAddrPort(b.Client); err == nil {
-			values["client_addr"], values["client_port"] = text(client.Addr().String()), integer(int(client.Port()))
-		}
-		if b.State != "active" {
-			values["wait_event_type"], values["wait_event"] = text("Client"), text("ClientRead")
+		if c.actor().ActsAs(b.User.ID) {
+			values.with(privateActivity(b))
 		}
 		add(values)
 	}
 	return nil
+}
+
+func privateActivity(b Backend) row {
+	values := row{
+		"state": optional(b.State), "query": text(b.Query), "backend_start": instant(b.Started),
+		"xact_start": instant(b.TransactionStarted), "query_start": instant(b.QueryStarted), "state_change": instant(b.StateChanged),
+	}
+	if client, err := netip.ParseAddrPort(b.Client); err == nil {
+		values["client_addr"], values["client_port"] = text(client.Addr().String()), integer(int(client.Port()))
+	}
+	if b.State != "active" {
+		values["wait_event_type"], values["wait_event"] = text("Client"), text("ClientRead")
+	}
+	return values
 }
 
 func settingRows(c *Catalog, add func(row)) error {

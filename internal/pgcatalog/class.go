@@ -26,8 +26,8 @@ func init() {
 func namespaceRows(c *Catalog, add func(row)) error {
 	for _, schema := range c.allSchemas() {
 		add(row{
-			"oid": integer(schema.ID), "nspname": text(schema.Name), "nspowner": integer(c.ownerOf(schema.ID).id),
-			"nspacl": c.schemaACL(schema),
+			"oid": integer(schema.ID), "nspname": text(schema.Name), "nspowner": integer(c.ownerOf(schema.ID)),
+			"nspacl": c.acl(schema.ID),
 		})
 	}
 	return nil
@@ -38,13 +38,18 @@ func classRows(c *Catalog, add func(row)) error {
 		relation := k.relation
 		values := row{
 			"oid": integer(k.id()), "relname": text(k.name()), "relnamespace": integer(relation.Schema),
-			"relowner": integer(c.ownerOf(relation.ID).id), "relkind": letter(k.kind()), "relnatts": integer(len(k.columns())),
+			"relowner": integer(c.ownerOf(relation.ID)), "relkind": letter(k.kind()), "relnatts": integer(k.width()),
+			"relacl": c.acl(k.id()),
 		}
 		if c.SchemaByID(relation.Schema).IsTemporary() {
 			values["relpersistence"] = text("t")
 		}
 		if hasRows(relation) {
-			values["relfilenode"], values["reltuples"] = integer(k.id()), sqltype.FloatValue(float64(float32(c.rows(relation).Rows())))
+			values["relfilenode"] = integer(k.id())
+		}
+		if hasRows(relation) && c.actor().MayRead(relation) {
+			values["reltuples"] = sqltype.FloatValue(float64(float32(c.rows(relation).Rows())))
+			values["relpages"] = integer((c.bytesOf(k) + pageBytes - 1) / pageBytes)
 		}
 		switch k.kind() {
 		case indexKind:
@@ -53,7 +58,6 @@ func classRows(c *Catalog, add func(row)) error {
 			values["relhasrules"] = boolean(relation.View != nil)
 		case tableKind, audienceKind:
 			values["relam"], values["relreplident"] = integer(heapMethod), text("d")
-			values["relpages"] = integer((c.bytesOf(k) + pageBytes - 1) / pageBytes)
 			values["relhasindex"], values["relchecks"] = boolean(len(relation.Indexes) > 0), integer(len(relation.Checks))
 		}
 		if k.kind() == audienceKind {
@@ -82,6 +86,9 @@ func attributeRows(c *Catalog, add func(row)) error {
 				"attnotnull": boolean(column.NotNull), "atthasdef": boolean(hasDefault(&column)),
 				"attidentity": letter(byte(column.Identity)),
 			})
+		}
+		for ; next <= k.width(); next++ {
+			add(droppedAttribute(k.id(), next))
 		}
 	}
 	return nil

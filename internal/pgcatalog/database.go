@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
@@ -26,7 +28,9 @@ func init() {
 
 func databaseRows(c *Catalog, add func(row)) error {
 	for _, database := range c.session.Databases() {
-		add(row{"oid": integer(database.ID), "datname": text(database.Name), "datdba": integer(c.ownerOf(database.ID).id)})
+		add(row{
+			"oid": integer(database.ID), "datname": text(database.Name), "datdba": integer(c.ownerOf(database.ID)), "datacl": c.acl(database.ID),
+		})
 	}
 	return nil
 }
@@ -38,6 +42,14 @@ func (c *Catalog) database(key sqltype.Value) *catalog.Database {
 		return all[i]
 	}
 	return nil
+}
+
+// noDatabase is the error for a name. An unknown OID gets none.
+func noDatabase(key sqltype.Value) error {
+	if key.Str() == "" {
+		return nil
+	}
+	return sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, key.Str())
 }
 
 func serverFunctions() []*sqlfn.Function {

@@ -47,7 +47,7 @@ func (c *Catalog) Name(kind sqltype.Kind, oid uint32) string {
 		}
 	case sqltype.KindRegrole:
 		if r := c.role(integer(id)); r != nil {
-			return sqlfn.QuoteIdentifier(r.name)
+			return sqlfn.QuoteIdentifier(r.Name)
 		}
 	default:
 		if r := routines().byID(id, namesOperator(kind)); r != nil {
@@ -139,7 +139,7 @@ func (c *Catalog) findUnqualified(kind sqltype.Kind, name string) (catalog.ID, e
 		return 0, noSchema(parts[0])
 	}
 	if r := c.role(text(parts[0])); r != nil {
-		return r.id, nil
+		return r.ID, nil
 	}
 	return 0, noRole(parts[0])
 }

@@ -95,6 +95,14 @@ func (k class) columns() []catalog.Column {
 	return columns
 }
 
+// width counts the columns, dropped ones too.
+func (k class) width() catalog.ColumnID {
+	if k.index != nil {
+		return catalog.ColumnID(len(k.index.Columns))
+	}
+	return max(k.relation.LastColumn, catalog.ColumnID(len(k.relation.Columns)))
+}
+
 // columnDefault is a row of pg_attrdef.
 type columnDefault struct {
 	id     catalog.ID

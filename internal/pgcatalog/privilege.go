@@ -2,65 +2,188 @@ package pgcatalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
 )
+
+// This file holds the functions that ask what a role may do.
 
 func init() { sqlfn.Register(familyTitle, privilegeFunctions) }
 
+// inquiry answers for an actor, from an object's name or OID, perhaps a column's, and a list of privileges.
+type inquiry func(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error)
+
 func privilegeFunctions() []*sqlfn.Function {
-	return []*sqlfn.Function{
-		sqlfn.Def("pg_get_userbyid(oid) name stable", call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-			return text(c.roleName(args[0])), nil
-		}), "Names a role.", "pg_get_userbyid(10)"),
-		sqlfn.Def("acldefault(char, oid) aclitem[] stable", call(defaultACL),
-			"Gives the privileges that a kind of object starts with, for an owner.", "acldefault('r', 10)"),
-	}
+	const doc = "Tells whether a role, by default the current one, has any of some privileges on %s."
+	const columnPrivileges = catalog.Select | catalog.Insert | catalog.Update | catalog.References
+	return slices.Concat(
+		inquiries("has_table_privilege", "text", "", relationInquiry(catalog.TableClass.All()),
+			fmt.Sprintf(doc, "a table"), "'pg_class', 'select'"),
+		inquiries("has_sequence_privilege", "text", "", relationInquiry(catalog.SequenceClass.All()),
+			fmt.Sprintf(doc, "a sequence"), "0, 'usage'"),
+		inquiries("has_any_column_privilege", "text", "", relationInquiry(columnPrivileges),
+			fmt.Sprintf(doc, "a table's columns"), "'pg_class', 'select'"),
+		inquiries("has_column_privilege", "text", "text int2", relationInquiry(columnPrivileges),
+			fmt.Sprintf(doc, "a column, which are those on its table"), "'pg_class', 'oid', 'select'"),
+		inquiries("has_schema_privilege", "text", "", schemaInquiry, fmt.Sprintf(doc, "a schema"), "'public', 'usage'"),
+		inquiries("has_database_privilege", "text", "", databaseInquiry, fmt.Sprintf(doc, "a database"), "'postgres', 'connect'"),
+		inquiries("has_function_privilege", "text", "", functionInquiry, fmt.Sprintf(doc, "a function"), "'now()', 'execute'"),
+		inquiries("pg_has_role", "name", "", roleInquiry, "Tells whether a role is a MEMBER of another, or has its USAGE.", "'postgres', 'member'"),
+		[]*sqlfn.Function{sqlfn.Def("pg_get_userbyid(oid) name stable", call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+			return text(c.roleName(idOf(args[0]))), nil
+		}), "Names a role.", "pg_get_userbyid(10)")},
+	)
 }
 
-func (c *Catalog) roleName(id sqltype.Value) string {
-	if r := c.role(id); r != nil {
-		return r.name
+// inquiries returns an overload for each way to give the role, the object and the column.
+func inquiries(name, objectName, columnTypes string, ask inquiry, doc, example string) (records []*sqlfn.Function) {
+	columns := []string{""}
+	if columnTypes != "" {
+		columns = strings.Fields(columnTypes)
 	}
-	return fmt.Sprintf("unknown (OID=%d)", id.Int())
-}
-
-// initialPrivileges holds the letters that everyone and that the owner start with, by acldefault's kinds of object.
-var initialPrivileges = map[string]struct{ public, owner string }{
-	"c": {}, "r": {"", "arwdDxt"}, "s": {"", "rwU"}, "d": {"Tc", "CTc"}, "f": {"X", "X"}, "l": {"U", "U"}, "L": {"", "rw"},
-	"n": {"", "UC"}, "p": {"", "sA"}, "t": {"", "C"}, "F": {"", "U"}, "S": {"", "U"}, "T": {"U", "U"},
-}
-
-func defaultACL(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-	initial, ok := initialPrivileges[args[0].Str()]
-	if !ok {
-		return sqltype.Null, sqltype.Errorf(pgerrcode.InvalidParameterValue, "unrecognized object type abbreviation: %s", args[0].Str())
-	}
-	owner := fmt.Sprint(args[1].Int())
-	if r := c.role(args[1]); r != nil {
-		owner = r.name
-	}
-	var items []string
-	if initial.public != "" {
-		items = append(items, aclItem("", initial.public, owner))
-	}
-	if initial.owner != "" {
-		items = append(items, aclItem(owner, initial.owner, owner))
-	}
-	return arrayOf(sqltype.ACLItem, items, text), nil
-}
-
-// aclItem returns the text of an aclitem. The empty grantee is PUBLIC.
-func aclItem(grantee, letters, grantor string) string {
-	quote := func(name string) string {
-		if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_") == "" {
-			return name
+	for _, role := range []string{"", "name", "oid"} {
+		body := call(func(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
+			if role == "" {
+				return ask(c, c.actor(), args)
+			}
+			id := idOf(args[0])
+			if r := c.role(args[0]); r != nil {
+				id = r.ID
+			} else if role == "name" && args[0].Str() != "public" {
+				return sqltype.Null, noRole(args[0].Str())
+			}
+			return ask(c, catalog.NewActor(c.Access(), id), args[1:])
+		})
+		for _, object := range []string{objectName, "oid"} {
+			for _, column := range columns {
+				signature := fmt.Sprintf("%s(%s %s %s text) bool stable", name, role, object, column)
+				records, doc = append(records, sqlfn.Def(signature, body, doc, name+"("+example+")")), ""
+			}
 		}
-		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
-	return quote(grantee) + "=" + letters + "/" + quote(grantor)
+	return records
+}
+
+// wanted splits a list such as "select, update with grant option" into its items, in capitals.
+func wanted(list sqltype.Value) []string {
+	items := strings.Split(strings.ToUpper(list.Str()), ",")
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	return items
+}
+
+func unknownPrivilege(item string) error {
+	return sqltype.Errorf(pgerrcode.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.ToLower(item))
+}
+
+// holdsAny answers for the privileges that an actor holds and may grant.
+func holdsAny(held, grantable, known catalog.Privilege, list sqltype.Value) (sqltype.Value, error) {
+	holds := false
+	for _, item := range wanted(list) {
+		name, withOption := strings.CutSuffix(item, " WITH GRANT OPTION")
+		privilege := catalog.PrivilegeNamed(name) & known
+		if privilege == 0 {
+			return sqltype.Null, unknownPrivilege(item)
+		}
+		holds = holds || withOption && grantable&privilege != 0 || !withOption && held&privilege != 0
+	}
+	return boolean(holds), nil
+}
+
+func holdsOn(actor *catalog.Actor, rights *catalog.Rights, known catalog.Privilege, args []sqltype.Value) (sqltype.Value, error) {
+	held, grantable := actor.Held(rights)
+	return holdsAny(held, grantable, known, args[len(args)-1])
+}
+
+// objectID returns an OID, or that of the object with a name.
+func (c *Catalog) objectID(kind sqltype.Kind, key sqltype.Value) (catalog.ID, error) {
+	if key.Str() == "" {
+		return idOf(key), nil
+	}
+	id, err := c.Find(kind, key.Str())
+	return catalog.ID(id), err
+}
+
+func relationInquiry(known catalog.Privilege) inquiry {
+	return func(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error) {
+		id, err := c.objectID(sqltype.KindRegclass, args[0])
+		k, exists := c.class(id)
+		if !exists {
+			return sqltype.Null, err
+		}
+		if len(args) > 2 && !slices.ContainsFunc(k.columns(), func(column catalog.Column) bool {
+			return column.Name == args[1].Str() || int64(column.ID) == args[1].Int()
+		}) {
+			if args[1].Str() != "" {
+				err = noColumn(args[1].Str(), k)
+			}
+			return sqltype.Null, err
+		}
+		return holdsOn(actor, catalog.RelationRights(c.Access(), k.relation), known, args)
+	}
+}
+
+func noColumn(name string, k class) error {
+	return sqltype.Errorf(pgerrcode.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, k.name())
+}
+
+func schemaInquiry(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error) {
+	schema := c.SchemaByID(idOf(args[0]))
+	if name := args[0].Str(); name != "" {
+		if schema = c.Schema(name); schema == nil {
+			return sqltype.Null, noSchema(name)
+		}
+	}
+	if schema == nil {
+		return sqltype.Null, nil
+	}
+	return holdsOn(actor, catalog.SchemaRights(c.Access(), schema), catalog.SchemaClass.All(), args)
+}
+
+func databaseInquiry(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error) {
+	database := c.database(args[0])
+	if database == nil {
+		return sqltype.Null, noDatabase(args[0])
+	}
+	return holdsOn(actor, catalog.DatabaseRights(c.Access(), database.ID), catalog.DatabaseClass.All(), args)
+}
+
+func functionInquiry(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error) {
+	id, err := c.objectID(sqltype.KindRegprocedure, args[0])
+	if routines().byID(id, false) == nil {
+		return sqltype.Null, err
+	}
+	var grantable catalog.Privilege
+	if actor.Superuser {
+		grantable = catalog.Execute
+	}
+	return holdsAny(catalog.Execute, grantable, catalog.Execute, args[1])
+}
+
+func roleInquiry(c *Catalog, actor *catalog.Actor, args []sqltype.Value) (sqltype.Value, error) {
+	id := idOf(args[0])
+	if r := c.role(args[0]); r != nil {
+		id = r.ID
+	} else if name := args[0].Str(); name != "" {
+		return sqltype.Null, noRole(name)
+	}
+	holds := false
+	for _, item := range wanted(args[1]) {
+		switch name, option, _ := strings.Cut(item, " WITH "); {
+		case name != "MEMBER" && name != "USAGE" || !slices.Contains([]string{"", "ADMIN OPTION", "GRANT OPTION"}, option):
+			return sqltype.Null, unknownPrivilege(item)
+		case option != "":
+			holds = holds || actor.Administers(id)
+		default:
+			holds = holds || actor.ActsAs(id) || name == "MEMBER" && actor.MayBecome(id)
+		}
+	}
+	return boolean(holds), nil
 }

@@ -12,63 +12,118 @@ import (
 const roleFlags = `rolsuper bool, rolinherit bool, rolcreaterole bool, rolcreatedb bool, rolcanlogin bool, rolreplication bool`
 
 func init() {
-	defineTable(1260, "pg_authid", `oid oid, rolname name, `+roleFlags+`, rolbypassrls bool, rolconnlimit int4=-1,
-		rolpassword text?, rolvaliduntil timestamptz?`, roleRows)
-	defineTable(1261, "pg_auth_members", "roleid oid, member oid, grantor oid, admin_option bool", nil)
-	defineView(pgCatalog, 0, "pg_roles", `rolname name, `+roleFlags+`, rolconnlimit int4=-1, rolpassword text=********,
-		rolvaliduntil timestamptz?, rolbypassrls bool, rolconfig text[]?, oid oid`, roleRows)
+	defineTable(catalog.PasswordCatalog, "pg_authid", `oid oid, rolname name, `+roleFlags+`, rolbypassrls bool, rolconnlimit int4,
+		rolpassword text?, rolvaliduntil timestamptz?`, eachRole(privateRole))
+	defineTable(1261, "pg_auth_members", "roleid oid, member oid, grantor oid, admin_option bool", memberRows)
+	defineTable(2964, "pg_db_role_setting", "setdatabase oid, setrole oid, setconfig text[]?", eachRole(roleSettings))
+	defineView(pgCatalog, 0, "pg_roles", `rolname name, `+roleFlags+`, rolconnlimit int4, rolpassword text=********,
+		rolvaliduntil timestamptz?, rolbypassrls bool, rolconfig text[]?, oid oid`, eachRole(publicRole))
 	defineView(pgCatalog, 1, "pg_user", `usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool,
-		usebypassrls bool, passwd text=********, valuntil timestamptz?, useconfig text[]?`, userRows)
+		usebypassrls bool, passwd text=********, valuntil timestamptz?, useconfig text[]?`, eachRole(user))
 }
 
-type role struct {
-	id   catalog.ID
-	name string
-}
-
-var superuser = &role{id: 10, name: "postgres"}
-
-func (c *Catalog) roles() []*role { return []*role{superuser} }
+func (c *Catalog) actor() *catalog.Actor { return c.session.Actor() }
 
 // role returns the role that a name or an OID stands for, or nil.
-func (c *Catalog) role(key sqltype.Value) *role {
-	for _, r := range c.roles() {
-		if r.name == key.Str() || r.id == idOf(key) {
-			return r
-		}
+func (c *Catalog) role(key sqltype.Value) *catalog.Role {
+	if name := key.Str(); name != "" {
+		return c.Access().Role(name)
 	}
-	return nil
+	return c.Access().RoleByID(idOf(key))
 }
 
-func (c *Catalog) ownerOf(catalog.ID) *role { return superuser }
+func (c *Catalog) roleName(id catalog.ID) string {
+	if r := c.Access().RoleByID(id); r != nil {
+		return r.Name
+	}
+	return fmt.Sprintf("unknown (OID=%d)", id)
+}
+
+func (c *Catalog) ownerOf(object catalog.ID) catalog.ID {
+	if rights := c.Access().StoredRights(object); rights != nil {
+		return rights.Owner
+	}
+	return catalog.Founder
+}
+
+func (c *Catalog) ownerName(object catalog.ID) sqltype.Value {
+	return text(c.roleName(c.ownerOf(object)))
+}
 
 func noRole(name string) error {
 	return sqltype.Errorf(pgerrcode.UndefinedObject, `role "%s" does not exist`, name)
 }
 
-func roleRows(c *Catalog, add func(row)) error {
-	yes := boolean(true)
-	for _, r := range c.roles() {
-		add(row{
-			"oid": integer(r.id), "rolname": text(r.name), "rolsuper": yes, "rolinherit": yes, "rolcreaterole": yes,
-			"rolcreatedb": yes, "rolcanlogin": yes, "rolreplication": yes, "rolbypassrls": yes,
-		})
+// eachRole leaves out the roles that describe gives nil for.
+func eachRole(describe func(*Catalog, *catalog.Role) row) rowsFunc {
+	return func(c *Catalog, add func(row)) error {
+		for _, r := range c.Access().Roles() {
+			if values := describe(c, r); values != nil {
+				add(values)
+			}
+		}
+		return nil
 	}
-	return nil
 }
 
-func userRows(c *Catalog, add func(row)) error {
-	yes := boolean(true)
-	for _, r := range c.roles() {
-		add(row{"usename": text(r.name), "usesysid": integer(r.id), "usecreatedb": yes, "usesuper": yes, "userepl": yes, "usebypassrls": yes})
+func roleRow(r *catalog.Role) row {
+	return row{
+		"oid": integer(r.ID), "rolname": text(r.Name), "rolsuper": boolean(r.Superuser), "rolinherit": boolean(r.Inherit),
+		"rolcreaterole": boolean(r.CreateRole), "rolcreatedb": boolean(r.CreateDB), "rolcanlogin": boolean(r.Login),
+		"rolreplication": boolean(r.Replication), "rolbypassrls": boolean(r.BypassRLS), "rolconnlimit": integer(max(r.MaxSessions, -1)),
+		"rolvaliduntil": validUntil(r),
 	}
-	return nil
 }
 
-func (c *Catalog) schemaACL(schema *catalog.Schema) sqltype.Value {
-	if schema.Name != publicSchema {
+func validUntil(r *catalog.Role) sqltype.Value {
+	if r.ValidUntil == nil {
 		return sqltype.Null
 	}
-	owner := c.ownerOf(schema.ID).name
-	return arrayOf(sqltype.ACLItem, []string{fmt.Sprintf("%s=UC/%[1]s", owner), "=U/" + owner}, text)
+	return integer(*r.ValidUntil)
+}
+
+func settingsOf(r *catalog.Role) sqltype.Value {
+	if len(r.Settings) == 0 {
+		return sqltype.Null
+	}
+	return arrayOf(sqltype.Text, r.Settings, text)
+}
+
+// privateRole shows a verifier only to a superuser, even through a superuser's view.
+func privateRole(c *Catalog, r *catalog.Role) row {
+	values := roleRow(r)
+	if c.actor().Superuser {
+		values["rolpassword"] = optional(r.Verifier)
+	}
+	return values
+}
+
+func publicRole(_ *Catalog, r *catalog.Role) row {
+	return roleRow(r).with(row{"rolconfig": settingsOf(r)})
+}
+
+func roleSettings(_ *Catalog, r *catalog.Role) row {
+	if len(r.Settings) == 0 {
+		return nil
+	}
+	return row{"setrole": integer(r.ID), "setconfig": settingsOf(r)}
+}
+
+func user(_ *Catalog, r *catalog.Role) row {
+	if !r.Login {
+		return nil
+	}
+	return row{
+		"usename": text(r.Name), "usesysid": integer(r.ID), "usecreatedb": boolean(r.CreateDB), "usesuper": boolean(r.Superuser),
+		"userepl": boolean(r.Replication), "usebypassrls": boolean(r.BypassRLS), "valuntil": validUntil(r), "useconfig": settingsOf(r),
+	}
+}
+
+func memberRows(c *Catalog, add func(row)) error {
+	for _, r := range c.Access().Roles() {
+		for _, m := range r.MemberOf {
+			add(row{"roleid": integer(m.Role), "member": integer(r.ID), "grantor": integer(m.Grantor), "admin_option": boolean(m.Admin)})
+		}
+	}
+	return nil
 }

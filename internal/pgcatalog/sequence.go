@@ -3,8 +3,6 @@ package pgcatalog
 import (
 	"strconv"
 
-	"github.com/jackc/pgerrcode"
-
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
@@ -40,7 +38,7 @@ func sequenceSummary(c *Catalog, relation *catalog.Relation) (row, error) {
 		"start_value": integer(s.Start), "min_value": integer(s.Min), "max_value": integer(s.Max),
 		"increment_by": integer(s.Increment), "cycle": boolean(s.Cycle), "cache_size": integer(s.Cache),
 	}
-	if value := c.Sequence(relation); value.Called {
+	if value := c.Sequence(relation); value.Called && c.actor().May(catalog.RelationRights(c.Access(), relation), catalog.Select|catalog.Usage) {
 		values["last_value"] = integer(value.Last)
 	}
 	return values, nil
@@ -51,7 +49,7 @@ func digits(i int64) sqltype.Value { return text(strconv.FormatInt(i, 10)) }
 func standardSequences(c *Catalog, add func(row)) error {
 	for _, relation := range c.all().relations {
 		s, whole := relation.Sequence, relation.PartOf
-		if s == nil || whole.Relation != 0 && c.RelationByID(whole.Relation).Column(whole.Column).Identity != 0 {
+		if s == nil || !c.isAccessible(relation) || whole.Relation != 0 && c.RelationByID(whole.Relation).Column(whole.Column).Identity != 0 {
 			continue
 		}
 		add(c.standardName("sequence", relation, relation.Name).with(row{
@@ -95,6 +93,5 @@ func serialSequence(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
 		}
 		return sqltype.Null, nil
 	}
-	return sqltype.Null, sqltype.Errorf(pgerrcode.UndefinedColumn,
-		`column "%s" of relation "%s" does not exist`, args[1].Str(), table.name())
+	return sqltype.Null, noColumn(args[1].Str(), table)
 }

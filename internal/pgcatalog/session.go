@@ -17,6 +17,8 @@ type Session interface {
 	TemporarySchema() string
 	// Catalog returns the catalog of the running statement.
 	Catalog() *Catalog
+	// Actor returns the current role.
+	Actor() *catalog.Actor
 	Databases() []*catalog.Database
 	DatabaseBytes(id catalog.ID) int64
 	Settings() []Setting
@@ -31,7 +33,7 @@ type Session interface {
 	ServerStart() time.Time
 	Backends() []Backend
 	// Signal cancels a session's statement, or ends the session. It reports whether there is such a session.
-	Signal(processID int32, terminate bool) (bool, error)
+	Signal(processID int32, terminate bool) bool
 }
 
 // Setting describes a setting. Initial is the server's default, and Reset what the session started with.
@@ -57,9 +59,10 @@ type Cursor struct {
 
 // Backend describes a session. A time is zero where there is none.
 type Backend struct {
-	ProcessID         int32
-	Database          *catalog.Database
-	User, Application string
+	ProcessID   int32
+	Database    *catalog.Database
+	User        *catalog.Role
+	Application string
 	// Client is HOST:PORT.
 	Client       string
 	State, Query string

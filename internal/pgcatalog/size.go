@@ -1,8 +1,6 @@
 package pgcatalog
 
 import (
-	"github.com/jackc/pgerrcode"
-
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
@@ -15,6 +13,9 @@ func init() { sqlfn.Register(familyTitle, sizeFunctions) }
 func sizeFunctions() []*sqlfn.Function {
 	const doc = "Gives the bytes that a table's segments take, indexes included."
 	size := onClass(func(c *Catalog, k class, args []sqltype.Value) (sqltype.Value, error) {
+		if !c.actor().MayRead(k.relation) {
+			return sqltype.Null, nil
+		}
 		if len(args) > 1 && args[1].Str() != "main" {
 			return integer(0), nil
 		}
@@ -44,17 +45,18 @@ func (c *Catalog) bytesOf(k class) int64 {
 }
 
 func databaseSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-	if database := c.database(args[0]); database != nil {
+	switch database := c.database(args[0]); {
+	case database == nil:
+		return sqltype.Null, noDatabase(args[0])
+	case !c.actor().ActsAs(c.ownerOf(database.ID)):
+		return sqltype.Null, nil
+	default:
 		return integer(c.session.DatabaseBytes(database.ID)), nil
 	}
-	if name := args[0].Str(); name != "" {
-		return sqltype.Null, sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
-	}
-	return sqltype.Null, nil
 }
 
 func tablespaceSize(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-	if args[0].Int() != defaultTablespace {
+	if args[0].Int() != defaultTablespace || !c.actor().Superuser {
 		return sqltype.Null, nil
 	}
 	var bytes int64

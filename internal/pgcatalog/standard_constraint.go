@@ -43,6 +43,10 @@ func (c *Catalog) standardConstraint(k constraint) row {
 	return c.standardName("constraint", k.table, k.name).with(c.standardTable(k.table))
 }
 
+func (c *Catalog) accessibleConstraints() []constraint {
+	return slices.DeleteFunc(slices.Clone(c.all().constraints), func(k constraint) bool { return !c.isAccessible(k.table) })
+}
+
 // notNulls returns the NOT NULL columns as the checks that the standard takes them for.
 func (c *Catalog) notNulls() (checks []constraint) {
 	for _, table := range c.standardRelations() {
@@ -57,7 +61,7 @@ func (c *Catalog) notNulls() (checks []constraint) {
 }
 
 func standardConstraints(c *Catalog, add func(row)) error {
-	for _, k := range slices.Concat(c.all().constraints, c.notNulls()) {
+	for _, k := range slices.Concat(c.accessibleConstraints(), c.notNulls()) {
 		kind, words := k.kind()
 		values := c.standardConstraint(k).with(row{"constraint_type": text(words)})
 		if kind == 'u' {
@@ -69,7 +73,7 @@ func standardConstraints(c *Catalog, add func(row)) error {
 }
 
 func standardKeyColumns(c *Catalog, add func(row)) error {
-	for _, k := range c.all().constraints {
+	for _, k := range c.accessibleConstraints() {
 		for i := 0; k.index != nil && i < len(k.columns); i++ {
 			add(c.standardConstraint(k).with(row{"column_name": text(k.table.Column(k.columns[i]).Name), "ordinal_position": integer(i + 1)}))
 		}
@@ -78,7 +82,7 @@ func standardKeyColumns(c *Catalog, add func(row)) error {
 }
 
 func standardConstraintColumns(c *Catalog, add func(row)) error {
-	for _, k := range c.all().constraints {
+	for _, k := range c.accessibleConstraints() {
 		for _, id := range k.columns {
 			add(c.standardConstraint(k).with(row{"column_name": text(k.table.Column(id).Name)}))
 		}
@@ -87,7 +91,7 @@ func standardConstraintColumns(c *Catalog, add func(row)) error {
 }
 
 func standardChecks(c *Catalog, add func(row)) error {
-	for _, k := range c.all().constraints {
+	for _, k := range c.accessibleConstraints() {
 		if k.check == nil {
 			continue
 		}

@@ -46,14 +46,23 @@ func (c *Catalog) standardTable(table *catalog.Relation) row {
 	return c.standardName("table", table, table.Name)
 }
 
-// standardRelations returns the tables and views. The standard knows no other relations.
+// standardRelations returns the accessible tables and views. The standard knows no other relations.
 func (c *Catalog) standardRelations() (relations []*catalog.Relation) {
 	for _, relation := range c.all().relations {
-		if kind := kindOf(relation); kind == tableKind || kind == viewKind {
+		if kind := kindOf(relation); (kind == tableKind || kind == viewKind) && c.isAccessible(relation) {
 			relations = append(relations, relation)
 		}
 	}
 	return relations
+}
+
+// isAccessible reports whether the current role has anything to do with a relation. The standard hides the others.
+func (c *Catalog) isAccessible(relation *catalog.Relation) bool {
+	return c.hasAnyRight(catalog.RelationRights(c.Access(), relation))
+}
+
+func (c *Catalog) hasAnyRight(rights *catalog.Rights) bool {
+	return c.actor().Owns(rights) || c.actor().May(rights, rights.Class.All())
 }
 
 func yesOrNo(yes bool) sqltype.Value {
@@ -69,6 +78,9 @@ func isWritable(relation *catalog.Relation) bool {
 
 func standardSchemas(c *Catalog, add func(row)) error {
 	for _, schema := range c.allSchemas() {
+		if !c.hasAnyRight(catalog.SchemaRights(c.Access(), schema)) {
+			continue
+		}
 		add(row{"catalog_name": text(c.session.Database()), "schema_name": text(schema.Name), "schema_owner": c.ownerName(schema.ID)})
 	}
 	return nil
@@ -89,6 +101,9 @@ func standardTables(c *Catalog, add func(row)) error {
 }
 
 func standardView(c *Catalog, view *catalog.Relation) (row, error) {
+	if !c.isAccessible(view) {
+		return nil, nil
+	}
 	definition, err := viewDefinition(c, class{relation: view}, nil)
 	return c.standardTable(view).with(row{"view_definition": definition}), err
 }

@@ -1,7 +1,6 @@
 package pgcatalog
 
 import (
-	"pgvenn/internal/sqltype"
 	"pgvenn/storage/catalog"
 )
 
@@ -33,7 +32,7 @@ func summaries(kind byte, describe describer) rowsFunc {
 	})
 }
 
-// eachOfKind gives a row for each relation of a kind.
+// eachOfKind gives a row for each relation of a kind, unless describe gives nil.
 func eachOfKind(kind byte, describe describer) rowsFunc {
 	return func(c *Catalog, add func(row)) error {
 		for _, relation := range c.all().relations {
@@ -44,13 +43,13 @@ func eachOfKind(kind byte, describe describer) rowsFunc {
 			if err != nil {
 				return err
 			}
-			add(values)
+			if values != nil {
+				add(values)
+			}
 		}
 		return nil
 	}
 }
-
-func (c *Catalog) ownerName(id catalog.ID) sqltype.Value { return text(c.ownerOf(id).name) }
 
 func tableSummary(c *Catalog, table *catalog.Relation) (row, error) {
 	return row{"tablename": text(table.Name), "tableowner": c.ownerName(table.ID), "hasindexes": boolean(len(table.Indexes) > 0)}, nil
@@ -84,7 +83,7 @@ func indexSummaries(c *Catalog, add func(row)) error {
 // tableStatistics leaves NULL the counters that pgvenn does not keep.
 func tableStatistics(c *Catalog, add func(row)) error {
 	for _, table := range c.all().relations {
-		if hasRows(table) {
+		if hasRows(table) && c.actor().MayRead(table) {
 			add(row{
 				"relid": integer(table.ID), "schemaname": text(c.schemaOf(table)), "relname": text(table.Name),
 				"n_live_tup": integer(c.rows(table).Rows()),

@@ -53,7 +53,7 @@ func (s *Session) describe() pgcatalog.Backend {
 	s.activity.mu.Lock()
 	backend := s.activity.Backend
 	s.activity.mu.Unlock()
-	backend.ProcessID, backend.Database, backend.User = s.key.ProcessID, s.database, s.login.Name
+	backend.ProcessID, backend.Database, backend.User = s.key.ProcessID, s.database, s.login
 	backend.Application, _ = s.settings.Get("application_name") // it always exists
 	return backend
 }

@@ -74,17 +74,17 @@ func (v functionView) Backends() (all []pgcatalog.Backend) {
 	return all
 }
 
-func (v functionView) Signal(processID int32, terminate bool) (bool, error) {
+func (v functionView) Signal(processID int32, terminate bool) bool {
 	e := v.st.session.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch target := e.sessions[processID]; {
 	case target == nil:
-		return false, nil
+		return false
 	case terminate:
 		target.terminate(ErrShutdown)
 	default:
 		target.cancelStatement()
 	}
-	return true, nil
+	return true
 }
