@@ -30,7 +30,7 @@ func Require(t testing.TB, err error) {
 // StartPostgres starts a PostgreSQL 15 with the C collation, in a temporary directory that Stop removes.
 // Each setting has the form name=value.
 func StartPostgres(settings ...string) (*Server, error) {
-	bin, err := findPostgres()
+	bin, err := FindPostgres()
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +92,8 @@ func dropRoot(dir string) (*syscall.Credential, error) {
 	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, os.Chown(dir, uid, gid)
 }
 
-// findPostgres returns the bin directory of a PostgreSQL 15.
-func findPostgres() (string, error) {
+// FindPostgres returns the bin directory of a PostgreSQL 15.
+func FindPostgres() (string, error) {
 	if bin := os.Getenv("PGVENN_POSTGRES_BIN"); bin != "" {
 		return bin, nil
 	}

@@ -1,0 +1,91 @@
+package clients
+
+import (
+	"flag"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgvenn/internal/testserver"
+	"pgvenn/sqltests/internal/server"
+)
+
+var allRecipes = flag.Bool("all-recipes", false, "also run the recipes whose clients have to be installed")
+
+// recipeBlock matches a heading of docs/clients.md, and the first block of code under it.
+var recipeBlock = regexp.MustCompile("(?ms)^#+ (\\S+)\n.*?^```\\w+\n(.*?)^```")
+
+// recipeCommands has, for each client, the file that its recipe goes into and the shell commands that run it.
+var recipeCommands = map[string]struct {
+	file, install, run string
+}{
+	"psql":          {file: "recipe.sh", run: "sh -e recipe.sh"},
+	"postgres_fdw":  {file: "recipe.sql", run: `psql -XqAt -v ON_ERROR_STOP=1 -f recipe.sql "$WAREHOUSE"`},
+	"pg_dump":       {file: "recipe.sh", run: "sh -e recipe.sh"},
+	"pgx":           {file: "main.go", run: `go run -C "$MODULE" "$PWD/main.go"`},
+	"JDBC":          {file: "Main.java", run: `java -cp "$JAR" Main.java`},
+	"GORM":          {"main.go", "go mod init recipe && go mod tidy", "go run ."},
+	"psycopg":       {"main.py", pipInstall + "'psycopg[binary]'", "env/bin/python main.py"},
+	"asyncpg":       {"main.py", pipInstall + "asyncpg", "env/bin/python main.py"},
+	"SQLAlchemy":    {"main.py", pipInstall + "'psycopg[binary]' sqlalchemy", "env/bin/python main.py"},
+	"node-postgres": {"main.mjs", "npm install --ignore-scripts pg", "node main.mjs"},
+	"knex":          {"main.mjs", "npm install --ignore-scripts pg knex", "node main.mjs"},
+}
+
+const pipInstall = "python3 -m venv env && env/bin/pip install "
+
+func TestRecipes(t *testing.T) {
+	warehouse := newPostgres(t)
+	_, port, _ := net.SplitHostPort(testserver.Start(t))
+	ports := strings.NewReplacer("5433", port, "5432", warehouse.port)
+	blocks := recipeBlock.FindAllStringSubmatch(read(t, "../../docs/clients.md"), -1)
+	database{port, "postgres"}.psql(t, blocks[0][2])
+	for _, block := range blocks[1:] {
+		name, code := block[1], ports.Replace(block[2])
+		t.Run(name, func(t *testing.T) {
+			if out := runRecipe(t, name, code, warehouse); out != "1\n" {
+				t.Errorf("the recipe printed %q", out)
+			}
+		})
+	}
+}
+
+func runRecipe(t *testing.T, name, code string, warehouse database) string {
+	commands, known := recipeCommands[name]
+	if (commands.install != "" || name == "PgBouncer") && !*allRecipes {
+		t.Skip("`make test-recipes` installs this client")
+	}
+	if name == "PgBouncer" {
+		return askThroughPgBouncer(t, code)
+	} else if !known {
+		t.Fatal("no command runs this recipe")
+	}
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, commands.file), []byte(code), 0o600))
+	module, err := filepath.Abs("../..")
+	must(t, err)
+	env := append(os.Environ(), "PATH="+postgresBin+":"+os.Getenv("PATH"), "MODULE="+module, "WAREHOUSE="+warehouse.url())
+	if name == "JDBC" {
+		env = append(env, "JAR="+jdbcDriver(t))
+	}
+	shell := func(script string) string {
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+		cmd.Dir, cmd.Env = dir, env
+		return runCommand(t, "", cmd)
+	}
+	shell(commands.install)
+	return shell(commands.run)
+}
+
+func askThroughPgBouncer(t *testing.T, config string) string {
+	bouncer, err := server.StartPgBouncer(func(port int) string { return strings.ReplaceAll(config, "6432", strconv.Itoa(port)) })
+	must(t, err)
+	defer func() { must(t, bouncer.Stop()) }()
+	return database{strconv.Itoa(bouncer.Port), "postgres"}.psql(t,
+		"\\t\nSET application_name = 'pooled'; SELECT count(*) FROM city JOIN sport USING (uid) WHERE city = 'Oslo';")
+}
