@@ -62,8 +62,9 @@ func (c *Catalog) versionRow(audience *catalog.Relation, version catalog.Version
 }
 
 func audiences(c *Catalog, add func(row)) (err error) {
+	actor := c.session.Actor()
 	for _, relation := range c.Relations() {
-		if relation.Audience == nil {
+		if relation.Audience == nil || !actor.MayRead(relation) {
 			continue
 		}
 		r := c.named(relation)
@@ -72,7 +73,7 @@ func audiences(c *Catalog, add func(row)) (err error) {
 				return err
 			}
 		}
-		if message := c.session.RefreshError(relation); message != "" {
+		if message := c.session.RefreshError(relation); message != "" && actor.Owns(catalog.RelationRights(actor.Access, relation)) {
 			r["last_error"] = text(message)
 		}
 		add(r)
@@ -86,6 +87,9 @@ func versions(c *Catalog, add func(row)) error {
 			continue
 		}
 		for _, version := range relation.Audience.Versions {
+			if !c.session.Actor().MayRead(c.RelationByID(version.Rows)) {
+				continue
+			}
 			r, err := c.versionRow(relation, version, "created_at")
 			if err != nil {
 				return err
@@ -115,7 +119,7 @@ func AsID(t sqltype.Type, value sqltype.Value, class catalog.IDClass) *sqltype.V
 func (c *Catalog) audiencesOf(t sqltype.Type, id sqltype.Value, add func(row)) error {
 	ordinals := map[catalog.IDSpace][]uint64{}
 	for _, relation := range c.Relations() {
-		if relation.Audience == nil || !relation.Audience.Populated || relation.UserKey == nil {
+		if relation.Audience == nil || !relation.Audience.Populated || relation.UserKey == nil || !c.session.Actor().MayRead(relation) {
 			continue
 		}
 		space := relation.UserKey.Space

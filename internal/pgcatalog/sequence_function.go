@@ -11,8 +11,8 @@ import (
 
 // Sequences is a session's access to sequences.
 type Sequences interface {
-	// Sequence also knows those that the running statement has made.
-	Sequence(id catalog.ID) (*catalog.Relation, error)
+	// Sequence also knows those that the running statement has made. It requires any of some privileges.
+	Sequence(id catalog.ID, wanted catalog.Privilege) (*catalog.Relation, error)
 	NextValues(sequence *catalog.Relation, out []int64) error
 	SetValue(sequence *catalog.Relation, value storage.SequenceValue) error
 	// Drawn returns the session's last value of a sequence, or for 0 of the one that it used last.
@@ -26,7 +26,7 @@ func init() {
 
 func sequenceState() []*sqlfn.Function {
 	state := setOf("last_value int8, log_cnt int8, is_called bool", func(c *Catalog, args []sqltype.Value, add func(row)) error {
-		sequence, err := c.session.Sequence(idOf(args[0]))
+		sequence, err := c.session.Sequence(idOf(args[0]), catalog.Select)
 		if err == nil {
 			value := c.Snapshot.Sequence(sequence)
 			add(row{"last_value": integer(value.Last), "is_called": sqltype.BoolValue(value.Called)})
@@ -64,7 +64,7 @@ func nextval(site sqlfn.Site) sqlfn.Kernel {
 				}
 				continue
 			}
-			sequence, err := session.Sequence(idOf(ids.Value(from)))
+			sequence, err := session.Sequence(idOf(ids.Value(from)), catalog.Usage|catalog.Update)
 			if err == nil {
 				err = session.NextValues(sequence, result.Ints[from:to])
 			}
@@ -77,7 +77,7 @@ func nextval(site sqlfn.Site) sqlfn.Kernel {
 }
 
 func currval(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-	sequence, err := c.session.Sequence(idOf(args[0]))
+	sequence, err := c.session.Sequence(idOf(args[0]), catalog.Usage|catalog.Select)
 	if err != nil {
 		return sqltype.Null, err
 	}
@@ -96,7 +96,7 @@ func lastval(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
 }
 
 func setval(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {
-	sequence, err := c.session.Sequence(idOf(args[0]))
+	sequence, err := c.session.Sequence(idOf(args[0]), catalog.Update)
 	if err != nil {
 		return sqltype.Null, err
 	}

@@ -55,6 +55,10 @@ type RestartSequence struct {
 	Next     int64
 }
 
+// ChangeAccess changes roles and rights.
+type ChangeAccess struct{ catalog.AccessChange }
+
+func (ChangeAccess) step()    {}
 func (PutSchema) step()       {}
 func (DropSchema) step()      {}
 func (PutRelation) step()     {}

@@ -72,7 +72,10 @@ type ExplainStatement struct {
 }
 
 // CreateDatabase creates a database.
-type CreateDatabase struct{ Name string }
+type CreateDatabase struct {
+	Name  string
+	Owner catalog.ID
+}
 
 // DropDatabase removes a database.
 type DropDatabase struct {

@@ -38,6 +38,8 @@ func (st *statement) define(ctx context.Context, node *plan.Define, explained *e
 
 func (d *definition) take(ctx context.Context, step plan.Step) error {
 	switch step := step.(type) {
+	case plan.ChangeAccess:
+		return d.data.ChangeAccess(step.AccessChange)
 	case plan.PutSchema:
 		return d.data.PutSchema(step.Schema)
 	case plan.DropSchema:

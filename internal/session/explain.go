@@ -24,6 +24,9 @@ func (st *statement) explain(ctx context.Context, node *plan.ExplainStatement) (
 			}
 		}
 	}
+	if st.Concealed {
+		return nil, errConcealedPlan
+	}
 	query := sourceOf(subject)
 	if query == nil {
 		return []string{"Utility statements have no plan structure"}, nil

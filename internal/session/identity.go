@@ -70,12 +70,3 @@ func (s *Session) asUser(access catalog.Access, name string) (setting.Identity, 
 	}
 	return identityOf(user), nil
 }
-
-// Actor returns the role whose privileges the statement runs with.
-func (v functionView) Actor() *catalog.Actor { return v.st.actor }
-
-func (v functionView) User() string { return v.st.actor.Name }
-
-func (v functionView) SessionUser() string {
-	return catalog.NewActor(v.st.actor.Access, v.st.values.Identity.User).Name
-}

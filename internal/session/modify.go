@@ -15,7 +15,7 @@ func (st *statement) modify(ctx context.Context, node *plan.Write) (outcome, err
 	}
 	rows, err := st.finish(ctx, node.Query)
 	if err != nil {
-		return outcome{}, err
+		return outcome{}, st.redact(err)
 	}
 	if node.Returning {
 		return outcome{tag: countedTag(tag, rows.count), rows: rows}, nil

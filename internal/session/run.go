@@ -23,7 +23,11 @@ type outcome struct {
 func (st *statement) run(ctx context.Context) (outcome, error) {
 	s := st.session
 	for _, notice := range st.Notices {
-		s.notice(notice)
+		if pgerrcode.IsWarning(notice.Code) {
+			s.warn(notice)
+		} else {
+			s.notice(notice)
+		}
 	}
 	if err := st.checkEffect(); err != nil {
 		return outcome{}, err

@@ -35,7 +35,7 @@ func (d *drawn) forget() {
 	d.values, d.last = nil, 0
 }
 
-func (v functionView) Sequence(id catalog.ID) (*catalog.Relation, error) {
+func (v functionView) Sequence(id catalog.ID, wanted catalog.Privilege) (*catalog.Relation, error) {
 	for _, made := range v.st.madeSequences {
 		if made.ID == id {
 			return made, nil
@@ -47,7 +47,7 @@ func (v functionView) Sequence(id catalog.ID) (*catalog.Relation, error) {
 	case relation.Sequence == nil:
 		return nil, sqltype.Errorf(pgerrcode.WrongObjectType, `"%s" is not a sequence`, relation.Name)
 	default:
-		return relation, nil
+		return relation, v.checkSequence(relation, wanted)
 	}
 }
 

@@ -82,6 +82,10 @@ func (st *statement) binding() *planner.Session {
 	s := st.session
 	return &planner.Session{
 		Catalog:         st.catalog,
+		Databases:       s.engine.store.Databases,
+		Actor:           st.actor,
+		User:            st.values.Identity.User,
+		SettingEntry:    setting.Entry,
 		SystemRows:      st.systemRows,
 		Database:        s.database.Name,
 		SearchPath:      st.searchPath(st.values),
@@ -213,7 +217,7 @@ func (v functionView) Version() string {
 func (v functionView) Schemas() []string {
 	var schemas []string
 	for _, name := range v.st.searchPath(v.st.session.settings.Values()) {
-		if v.st.catalog.Schema(name) != nil && !slices.Contains(schemas, name) {
+		if schema := v.st.catalog.Schema(name); schema != nil && v.st.mayUse(schema) && !slices.Contains(schemas, name) {
 			schemas = append(schemas, name)
 		}
 	}
@@ -223,6 +227,9 @@ func (v functionView) Schemas() []string {
 func (v functionView) Setting(name string) (string, error) { return v.st.session.settings.Get(name) }
 
 func (v functionView) Set(name, value string, local bool) error {
+	if v.st.RunAs != 0 {
+		return denied("cannot change a setting while a materialized view is refreshed")
+	}
 	if isIdentity(name) {
 		return v.st.session.setIdentity(v.st.actor.Access, name, []string{value}, local)
 	}

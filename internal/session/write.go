@@ -20,7 +20,7 @@ func (st *statement) write(ctx context.Context) (string, error) {
 	case *plan.Define:
 		return st.define(ctx, node, nil)
 	case *plan.CreateDatabase:
-		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.engine.store.CreateDatabase(ctx, node.Name, st.actor.ID) })
+		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.engine.store.CreateDatabase(ctx, node.Name, node.Owner) })
 	case *plan.DropDatabase:
 		return st.Tag, s.alone(ctx, st.Tag, func() error { return s.dropDatabase(ctx, node) })
 	}

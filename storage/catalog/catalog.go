@@ -24,6 +24,9 @@ type Database struct {
 	Name string
 }
 
+// FirstSchema returns the id of the schema that the database was created with.
+func (d *Database) FirstSchema() ID { return d.ID + 1 }
+
 // Schema is a schema of one database.
 type Schema struct {
 	ID      ID

@@ -136,8 +136,13 @@ func (a *Actor) May(r *Rights, wanted Privilege) bool {
 }
 
 // MayRead reports whether the actor may see a relation's rows, or anything computed from them.
+// The versions of an audience tell who has left it, so they take References too.
 func (a *Actor) MayRead(relation *Relation) bool {
-	return a.Superuser || a.May(RelationRights(a.Access, relation), Select)
+	if a.Superuser {
+		return true
+	}
+	rights := RelationRights(a.Access, relation)
+	return a.May(rights, Select) && (relation.Kind() != KindVersion || a.May(rights, References))
 }
 
 // Grantor returns the role in whose name the actor grants some privileges, and those of them that it can grant.

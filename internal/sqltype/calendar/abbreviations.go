@@ -10,7 +10,7 @@ var abbreviatedZones = func() map[string]*time.Location {
 	zones := map[string]*time.Location{}
 	for minutes, names := range map[int]string{
 		-660: "nut",
-		-600: "ckt hst taht",
+		-600: "ckt hst taht", //nolint:misspell // Tahiti time
 		-570: "mart",
 		-540: "akst gamt",
 		-480: "akdt pst",

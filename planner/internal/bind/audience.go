@@ -51,7 +51,7 @@ func (e *edit) refresh(stmt *pg.RefreshMatViewStmt) *plan.Define {
 		d.addVersion(e.expandView(audience))
 	}
 	define := e.finish()
-	define.Refreshes = audience
+	define.Refreshes, e.runAs = audience, e.rightsTo(audience).Owner
 	return define
 }
 
@@ -102,7 +102,7 @@ func (d *draft) versions() iter.Seq2[catalog.Version, *draft] {
 }
 
 func (d *draft) versionDraft(version catalog.Version) *draft {
-	return d.change(d.session.Catalog.RelationByID(version.Rows), plan.AccessExclusive)
+	return d.changeUnowned(d.session.Catalog.RelationByID(version.Rows), plan.AccessExclusive)
 }
 
 func (d *draft) setKeep(option *pg.DefElem) {

@@ -19,8 +19,14 @@ import (
 
 // Session is what binding needs to know of the connection.
 type Session struct {
-	Catalog  catalog.Reader
-	Database string
+	Catalog   catalog.Reader
+	Database  string
+	Databases func() []*catalog.Database
+	// Actor is current_user, and User is session_user.
+	Actor *catalog.Actor
+	User  catalog.ID
+	// SettingEntry checks the values of a SET, and returns the setting as name=value.
+	SettingEntry func(name string, values []string) (string, error)
 	// SearchPath names schemas, which need not exist; "$user" is already replaced.
 	SearchPath []string
 	Style      *sqltype.Style
@@ -44,6 +50,10 @@ type Bound struct {
 	Params []sqltype.Type
 	// Notices go to the client when the statement runs.
 	Notices []*sqltype.Error
+	// Concealed is set if the statement involves rows that its role may not read.
+	Concealed bool
+	// RunAs, unless it is zero, is the role that the statement's functions run as.
+	RunAs catalog.ID
 	// Locks are taken first. If the catalog has changed by then, the statement must be bound again.
 	Locks []plan.TableLock
 	// Effect names what the statement does to rows, which a read-only transaction refuses, or is empty.
@@ -56,8 +66,9 @@ type binder struct {
 	parsed  *syntax.Statement
 	tokens  *syntax.Tokens
 	notices []*sqltype.Error
-	locks   []plan.TableLock
-	effect  string
+	guard
+	locks  []plan.TableLock
+	effect string
 	// writesInWith is set once an entry of WITH has been found to change a table.
 	writesInWith bool
 
@@ -94,11 +105,14 @@ func Statement(parsed *syntax.Statement, session *Session, params []sqltype.Type
 	}
 	statement, tag := b.statement(parsed.Tree)
 	b.checkParams()
+	if b.denial != nil {
+		return nil, b.denial
+	}
 	b.checkPopulated(statement)
 	if b.erased != nil {
 		b.prepareErasure(statement)
 	}
-	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices, Locks: b.locks, Effect: b.effect}, nil
+	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices, Concealed: b.concealed, RunAs: b.runAs, Locks: b.locks, Effect: b.effect}, nil
 }
 
 // columnKind says what computes a column.

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,6 @@ var databaseOptions = map[string][]string{
 	"allow_connections": {"true", "on", "1"},
 	"is_template":       {"false", "off", "0"},
 	"connection_limit":  {"-1"},
-	"owner":             {"postgres"},
 	"icu_locale":        nil,
 	"collation_version": nil,
 	"oid":               nil,
@@ -38,7 +38,15 @@ var (
 )
 
 func (b *binder) createDatabase(stmt *pg.CreatedbStmt) *plan.CreateDatabase {
+	b.checkMayCreateDatabase()
+	owner := &b.session.Actor.Role
 	for _, option := range b.distinctOptions(stmt.Options) {
+		if option.Defname == "owner" {
+			if option.Arg != nil {
+				owner = b.roleNamed(b.optionText(option))
+			}
+			continue
+		}
 		values, known := databaseOptions[option.Defname]
 		if !known {
 			panic(b.fail(option.Location, pgerrcode.SyntaxError, `option "%s" not recognized`, option.Defname))
@@ -49,18 +57,29 @@ func (b *binder) createDatabase(stmt *pg.CreatedbStmt) *plan.CreateDatabase {
 				"CREATE DATABASE with "+strings.ToUpper(option.Defname)+" "+value)
 		}
 	}
-	return &plan.CreateDatabase{Name: stmt.Dbname}
+	b.checkMember(owner)
+	return &plan.CreateDatabase{Name: stmt.Dbname, Owner: owner.ID}
 }
 
-func dropDatabase(stmt *pg.DropdbStmt) *plan.DropDatabase {
+func (b *binder) dropDatabase(stmt *pg.DropdbStmt) *plan.DropDatabase {
+	if database := b.findDatabase(stmt.Dbname); database != nil {
+		b.checkOwnsDatabase(database)
+	}
 	return &plan.DropDatabase{Name: stmt.Dbname, IfExists: stmt.MissingOk, Force: len(stmt.Options) > 0}
 }
 
 func (e *edit) createSchema(stmt *pg.CreateSchemaStmt) *plan.Define {
-	e.refuse(stmt.Authrole != nil, stmt.Authrole.GetLocation(), "CREATE SCHEMA ... AUTHORIZATION")
 	e.refuse(len(stmt.SchemaElts) > 0, nowhere, "CREATE SCHEMA with objects")
-	if e.checkNewSchema(stmt.Schemaname, stmt.IfNotExists) {
-		e.first = append(e.first, plan.PutSchema{Schema: catalog.Schema{ID: e.session.NewID(), Name: stmt.Schemaname}})
+	owner := &e.session.Actor.Role
+	if stmt.Authrole != nil {
+		owner = e.role(stmt.Authrole)
+	}
+	e.checkOnDatabase(catalog.Create)
+	e.checkMember(owner)
+	if name := cmp.Or(stmt.Schemaname, owner.Name); e.checkNewSchema(name, stmt.IfNotExists) {
+		id := e.session.NewID()
+		e.first = append(e.first, plan.PutSchema{Schema: catalog.Schema{ID: id, Name: name}})
+		e.setRights(id, catalog.NewRights(e.access(), catalog.SchemaClass, owner.ID, e.database().ID, 0))
 	}
 	return e.finish()
 }
@@ -83,6 +102,9 @@ func (b *binder) ownSchema(name string) *catalog.Schema {
 	schema := b.schema(name, nowhere)
 	if schema.ID.IsSystem() || schema.IsTemporary() {
 		panic(b.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied: "%s" is a system schema`, name))
+	}
+	if !b.session.Actor.Owns(catalog.SchemaRights(b.access(), schema)) {
+		panic(b.denied("must be owner of schema %s", name))
 	}
 	return schema
 }

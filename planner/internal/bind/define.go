@@ -8,6 +8,9 @@ import (
 
 // definition binds a statement that changes the catalog.
 func (e *edit) definition(node *pg.Node) (*plan.Define, string) {
+	if tag := e.accessStatement(node); tag != "" {
+		return e.finish(), tag
+	}
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateStmt:
 		return e.createTable(n.CreateStmt), "CREATE TABLE"

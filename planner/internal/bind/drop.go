@@ -70,6 +70,7 @@ func (b *binder) dropTargets(stmt *pg.DropStmt) (targets []named) {
 		target, found := b.findNamed(schema, name)
 		if found {
 			b.checkChangeable(target.relation)
+			b.checkMayDrop(target.relation)
 		}
 		switch {
 		case schema != "" && len(b.searchPath(schema)) == 0:
@@ -133,7 +134,7 @@ func (e *edit) dropIndexes(stmt *pg.DropStmt) {
 		if index.Constraint {
 			panic(e.required("index "+index.Name, "constraint "+index.Name+" on "+e.describe(target.relation)))
 		}
-		table := &e.change(target.relation, plan.AccessExclusive).table
+		table := &e.changeUnowned(target.relation, plan.AccessExclusive).table
 		table.Indexes = slices.DeleteFunc(table.Indexes, func(other catalog.Index) bool { return other.ID == index.ID })
 	}
 }

@@ -17,6 +17,7 @@ type edit struct {
 	first, last []plan.Step
 	dropped     []catalog.ID
 	drafts      []*draft
+	granted     catalog.AccessChange
 	// temporary is the session's schema, if this statement creates it.
 	temporary *catalog.Schema
 }
@@ -58,8 +59,14 @@ func (e *edit) createNamed(name *pg.RangeVar, ifNotExists bool) *draft {
 	return e.create(schema.ID, name.Relname)
 }
 
-// change locks a relation and returns its draft.
+// change locks a relation that the session owns, and returns its draft.
 func (e *edit) change(relation *catalog.Relation, mode plan.LockMode) *draft {
+	e.checkOwner(relation)
+	return e.changeUnowned(relation, mode)
+}
+
+// changeUnowned is change where some other privilege has been checked.
+func (e *edit) changeUnowned(relation *catalog.Relation, mode plan.LockMode) *draft {
 	e.lockTable(relation, mode)
 	if d := e.draftOf(relation.ID); d != nil {
 		return d
@@ -124,6 +131,9 @@ func (e *edit) finish() *plan.Define {
 		if slices.Contains(e.dropped, d.table.ID) {
 			continue
 		}
+		if d.old == nil {
+			d.ownNew()
+		}
 		if d.old != nil && !d.emptied && (d.rewrite != nil || d.unproven != nil || slices.ContainsFunc(d.table.Indexes, isNew)) {
 			steps = append(steps, plan.RequireLatest{Table: d.old})
 		}
@@ -136,6 +146,9 @@ func (e *edit) finish() *plan.Define {
 		if !use.relation.ID.IsSystem() {
 			e.lockTable(use.relation, plan.AccessShare)
 		}
+	}
+	if e.granted.Roles != nil || e.granted.Rights != nil || e.granted.DroppedRoles != nil {
+		steps = slices.Insert(steps, 0, plan.Step(plan.ChangeAccess{AccessChange: e.granted}))
 	}
 	return &plan.Define{Steps: slices.Concat(steps, filling, e.last)}
 }
@@ -165,11 +178,13 @@ func (e *edit) creationSchema(name *pg.RangeVar) *catalog.Schema {
 		panic(e.fail(nowhere, pgerrcode.InsufficientPrivilege, `permission denied to create "%s.%s"`, schemas[0].Name, name.Relname).
 			detail("System catalog modifications are currently disallowed."))
 	}
+	e.checkMayCreateIn(e.session.Actor, schemas[0])
 	return schemas[0]
 }
 
 // temporarySchema returns the session's own schema, which its first temporary relation creates.
 func (e *edit) temporarySchema() *catalog.Schema {
+	e.checkOnDatabase(catalog.Temporary)
 	if schema := e.session.Catalog.Schema(temporarySchema); schema != nil {
 		return schema
 	}

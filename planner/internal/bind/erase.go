@@ -19,6 +19,7 @@ const eraseUser = "pgvenn.erase_user"
 func (b *binder) prepareErasure(statement plan.Statement) {
 	_, isQuery := statement.(*plan.Query)
 	b.refuse(!isQuery || b.effect != "", nowhere, eraseUser+" outside a plain SELECT")
+	b.checkOwnsDatabase(b.database())
 	b.effect = eraseUser
 	var unjudged []string
 	for _, relation := range b.session.Catalog.Relations() {

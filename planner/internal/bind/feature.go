@@ -62,8 +62,6 @@ var features = map[string]string{
 	"CreateTrigStmt":               "CREATE TRIGGER",
 	"CurrentOfExpr":                "WHERE CURRENT OF",
 	"DropTableSpaceStmt":           "DROP TABLESPACE",
-	"GrantRoleStmt":                "GRANT or REVOKE of a role",
-	"GrantStmt":                    "GRANT or REVOKE",
 	"MergeSupportFunc":             "MERGE_ACTION",
 	"RangeTableFunc":               "XMLTABLE",
 	"RuleStmt":                     "CREATE RULE",

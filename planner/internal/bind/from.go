@@ -80,6 +80,12 @@ func (s *scope) namedSource(name *pg.RangeVar) *source {
 
 // relationSource reads the given columns of a table or view, under the names that they have in that list.
 func (s *scope) relationSource(relation *catalog.Relation, columns []catalog.Column, name *pg.RangeVar) *source {
+	s.needToRead(relation)
+	return s.uncheckedSource(relation, columns, name)
+}
+
+// uncheckedSource is relationSource for the subject of a statement, which needs other privileges.
+func (s *scope) uncheckedSource(relation *catalog.Relation, columns []catalog.Column, name *pg.RangeVar) *source {
 	item := &fromItem{name: name.Relname, relation: relation, fields: make([]field, len(columns))}
 	if relation.ID.IsSystem() {
 		return s.systemSource(item, columns, name.Alias)

@@ -21,11 +21,12 @@ func (b *binder) lockStatement(stmt *pg.LockStmt) *plan.Lock {
 	var add func(relation *catalog.Relation)
 	add = func(relation *catalog.Relation) {
 		lock := plan.TableLock{Table: relation, Mode: plan.LockMode(stmt.Mode), NoWait: stmt.Nowait}
-		if relation.ID.IsSystem() || slices.Contains(b.locks, lock) {
+		if b.need(relation, lockPrivileges(lock.Mode)); relation.ID.IsSystem() || slices.Contains(b.locks, lock) {
 			return
 		}
 		b.locks = append(b.locks, lock)
 		if relation.View != nil {
+			defer b.actAsOwner(relation)()
 			for _, use := range relation.View.Uses {
 				add(b.session.Catalog.RelationByID(use.Relation))
 			}
@@ -81,6 +82,7 @@ func (sel *selection) bindLocking(stmt *pg.SelectStmt, node plan.Node) {
 				continue
 			}
 			l.add(item.scan, shared, wait)
+			sel.need(item.relation, catalog.Update)
 			sel.lockTable(item.relation, plan.RowShare)
 			sel.effect = "SELECT " + strengthOf(clause)
 		}

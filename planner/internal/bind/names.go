@@ -78,7 +78,7 @@ func (b *binder) searchPath(qualifier string) []*catalog.Schema {
 	}
 	schemas := make([]*catalog.Schema, 0, len(names))
 	for _, name := range names {
-		if schema := b.session.Catalog.Schema(name); schema != nil {
+		if schema := b.session.Catalog.Schema(name); schema != nil && (qualifier != "" || b.mayUse(schema)) {
 			schemas = append(schemas, schema)
 		}
 	}
@@ -91,6 +91,9 @@ func (b *binder) lookupPath(qualifier string) []*catalog.Schema {
 	if qualifier != "" {
 		b.refuse(len(path) > 0 && path[0].IsTemporary() && path[0].Name != b.session.TemporarySchema,
 			nowhere, "access to the temporary tables of other sessions")
+		if len(path) > 0 && !b.mayUse(path[0]) {
+			panic(b.deniedSchema(path[0]))
+		}
 		return path
 	}
 	for _, name := range []string{systemSchema, temporarySchema} {

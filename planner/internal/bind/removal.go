@@ -103,7 +103,7 @@ func (r *removal) cascadeTo(relation *catalog.Relation, on string) {
 
 // cutLoose takes from a table the defaults and checks that name a relation.
 func (r *removal) cutLoose(reader, from *catalog.Relation) {
-	table := &r.change(reader, plan.AccessExclusive).table
+	table := &r.changeUnowned(reader, plan.AccessExclusive).table
 	for i := range table.Columns {
 		if column := &table.Columns[i]; column.Default.Reads(from.ID) {
 			name := "default value for " + r.describeColumn(table, column.ID)

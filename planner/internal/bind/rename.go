@@ -18,6 +18,7 @@ func (e *edit) rename(node *pg.Node) (*plan.Define, string) {
 	switch object {
 	case pg.ObjectType_OBJECT_SCHEMA:
 		schema := *e.ownSchema(stmt.Subname)
+		e.checkOnDatabase(catalog.Create)
 		e.checkNewSchema(stmt.Newname, false)
 		schema.Name = stmt.Newname
 		e.first = append(e.first, plan.PutSchema{Schema: schema})
@@ -103,7 +104,9 @@ func (e *edit) setSchema(node *pg.Node) *plan.Define {
 	}
 	e.refuse(relation.PartOf.Relation != 0, nowhere, "moving an owned sequence into another schema")
 	e.refuse(e.isTemporary(relation) || stmt.Newschema == temporarySchema, nowhere, "moving objects into or out of temporary schemas")
-	schema := e.ownSchema(stmt.Newschema)
+	schema := e.schema(stmt.Newschema, nowhere)
+	e.refuse(schema.ID.IsSystem() || schema.IsTemporary(), nowhere, "moving objects into system schemas")
+	e.checkMayCreateIn(e.session.Actor, schema)
 	for _, moved := range append(e.partsOf(relation), relation) {
 		e.change(moved, plan.AccessExclusive).table.Schema = schema.ID // storage refuses a name that is taken there
 	}

@@ -25,7 +25,7 @@ type rewrite struct {
 // scanOf returns a scope that reads all of a table.
 func (b *binder) scanOf(table *catalog.Relation) (*scope, *source) {
 	s := b.newScope(nil)
-	s.visible = []*source{s.relationSource(table, table.Columns, &pg.RangeVar{Relname: table.Name})}
+	s.visible = []*source{s.uncheckedSource(table, table.Columns, &pg.RangeVar{Relname: table.Name})}
 	return s, s.visible[0]
 }
 
@@ -102,7 +102,8 @@ func (e *edit) emptying(name *pg.RangeVar, at int32) *draft {
 	if table.Kind() != catalog.KindTable {
 		panic(e.wrongKind(table.Name, catalog.KindTable))
 	}
-	d := e.change(table, plan.AccessExclusive)
+	e.need(table, catalog.Truncate)
+	d := e.changeUnowned(table, plan.AccessExclusive)
 	d.emptied = true
 	return d
 }
@@ -130,6 +131,7 @@ func (e *edit) overwrite(stmt *pg.InsertStmt) *plan.Define {
 	s := e.newScope(nil)
 	ctes := s.with(stmt.WithClause)
 	d := e.emptying(stmt.Relation, stmt.Relation.Location)
+	e.need(d.old, catalog.Insert)
 	d.rows = s.insertedRows(d.old, stmt)
 	e.checkNoWrites("INSERT OVERWRITE statements")
 	d.rows.node = ctes.around(d.rows.node)

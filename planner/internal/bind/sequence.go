@@ -138,6 +138,7 @@ func (d *draft) setOwningColumn(path []*pg.Node) {
 		return
 	}
 	table := d.relation(d.rangeVar(path[:len(path)-1]), nowhere)
+	d.checkOwner(table)
 	if table.Kind() != catalog.KindTable {
 		panic(d.fail(nowhere, pgerrcode.WrongObjectType, `sequence cannot be owned by relation "%s"`, table.Name))
 	}

@@ -47,13 +47,16 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 	case *pg.Node_VacuumStmt:
 		return b.vacuum(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:
+		if !b.session.Actor.Superuser {
+			panic(b.denied("must be superuser to do CHECKPOINT"))
+		}
 		return &plan.Checkpoint{}, "CHECKPOINT"
 	case *pg.Node_CreateExtensionStmt:
 		return b.createExtension(n.CreateExtensionStmt), "CREATE EXTENSION"
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt), "CREATE DATABASE"
 	case *pg.Node_DropdbStmt:
-		return dropDatabase(n.DropdbStmt), "DROP DATABASE"
+		return b.dropDatabase(n.DropdbStmt), "DROP DATABASE"
 	}
 	return b.newEdit().definition(node)
 }

@@ -184,9 +184,11 @@ func (b *binder) reading(definition *catalog.Definition, prefix string, bind fun
 	b.stored, b.fence = outer, fence
 }
 
-func (b *binder) expandView(view *catalog.Relation) (q *query) {
-	b.reading(view.Query(), "", func(stmt *pg.SelectStmt) { q = b.query(stmt, nil) })
-	return q
+func (b *binder) expandView(view *catalog.Relation) *query {
+	return b.asOwner(view, func() (q *query) {
+		b.reading(view.Query(), "", func(stmt *pg.SelectStmt) { q = b.query(stmt, nil) })
+		return q
+	})
 }
 
 // readExpr has bind bind a stored expression.

@@ -138,6 +138,7 @@ const (
 
 func (d *draft) like(clause *pg.TableLikeClause, inherited inheritedKeys) {
 	model := d.readableRelation(clause.Relation, clause.Relation.Location)
+	d.need(model, catalog.Select)
 	if model.Kind() == catalog.KindSequence {
 		panic(d.fail(clause.Relation.Location, pgerrcode.WrongObjectType, `relation "%s" is invalid in LIKE clause`, model.Name))
 	}

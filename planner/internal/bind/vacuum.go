@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
+	"pgvenn/storage/catalog"
 )
 
 // None of the options changes the outcome: every VACUUM is a full one, and statistics are always current.
@@ -36,6 +37,9 @@ func (b *binder) vacuum(stmt *pg.VacuumStmt) (plan.Statement, string) {
 			panic(b.fail(nowhere, pgerrcode.FeatureNotSupported, "ANALYZE option must be specified when a column list is provided"))
 		}
 		relation := b.readableRelation(target.Relation, nowhere)
+		if stmt.IsVacuumcmd && !b.session.Actor.Owns(catalog.DatabaseRights(b.access(), b.database().ID)) {
+			b.checkOwner(relation)
+		}
 		for _, name := range stringsOf(target.VaCols) {
 			b.targetColumn(relation, name, nowhere)
 		}
@@ -47,6 +51,9 @@ func (b *binder) vacuum(stmt *pg.VacuumStmt) (plan.Statement, string) {
 	}
 	if !stmt.IsVacuumcmd {
 		return &plan.Nothing{}, tag
+	}
+	if len(stmt.Rels) == 0 {
+		b.checkOwnsDatabase(b.database())
 	}
 	return vacuum, tag
 }

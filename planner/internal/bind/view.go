@@ -16,6 +16,7 @@ func (e *edit) createView(stmt *pg.ViewStmt) *plan.Define {
 	e.refuse(len(stmt.Options) > 0, nowhere, "CREATE VIEW with options")
 	e.refuse(stmt.Query.GetSelectStmt().WithClause.GetLocation() == nowhere, nowhere, "CREATE RECURSIVE VIEW")
 	q, definition := e.storedQuery(stmt.Query)
+	e.denial = nil // A view's privileges are checked when it is read.
 	if len(stmt.Aliases) > len(q.outputs) {
 		panic(e.fail(nowhere, pgerrcode.SyntaxError, "CREATE VIEW specifies more column names than columns"))
 	}

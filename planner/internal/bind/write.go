@@ -33,6 +33,7 @@ func (b *binder) writeStatement(node *pg.Node) (*plan.Write, string) {
 
 // write binds one of the four statements, on its own or as an entry of WITH.
 func (b *binder) write(node *pg.Node, parent *scope) write {
+	b.needToWrite(node)
 	s := b.newScope(parent)
 	bind := func(tag string, with *pg.WithClause, returning []*pg.Node, body func() *query) write {
 		ctes := s.with(with)
@@ -136,7 +137,7 @@ type change struct {
 
 func (s *scope) newChange(name *pg.RangeVar, verb string) *change {
 	table := s.targetTable(name, verb)
-	c := &change{rowLocker: s.newRowLocker(), table: table, name: name, target: s.relationSource(table, table.Columns, name)}
+	c := &change{rowLocker: s.newRowLocker(), table: table, name: name, target: s.uncheckedSource(table, table.Columns, name)}
 	c.node = c.target.node
 	c.add(c.target.items[0].scan, false, plan.Wait)
 	return c

@@ -219,3 +219,16 @@ func (s *Store) Unreported() []Pair {
 func unrecognized(name string) *sqltype.Error {
 	return sqltype.Errorf(pgerrcode.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
 }
+
+// Entry checks the values of a SET statement, and returns the setting as name=value.
+func Entry(name string, values []string) (string, error) {
+	trial, err := NewStore(nil)
+	if err == nil {
+		err = trial.SetList(name, values, false)
+	}
+	if err != nil {
+		return "", err
+	}
+	text, err := trial.Get(name)
+	return CanonicalName(name) + "=" + text, err
+}

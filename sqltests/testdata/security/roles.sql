@@ -1,0 +1,93 @@
+-- Roles belong to the server, so the script drops those that it makes.
+CREATE ROLE staff;
+CREATE USER ann IN ROLE staff PASSWORD 'secret' CONNECTION LIMIT 5 VALID UNTIL '2100-01-01';
+CREATE ROLE bob NOINHERIT;
+CREATE ROLE hr CREATEROLE;
+CREATE ROLE leads ROLE ann ADMIN bob;
+CREATE ROLE staff;
+CREATE ROLE pg_mine;
+CREATE ROLE x LOGIN NOLOGIN;
+CREATE ROLE x CONNECTION LIMIT -2;
+CREATE ROLE x VALID UNTIL 'soon';
+CREATE ROLE x IN ROLE nobody;
+CREATE ROLE x IN ROLE staff ROLE staff;
+GRANT staff TO bob;
+GRANT staff TO bob;
+GRANT ann TO staff;
+GRANT staff TO staff;
+GRANT staff TO PUBLIC;
+CREATE TABLE notes (uid int);
+GRANT SELECT ON notes TO staff;
+
+-- A member has a role's privileges at once, or with NOINHERIT after SET ROLE.
+SET SESSION AUTHORIZATION ann;
+SELECT current_user, session_user, current_setting('is_superuser'), count(*) FROM notes;
+SET ROLE hr;
+SELECT set_config('role', 'postgres', false);
+SET ROLE nobody;
+SET is_superuser = on;
+CREATE ROLE x;
+ALTER ROLE ann CREATEDB;
+ALTER ROLE ann PASSWORD 'another';
+ALTER ROLE ann SET statement_timeout = '5s';
+ALTER ROLE ann SET statement_timeout = 'soon';
+ALTER ROLE bob PASSWORD 'another';
+ALTER ROLE bob SET statement_timeout = '5s';
+ALTER ROLE bob RENAME TO robert;
+GRANT leads TO hr;
+DROP ROLE bob;
+CREATE DATABASE mine;
+DROP DATABASE postgres;
+CHECKPOINT;
+SELECT rolname FROM pg_authid;
+SET SESSION AUTHORIZATION bob;
+SELECT * FROM notes;
+SET ROLE staff;
+SELECT current_user, session_user, current_setting('role'), count(*) FROM notes;
+RESET ALL;
+SELECT current_user;
+RESET ROLE;
+GRANT leads TO hr;
+REVOKE leads FROM hr;
+RESET SESSION AUTHORIZATION;
+REVOKE ADMIN OPTION FOR leads FROM bob;
+
+-- CREATEROLE stops short of superusers.
+SET ROLE hr;
+CREATE ROLE x LOGIN;
+ALTER ROLE x RENAME TO y;
+GRANT staff TO y;
+CREATE ROLE x SUPERUSER;
+ALTER ROLE y SUPERUSER;
+ALTER ROLE postgres PASSWORD 'mine';
+GRANT postgres TO hr;
+CREATE ROLE x IN ROLE postgres;
+DROP ROLE hr;
+DROP ROLE y;
+DISCARD ALL;
+
+-- Roles and SET ROLE roll back.
+BEGIN;
+CREATE ROLE fleeting;
+SET ROLE fleeting;
+SELECT current_user;
+ROLLBACK;
+SELECT current_user, current_setting('is_superuser');
+DROP ROLE fleeting;
+DROP ROLE IF EXISTS fleeting;
+BEGIN;
+SET LOCAL ROLE ann;
+COMMIT;
+SELECT current_user;
+
+CREATE DATABASE theirs OWNER ann;
+DROP ROLE ann;
+ALTER DATABASE theirs OWNER TO bob;
+SET ROLE ann;
+DROP DATABASE theirs;
+SET ROLE bob;
+DROP DATABASE theirs;
+RESET ROLE;
+DROP ROLE staff;
+DROP OWNED BY staff;
+DROP ROLE staff, ann, bob, hr, leads;
