@@ -69,7 +69,7 @@ func newRuleDatabase(t testing.TB) *ruleDatabase {
 		"u (k int, c int, s text)",
 		"v (k int PRIMARY KEY, d int NOT NULL, n numeric)",
 	} {
-		table := db.bind(t, "CREATE TABLE "+definition).(*plan.CreateRelation).Relation
+		table := db.bind(t, "CREATE TABLE "+definition).(*plan.Define).Steps[0].(plan.PutRelation).Relation
 		table.ID = firstTable + catalog.ID(i)
 		db.tables = append(db.tables, &table)
 	}

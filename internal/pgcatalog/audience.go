@@ -31,8 +31,8 @@ func init() {
 func audienceFunctions() []*sqlfn.Function {
 	names := newLayout("name name, schema_name name")
 	holders := &sqlfn.TableBody{Columns: names.shape, Open: func(site sqlfn.Site, args []sqltype.Value) (sqlfn.Generator, error) {
-		batch, err := names.collect(func(add func(row)) error { return Of(site).audiencesOf(site.Args[0], args[0], add) })
-		return once(batch), err
+		batches, err := names.collect(func(add func(row)) error { return Of(site).audiencesOf(site.Args[0], args[0], add) })
+		return generate(batches...), err
 	}}
 	erase := sqlfn.Rows(func(site sqlfn.Site, args []sqltype.Value) (sqltype.Value, error) {
 		count, err := Of(site).session.EraseUser(site.Env.Context, site.Args[0], args[0])
