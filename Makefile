@@ -1,6 +1,8 @@
 GOLANGCI_LINT_VERSION := 2.12.2
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin
+# Property tests draw the same cases each time, unless this is set to 0.
+export RAPID_SEED ?= 1
 
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients
 

@@ -88,6 +88,9 @@ func (db *ruleDatabase) SchemaByID(catalog.ID) *catalog.Schema { return db.Schem
 func (db *ruleDatabase) Relations() []*catalog.Relation { return db.tables }
 
 func (db *ruleDatabase) RelationByID(id catalog.ID) *catalog.Relation {
+	if id < firstTable {
+		return nil
+	}
 	return db.tables[id-firstTable]
 }
 
@@ -113,13 +116,23 @@ func (db *ruleDatabase) Distinct(table catalog.ID, column catalog.ColumnID) int6
 	return 50
 }
 
+func (*ruleDatabase) IndexedBy(catalog.ID, string) *catalog.Relation { return nil }
+
+type noRoles struct{ catalog.Access }
+
+func (noRoles) StoredRights(catalog.ID) *catalog.Rights { return nil }
+
 func (db *ruleDatabase) bind(t testing.TB, sql string) plan.Statement {
 	t.Helper()
 	parsed, err := Parse(sql)
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := &Session{Catalog: db, SearchPath: []string{"public"}, Style: sqltype.DefaultStyle}
+	session := &Session{
+		Catalog: db, SearchPath: []string{"public"}, Style: sqltype.DefaultStyle, NewID: func() catalog.ID { return firstTable },
+		Actor:     &catalog.Actor{Role: catalog.Role{Superuser: true}, Access: noRoles{}},
+		Databases: func() []*catalog.Database { return []*catalog.Database{{}} },
+	}
 	bound, err := Bind(parsed[0], session, []sqltype.Type{sqltype.Int4}, false)
 	if err != nil {
 		t.Fatal(err)

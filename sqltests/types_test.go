@@ -22,6 +22,9 @@ var castTargets = strings.Split(`bool;int2;int4;int8;oid;float4;float8;numeric;n
 func TestCasts(t *testing.T) {
 	ask, random := askBoth(t), rand.New(rand.NewPCG(1, 0))
 	for _, from := range slices.Sorted(maps.Keys(awkwardValues)) {
+		if strings.HasPrefix(from, "roaringbitmap") {
+			continue // stock PostgreSQL lacks them
+		}
 		for _, to := range castTargets {
 			values := strings.Split(awkwardValues[from], ";")
 			random.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })

@@ -104,9 +104,12 @@ func TestWrittenRowsReadBackAtAnyChunkSize(t *testing.T) {
 		batch := drawBatch(t, layout)
 		newline := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "newline")
 		var data []byte
-		writer, err := NewWriter(layout, func(record []byte, _ []int) error {
-			if data = append(data, record...); layout.Format != Binary {
-				data = append(data[:len(data)-1], newline...)
+		writer, err := NewWriter(layout, func(records []byte, ends []int) error {
+			start := 0
+			for _, end := range ends {
+				if data, start = append(data, records[start:end]...), end; layout.Format != Binary {
+					data = append(data[:len(data)-1], newline...)
+				}
 			}
 			return nil
 		})

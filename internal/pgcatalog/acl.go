@@ -19,7 +19,7 @@ import (
 func init() {
 	defineTable(826, "pg_default_acl", "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl aclitem[]",
 		defaultACLRows)
-	const grant = "grantor name, grantee name, " + tableName + ", privilege_type varchar, is_grantable varchar, with_hierarchy varchar"
+	const grant = "grantor name, grantee name, " + tableName + ", privilege_type varchar, is_grantable yes_or_no, with_hierarchy yes_or_no"
 	defineView(informationSchema, 20, "table_privileges", grant, standardGrants(true))
 	defineView(informationSchema, 21, "role_table_grants", grant, standardGrants(false))
 	sqlfn.Register(familyTitle, func() []*sqlfn.Function {
@@ -34,7 +34,7 @@ func init() {
 
 // acl returns NULL for an object on which nothing has been granted or revoked.
 func (c *Catalog) acl(object catalog.ID) sqltype.Value {
-	rights := c.Access().StoredRights(object)
+	rights := c.shownRights(object)
 	if rights == nil || slices.Equal(rights.Grants, catalog.InitialRights(rights.Class, rights.Owner).Grants) {
 		return sqltype.Null
 	}

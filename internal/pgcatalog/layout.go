@@ -37,13 +37,19 @@ func newLayout(columns string) *layout {
 	return l
 }
 
+// yesOrNoType is varchar(3), the base of information_schema's domain yes_or_no.
+var yesOrNoType = sqltype.Varchar.WithTypmod(3 + 4)
+
 func parseColumn(declaration string) (t sqltype.Type, value sqltype.Value, ok bool) {
 	typeName, initial, hasDefault := strings.Cut(declaration, "=")
 	typeName, nullable := strings.CutSuffix(typeName, "?")
 	if elem, isArray := strings.CutSuffix(typeName, "[]"); isArray {
 		typeName = "_" + elem
 	}
-	switch t, ok = sqltype.ByName(typeName); {
+	if t, ok = sqltype.ByName(typeName); typeName == "yes_or_no" {
+		t, ok = yesOrNoType, true
+	}
+	switch {
 	case hasDefault:
 		value, err := sqltype.ParseText(t, initial, sqltype.DefaultStyle)
 		return t, value, ok && err == nil

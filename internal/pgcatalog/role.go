@@ -40,7 +40,7 @@ func (c *Catalog) roleName(id catalog.ID) string {
 }
 
 func (c *Catalog) ownerOf(object catalog.ID) catalog.ID {
-	if rights := c.Access().StoredRights(object); rights != nil {
+	if rights := c.shownRights(object); rights != nil {
 		return rights.Owner
 	}
 	return catalog.Founder

@@ -16,7 +16,7 @@ func init() {
 		summaries(sequenceKind, sequenceSummary))
 	defineView(informationSchema, 6, "sequences", `sequence_catalog name, sequence_schema name, sequence_name name,
 		data_type varchar, numeric_precision int4, numeric_precision_radix int4=2, numeric_scale int4, start_value varchar,
-		minimum_value varchar, maximum_value varchar, increment varchar, cycle_option varchar`, standardSequences)
+		minimum_value varchar, maximum_value varchar, increment varchar, cycle_option yes_or_no`, standardSequences)
 	sqlfn.Register(familyTitle, func() []*sqlfn.Function {
 		return []*sqlfn.Function{sqlfn.Def("pg_get_serial_sequence(text, text) text stable", call(serialSequence),
 			"Names the sequence that a table's column owns.", "pg_get_serial_sequence('pg_class', 'oid')")}

@@ -16,7 +16,7 @@ const constraintName = "constraint_catalog name, constraint_schema name, constra
 
 func init() {
 	defineView(informationSchema, 10, "table_constraints", constraintName+", "+tableName+`, constraint_type varchar,
-		is_deferrable varchar=NO, initially_deferred varchar=NO, enforced varchar=YES, nulls_distinct varchar?`, standardConstraints)
+		is_deferrable yes_or_no=NO, initially_deferred yes_or_no=NO, enforced yes_or_no=YES, nulls_distinct yes_or_no?`, standardConstraints)
 	defineView(informationSchema, 11, "key_column_usage", constraintName+", "+tableName+
 		", column_name name, ordinal_position int4, position_in_unique_constraint int4?", standardKeyColumns)
 	defineView(informationSchema, 12, "constraint_column_usage", tableName+", column_name name, "+constraintName,

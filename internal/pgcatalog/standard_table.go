@@ -19,20 +19,20 @@ func init() {
 		sql_path varchar?`, standardSchemas)
 	defineView(informationSchema, 2, "tables", tableName+`, table_type varchar, self_referencing_column_name name?,
 		reference_generation varchar?, user_defined_type_catalog name?, user_defined_type_schema name?,
-		user_defined_type_name name?, is_insertable_into varchar, is_typed varchar=NO, commit_action varchar?`, standardTables)
+		user_defined_type_name name?, is_insertable_into yes_or_no, is_typed yes_or_no=NO, commit_action varchar?`, standardTables)
 	defineView(informationSchema, 3, "columns", tableName+`, column_name name, ordinal_position int4, column_default varchar?,
-		is_nullable varchar, data_type varchar, character_maximum_length int4?, character_octet_length int4?,
+		is_nullable yes_or_no, data_type varchar, character_maximum_length int4?, character_octet_length int4?,
 		numeric_precision int4?, numeric_precision_radix int4?, numeric_scale int4?, datetime_precision int4?,
 		interval_type varchar?, interval_precision int4?, character_set_catalog name?, character_set_schema name?,
 		character_set_name name?, collation_catalog name?, collation_schema name?, collation_name name?, domain_catalog name?,
 		domain_schema name?, domain_name name?, udt_catalog name, udt_schema name=pg_catalog, udt_name name,
 		scope_catalog name?, scope_schema name?, scope_name name?, maximum_cardinality int4?, dtd_identifier name,
-		is_self_referencing varchar=NO, is_identity varchar=NO, identity_generation varchar?, identity_start varchar?,
-		identity_increment varchar?, identity_maximum varchar?, identity_minimum varchar?, identity_cycle varchar=NO,
-		is_generated varchar=NEVER, generation_expression varchar?, is_updatable varchar`, standardColumns)
+		is_self_referencing yes_or_no=NO, is_identity yes_or_no=NO, identity_generation varchar?, identity_start varchar?,
+		identity_increment varchar?, identity_maximum varchar?, identity_minimum varchar?, identity_cycle yes_or_no=NO,
+		is_generated varchar=NEVER, generation_expression varchar?, is_updatable yes_or_no`, standardColumns)
 	defineView(informationSchema, 4, "views", tableName+`, view_definition varchar?, check_option varchar=NONE,
-		is_updatable varchar=NO, is_insertable_into varchar=NO, is_trigger_updatable varchar=NO,
-		is_trigger_deletable varchar=NO, is_trigger_insertable_into varchar=NO`, eachOfKind(viewKind, standardView))
+		is_updatable yes_or_no=NO, is_insertable_into yes_or_no=NO, is_trigger_updatable yes_or_no=NO,
+		is_trigger_deletable yes_or_no=NO, is_trigger_insertable_into yes_or_no=NO`, eachOfKind(viewKind, standardView))
 	defineView(informationSchema, 5, "view_table_usage", "view_catalog name, view_schema name, view_name name, "+tableName,
 		standardViewUses)
 }

@@ -15,7 +15,7 @@ func warehouse(t *testing.T, remote database, remoteEstimates bool) database {
 	w := newPostgres(t)
 	w.psql(t, fmt.Sprintf(`CREATE EXTENSION postgres_fdw;
 		CREATE SERVER remote FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%s', dbname '%s', use_remote_estimate '%t');
-		CREATE USER MAPPING FOR postgres SERVER remote;
+		CREATE USER MAPPING FOR postgres SERVER remote OPTIONS (user 'postgres');
 		IMPORT FOREIGN SCHEMA public FROM SERVER remote INTO public;
 		IMPORT FOREIGN SCHEMA "Sales" FROM SERVER remote INTO public;
 		ANALYZE tag_1, tag_2, tag_3, audience, saved;`, server.Host, remote.port, remote.name, remoteEstimates))

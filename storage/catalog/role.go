@@ -10,6 +10,8 @@ const (
 	Public ID = 0
 	// Founder is the superuser that every data directory starts with. It has PostgreSQL's OID for that role.
 	Founder ID = 10
+	// DatabaseOwnerName stands for the role that owns the current database.
+	DatabaseOwnerName = "pg_database_owner"
 )
 
 // Role is a user or a group. Roles belong to the server, not to a database.

@@ -134,5 +134,8 @@ func (s *scope) typeCast(cast *pg.TypeCast) plan.Expr {
 	if !canCoerce(o.Type(), to, sqltype.Explicit) {
 		panic(s.cannotCast(o.Type(), to, cast.Location))
 	}
+	if from := o.Type(); (from == sqltype.Int2Vector || from == sqltype.OIDVector) && to == from.Base() {
+		return &plan.Cast{Arg: o.expr, To: to, Context: sqltype.Explicit}
+	}
 	return s.coerce(o, to, sqltype.Explicit)
 }

@@ -129,7 +129,7 @@ func (b *binder) regranted(rights *catalog.Rights, stmt *pg.GrantStmt, grantor c
 	for _, node := range stmt.Grantees {
 		g := catalog.Grant{Grantee: catalog.Public, Grantor: grantor, Privileges: privileges}
 		if spec := node.GetRoleSpec(); spec.Roletype != pg.RoleSpecType_ROLESPEC_PUBLIC {
-			g.Grantee = b.role(spec).ID
+			g.Grantee = b.ownerOrGrantee(spec).ID
 		} else if stmt.IsGrant && stmt.GrantOption {
 			panic(b.fail(nowhere, pgerrcode.InvalidGrantOperation, "grant options can only be granted to roles"))
 		}

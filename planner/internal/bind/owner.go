@@ -53,7 +53,7 @@ func (e *edit) giveRelation(relation *catalog.Relation, owner *catalog.Role) {
 func (e *edit) alterOwner(node *pg.Node) {
 	switch stmt := node.GetAlterOwnerStmt(); stmt.ObjectType {
 	case pg.ObjectType_OBJECT_SCHEMA:
-		e.give(e.securableSchema(e.schema(stringOf(stmt.Object), nowhere)), e.role(stmt.Newowner))
+		e.give(e.securableSchema(e.schema(stringOf(stmt.Object), nowhere)), e.ownerOrGrantee(stmt.Newowner))
 		e.checkOnDatabase(catalog.Create)
 	case pg.ObjectType_OBJECT_DATABASE:
 		e.giveDatabase(e.databaseNamed(stringOf(stmt.Object)), e.role(stmt.Newowner))

@@ -89,6 +89,14 @@ func (b *binder) role(spec *pg.RoleSpec) *catalog.Role {
 	}
 }
 
+// ownerOrGrantee also takes the name that dumps give to the owner of the schema public.
+func (b *binder) ownerOrGrantee(spec *pg.RoleSpec) *catalog.Role {
+	if spec.Rolename == catalog.DatabaseOwnerName {
+		return b.access().RoleByID(catalog.DatabaseRights(b.access(), b.database().ID).Owner)
+	}
+	return b.role(spec)
+}
+
 func (b *binder) roles(specs []*pg.Node) []*catalog.Role {
 	roles := make([]*catalog.Role, len(specs))
 	for i, spec := range specs {

@@ -24,7 +24,6 @@ public class Report {
             print(m.getTablePrivileges(null, schema, "%"));
             print(m.getFunctions(null, schema, "%"));
             print(m.getProcedures(null, schema, "%"));
-            print(m.getUDTs(null, schema, "%", null));
         }
         print(m.getPrimaryKeys(null, "Sales", "Order"));
         print(m.getBestRowIdentifier(null, "Sales", "Order", 0, false));

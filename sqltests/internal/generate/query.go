@@ -99,7 +99,12 @@ func (g *generator) grouped(keys int) query {
 		having = g.having(s)
 	}
 	items, classes := selectList(values)
-	return query{compose("SELECT ? FROM ??"+grouping+"?", items, s.from, g.where(s, depth), having), classes}
+	sql := compose("SELECT ? FROM ??"+grouping+"?", items, s.from, g.where(s, depth), having)
+	if sets {
+		// PostgreSQL 15 drops a sort key that equals another, or a constant, even if grouping sets make it NULL.
+		sql = compose("SELECT * FROM (?) sets", sql)
+	}
+	return query{sql, classes}
 }
 
 // fetched returns columns of the rows of an audience.

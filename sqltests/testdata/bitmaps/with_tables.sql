@@ -132,11 +132,8 @@ SELECT count(*) FROM people WHERE rb_contains((SELECT rb FROM saved WHERE name =
 --|   ->  rb_and
 --|         ->  rb_or_agg on people
 --|               Filter: (city = 'c1'::text)
---|         ->  rb_or
---|               ->  rb_members
---|                     Ids: $0
---|               ->  rb_select
---|                     Filter: (($0 IS NULL) AND NULL::boolean)
+--|         ->  rb_members
+--|               Ids: $0
 
 -- @set
 SELECT rb_contains((SELECT rb FROM saved WHERE name = 'few'), uid) AS few,

@@ -112,19 +112,10 @@ SELECT count(*) FROM flags WHERE uid IN (SELECT uid FROM events WHERE code = 'c1
 --> 7143
 --| rb_cardinality
 --|   Groups: 2
---|   InitPlan 1 (returns $0)
---|     ->  Subquery Scan
---|           Filter: (events.value = ANY ('{2,3}'::integer[]))
---|           ->  Seq Scan on events
---|                 User Key: NULL
---|                 Filter: (code = 'c1'::text)
 --|   ->  rb_and
 --|         ->  rb_users on flags
---|         ->  rb_or
---|               ->  rb_or_agg on events
---|                     Filter: ((code = 'c1'::text) AND (value = ANY ('{2,3}'::integer[])))
---|               ->  rb_select
---|                     Filter: ($0 AND NULL::boolean)
+--|         ->  rb_or_agg on events
+--|               Filter: ((code = 'c1'::text) AND (value = ANY ('{2,3}'::integer[])))
 
 -- @set
 SELECT code, count(*), count(DISTINCT uid), sum(wide) FROM events JOIN tags USING (uid) WHERE value < 5 GROUP BY 1;

@@ -22,17 +22,10 @@ SELECT uid FROM member WHERE uid IN (SELECT uid FROM orders WHERE item = 10);
 --> 2
 --| rb_iterate
 --|   Groups: 2
---|   InitPlan 1 (returns $0)
---|     ->  Seq Scan on orders
---|           User Key: NULL
---|           Filter: (item = 10)
 --|   ->  rb_and
 --|         ->  rb_users on member
---|         ->  rb_or
---|               ->  rb_or_agg on orders
---|                     Filter: (item = 10)
---|               ->  rb_select
---|                     Filter: ($0 AND NULL::boolean)
+--|         ->  rb_or_agg on orders
+--|               Filter: (item = 10)
 
 -- @plan
 SELECT uid FROM member m WHERE NOT EXISTS (SELECT FROM orders o WHERE o.uid = m.uid);
@@ -59,7 +52,7 @@ SELECT uid FROM member WHERE uid NOT IN (SELECT uid FROM orders WHERE item = 10)
 --|         ->  rb_and
 --|               ->  rb_users on member
 --|               ->  rb_select
---|                     Filter: (NOT ($0 AND NULL::boolean))
+--|                     Filter: (NOT $0)
 --|         ->  rb_or_agg on orders
 --|               Filter: (item = 10)
 
@@ -135,9 +128,6 @@ SELECT uid FROM member WHERE vip OR uid IN (SELECT item / 10 FROM orders);
 --> 70000
 --| rb_iterate
 --|   Groups: 2
---|   InitPlan 1 (returns $0)
---|     ->  Seq Scan on orders
---|           Filter: ((orders.item / 10) IS NULL)
 --|   ->  rb_and
 --|         ->  rb_users on member
 --|         ->  rb_or
@@ -145,8 +135,6 @@ SELECT uid FROM member WHERE vip OR uid IN (SELECT item / 10 FROM orders);
 --|                     Filter: vip
 --|               ->  rb_build_agg
 --|                     ->  Seq Scan on orders
---|               ->  rb_select
---|                     Filter: ($0 AND NULL::boolean)
 
 -- @plan
 SELECT uid FROM plan WHERE uid IN (1, 2, 2, -7, 5000000000, 6000000000, NULL) AND tier = 'paid';

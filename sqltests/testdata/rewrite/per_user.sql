@@ -22,21 +22,12 @@ SELECT city, count(*) FROM member WHERE uid IN (SELECT uid FROM orders GROUP BY 
 --> oslo | 1
 --| rb_cardinality by member.city
 --|   Groups: 2
---|   InitPlan 1 (returns $0)
---|     ->  HashAggregate
---|           Group Key: NULL::integer
---|           Filter: (count(*) >= 2)
---|           ->  Seq Scan on orders
---|                 User Key: NULL
 --|   ->  rb_and
 --|         ->  rb_users on member
---|         ->  rb_or
---|               ->  rb_per_user
---|                     Measures: count(*)
---|                     Filter: (count(*) >= 2)
---|                     ->  rb_users on orders
---|               ->  rb_select
---|                     Filter: ($0 AND NULL::boolean)
+--|         ->  rb_per_user
+--|               Measures: count(*)
+--|               Filter: (count(*) >= 2)
+--|               ->  rb_users on orders
 
 -- @set
 SELECT uid, n, spent, city
