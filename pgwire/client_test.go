@@ -53,7 +53,12 @@ func wantValue[T comparable](t *testing.T, conn *pgx.Conn, sql string, want T) {
 	}
 }
 
-func wantCode(t *testing.T, err error, code string) *pgconn.PgError {
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	_ = errorWithCode(t, err, code)
+}
+
+func errorWithCode(t *testing.T, err error, code string) *pgconn.PgError {
 	t.Helper()
 	report, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || report.Code != code {

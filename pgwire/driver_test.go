@@ -42,7 +42,7 @@ func TestChangedResultIsRefusedByName(t *testing.T) {
 	}
 	run(t, conn, "DROP TABLE t; CREATE TABLE t (uid bigint, tag varchar(8))")
 	_, err := conn.Exec(t.Context(), "all")
-	if report := wantCode(t, err, "0A000"); report.Routine != "RevalidateCachedQuery" {
+	if report := errorWithCode(t, err, "0A000"); report.Routine != "RevalidateCachedQuery" {
 		t.Errorf("the routine is %q", report.Routine)
 	}
 }
@@ -107,7 +107,7 @@ func TestCopyOutputAndErrorContexts(t *testing.T) {
 		{"1,a\r", "22P04", ""},
 	} {
 		_, err := conn.PgConn().CopyFrom(t.Context(), strings.NewReader(before+bad.line+"\n"+before+"y,b\n"), "COPY t FROM STDIN CSV")
-		if got, want := wantCode(t, err, bad.code).Where, fmt.Sprint("COPY t, line 200003", bad.place); got != want {
+		if got, want := errorWithCode(t, err, bad.code).Where, fmt.Sprint("COPY t, line 200003", bad.place); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

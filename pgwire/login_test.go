@@ -76,7 +76,7 @@ func TestRevokeReachesOpenSessions(t *testing.T) {
 	wantCode(t, ann.QueryRow(t.Context(), count).Scan(), "42501")
 
 	_, err := ann.Exec(t.Context(), "UPDATE t SET tag = NULL")
-	if report := wantCode(t, err, "23502"); strings.Contains(report.Detail, "4711") {
+	if report := errorWithCode(t, err, "23502"); strings.Contains(report.Detail, "4711") {
 		t.Errorf("the error shows a row: %s", report.Detail)
 	}
 }

@@ -69,9 +69,12 @@ func newRuleDatabase(t testing.TB) *ruleDatabase {
 		"u (k int, c int, s text)",
 		"v (k int PRIMARY KEY, d int NOT NULL, n numeric)",
 	} {
-		table := db.bind(t, "CREATE TABLE "+definition).(*plan.Define).Steps[0].(plan.PutRelation).Relation
-		table.ID = firstTable + catalog.ID(i)
-		db.tables = append(db.tables, &table)
+		for _, step := range db.bind(t, "CREATE TABLE "+definition).(*plan.Define).Steps {
+			if put, ok := step.(plan.PutRelation); ok {
+				put.Relation.ID = firstTable + catalog.ID(i)
+				db.tables = append(db.tables, &put.Relation)
+			}
+		}
 	}
 	return db
 }

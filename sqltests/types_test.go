@@ -45,7 +45,7 @@ func expectSameForAll(t *testing.T, generate func(random *rand.Rand) string) {
 	ask, random := askBoth(t), rand.New(rand.NewPCG(1, 0))
 	for asked, mismatches := 0, 0; asked < 40**callsPerOverload && mismatches < maxMismatches; asked++ {
 		sql := "SELECT " + generate(random)
-		if want, got := ask(sql); !(refusesData(want) && refusesData(got)) && !expectSame(t, sql, want, got) {
+		if want, got := ask(sql); (!refusesData(want) || !refusesData(got)) && !expectSame(t, sql, want, got) {
 			mismatches++
 		}
 	}

@@ -19,7 +19,7 @@ func TestNotNull(t *testing.T) {
 	table.Columns[0].NotNull, table.Columns[2].NotNull = true, true
 	create(t, s, table)
 	err := commitRows(t, s, "t", "1|null|1", "2|x"+strings.Repeat("é", 40)+"|null", "null|a|3")
-	failure := wantCode(t, err, pgerrcode.NotNullViolation)
+	failure := errorWithCode(t, err, pgerrcode.NotNullViolation)
 	wantEqual(t, "message", failure.Message, `null value in column "c3" of relation "t" violates not-null constraint`)
 	wantEqual(t, "detail", failure.Detail, "Failing row contains (2, x"+strings.Repeat("é", 31)+"..., null).")
 	rowError, _ := errors.AsType[*RowError](err)
@@ -52,7 +52,7 @@ func TestUniqueKeys(t *testing.T) {
 					wantEqual(t, "error", err, nil)
 					return
 				}
-				failure := wantCode(t, err, pgerrcode.UniqueViolation)
+				failure := errorWithCode(t, err, pgerrcode.UniqueViolation)
 				wantEqual(t, "message", failure.Message, fmt.Sprintf(message, failure.Table+"_key0"))
 				wantEqual(t, "detail", failure.Detail, c.detail+outcome)
 			}

@@ -184,7 +184,7 @@ func TestFullDiskFailsOneStatementAndFailedSyncStopsWrites(t *testing.T) {
 	objects.SetFault(failing(objecttest.Sync, syscall.EIO))
 	wantCode(t, commitRows(t, s, "t", "3|3"), pgerrcode.IOError)
 	objects.SetFault(nil)
-	stopped := wantCode(t, commitRows(t, s, "t", "4|4"), pgerrcode.IOError)
+	stopped := errorWithCode(t, commitRows(t, s, "t", "4|4"), pgerrcode.IOError)
 	wantEqual(t, "message", stopped.Message, "writes are stopped until the server restarts")
 	wantRows(t, s, "t", "-2|2")
 }
@@ -235,11 +235,11 @@ func TestDamageNamesTheFileAndNeverChangesAnAnswer(t *testing.T) {
 		for _, variant := range variants {
 			if err := read(name, variant); err != nil {
 				noticed++
-				wantEqual(t, "names the file", strings.Contains(wantCode(t, err, pgerrcode.DataCorrupted).Message, name), true)
+				wantEqual(t, "names the file", strings.Contains(errorWithCode(t, err, pgerrcode.DataCorrupted).Message, name), true)
 			}
 		}
 		// The entry that a checkpoint covers is not read, and a scan does not read every chunk.
-		if _, covered := intact[strings.Replace(name, "log/", "checkpoint/", 1)]; noticed < 4 && !(covered && strings.HasPrefix(name, "log/")) {
+		if _, covered := intact[strings.Replace(name, "log/", "checkpoint/", 1)]; noticed < 4 && (!covered || !strings.HasPrefix(name, "log/")) {
 			t.Errorf("only %d kinds of damage to %s were noticed", noticed, name)
 		}
 	}

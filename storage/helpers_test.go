@@ -30,7 +30,12 @@ func check(err error) {
 	}
 }
 
-func wantCode(t *testing.T, err error, code string) *sqltype.Error {
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	_ = errorWithCode(t, err, code)
+}
+
+func errorWithCode(t *testing.T, err error, code string) *sqltype.Error {
 	t.Helper()
 	if err == nil || sqltype.AsError(err).Code != code {
 		t.Fatalf("got error %v, want SQLSTATE %s", err, code)

@@ -28,7 +28,7 @@ func sequenceState() []*sqlfn.Function {
 	state := setOf("last_value int8, log_cnt int8, is_called bool", func(c *Catalog, args []sqltype.Value, add func(row)) error {
 		sequence, err := c.session.Sequence(idOf(args[0]), catalog.Select)
 		if err == nil {
-			value := c.Snapshot.Sequence(sequence)
+			value := c.Sequence(sequence)
 			add(row{"last_value": integer(value.Last), "is_called": sqltype.BoolValue(value.Called)})
 		}
 		return err
@@ -54,7 +54,8 @@ func nextval(site sqlfn.Site) sqlfn.Kernel {
 	session := Of(site).session
 	return func(rows int, args []*sqltype.Vector) (*sqltype.Vector, error) {
 		ids, result := args[0], sqltype.NewVector(sqltype.Int8, rows)
-		for from, to := 0, 0; from < rows; from = to {
+		var to int
+		for from := 0; from < rows; from = to {
 			for to = from + 1; to < rows && ids.Value(to) == ids.Value(from); {
 				to++
 			}

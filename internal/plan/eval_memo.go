@@ -46,7 +46,7 @@ func isCostly(e Expr) bool {
 	case *Call:
 		return !e.Func.Operator || !isNumber(e.DataType)
 	case *Cast:
-		return e.To.Rep() != e.Arg.Type().Rep() && !(isNumber(e.To) && isNumber(e.Arg.Type()))
+		return e.To.Rep() != e.Arg.Type().Rep() && (!isNumber(e.To) || !isNumber(e.Arg.Type()))
 	}
 	return false
 }

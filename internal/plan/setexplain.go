@@ -66,7 +66,7 @@ func (n *SetAggregate) explain(x *explainer) *entry {
 func (s *setExplainer) finish(p *SetPlan) *entry {
 	s.top.detail("Groups", strconv.Itoa(s.sizes.groups))
 	s.describeRows(s.top, p.Rows)
-	for i := 0; i < len(s.named); i++ {
+	for i := 0; i < len(s.named); i++ { //nolint:intrange // The list grows.
 		s.top.after = append(s.top.after, subplan{fmt.Sprintf("Set %d", i+1), s.entryOf(s.named[i])})
 	}
 	if p.NullRows != nil && s.Verbose {

@@ -120,7 +120,7 @@ func (r *removal) cutLoose(reader, from *catalog.Relation) {
 
 // finish drops what depends on the objects, or fails if anything does and CASCADE does not allow it.
 func (r *removal) finish(behavior pg.DropBehavior) {
-	for i := 0; i < len(r.pending); i++ {
+	for i := 0; i < len(r.pending); i++ { //nolint:intrange // The list grows.
 		for _, reader := range r.readers[r.pending[i].ID] {
 			if reader.Query() != nil {
 				r.cascadeTo(reader, r.describe(r.pending[i]))

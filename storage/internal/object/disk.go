@@ -95,7 +95,7 @@ func (d *Disk) Create(name string, pieces ...[]byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name()) //nolint:errcheck // ResetTemp removes what is left.
+	defer os.Remove(temp.Name()) // ResetTemp removes what is left.
 	if err := errors.Join(writeDurably(temp, pieces), temp.Close()); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (d *Disk) Delete(name string) error {
 		return err
 	}
 	if marker != nil {
-		defer marker.Close() //nolint:errcheck // Nothing was written.
+		defer marker.Close()
 	}
 	return ignoreMissing(os.Remove(d.path(name)))
 }

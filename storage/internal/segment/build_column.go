@@ -81,7 +81,7 @@ func (b *builder) writeCoded(encoding Encoding, o occurrences) error {
 		return err
 	}
 	b.writePage(o.column, o.samples)
-	codes := o.profile.codes(b.scratch)
+	codes := o.codes(b.scratch)
 	switch {
 	case encoding != Codes:
 		codec.WriteList(&b.out.Writer, b.byCode(o.positions, codes, o.column.Nulls, o.distinct), func(positions []uint32) {

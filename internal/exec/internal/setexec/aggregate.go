@@ -97,7 +97,8 @@ func multiplicityOf(n *plan.SetAggregate) multiplicity {
 	for _, m := range n.Measures {
 		if m.Kind == plan.Sum {
 			return everyRow
-		} else if m.Kind == plan.CountRows {
+		}
+		if m.Kind == plan.CountRows {
 			mode = countedRows
 		}
 	}
