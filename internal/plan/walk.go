@@ -1,6 +1,10 @@
 package plan
 
-import "pgvenn/internal/sqlfn"
+import (
+	"slices"
+
+	"pgvenn/internal/sqlfn"
+)
 
 // MapOperands applies f to each operand of e. Like all the functions here, it copies only what changes,
 // and does not enter a subquery's Query.
@@ -84,6 +88,9 @@ func RunsVolatile(n Node) bool {
 	switch n := n.(type) {
 	case *Modify, *LockRows:
 		return true
+	case *SetFetch, *SetAggregate:
+		inputs, exprs := Parts(n)
+		return slices.ContainsFunc(exprs, IsVolatile) || slices.ContainsFunc(inputs, RunsVolatile)
 	case *Scan:
 		if n.Sample != nil && n.Sample.Seed == nil {
 			return true

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
 )
 
 var joinKinds = map[pg.JoinType]plan.JoinKind{
@@ -141,7 +142,7 @@ func (s *scope) mergedColumn(kind plan.JoinKind, l, r operand) plan.Expr {
 		return &plan.Coalesce{Args: sides, DataType: t}
 	case kind == plan.RightJoin, kind == plan.InnerJoin && sides[0] != l.expr && sides[1] == r.expr:
 		// Of an inner join's equal columns, the one that needs no cast is the better.
-		return sides[1]
+		return s.coerce(operand{expr: sides[1]}, t, sqltype.Explicit)
 	}
-	return sides[0]
+	return s.coerce(operand{expr: sides[0]}, t, sqltype.Explicit)
 }

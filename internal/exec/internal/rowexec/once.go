@@ -27,17 +27,13 @@ func (s *Statement) needsOf(node plan.Node) *needs {
 // freeCTEs returns the CTEs that a node or its subqueries scan, and nothing in it defines.
 func freeCTEs(root plan.Node) []*plan.CTE {
 	var scanned, defined []*plan.CTE
-	var walk func(node plan.Node) plan.Node
-	walkSubqueries := func(e plan.Expr) plan.Expr {
-		plan.Inspect(e, func(e plan.Expr) bool {
-			if q, ok := e.(*plan.Subquery); ok {
-				walk(q.Query)
-			}
-			return true
-		})
-		return e
-	}
-	walk = func(node plan.Node) plan.Node {
+	seen := map[plan.Node]bool{}
+	var walk func(node plan.Node)
+	walk = func(node plan.Node) {
+		if seen[node] {
+			return
+		}
+		seen[node] = true
 		switch node := node.(type) {
 		case *plan.CTEScan:
 			scanned = append(scanned, node.CTE)
@@ -46,8 +42,16 @@ func freeCTEs(root plan.Node) []*plan.CTE {
 		case *plan.RecursiveUnion:
 			defined = append(defined, node.Working)
 		}
-		plan.MapExprs(node, walkSubqueries)
-		return plan.MapInputs(node, walk)
+		inputs, exprs := plan.Parts(node)
+		plan.Inspect(&plan.And{Args: exprs}, func(e plan.Expr) bool {
+			if q, ok := e.(*plan.Subquery); ok {
+				inputs = append(inputs, q.Query)
+			}
+			return true
+		})
+		for _, input := range inputs {
+			walk(input)
+		}
 	}
 	walk(root)
 	return slices.DeleteFunc(scanned, func(cte *plan.CTE) bool { return slices.Contains(defined, cte) })

@@ -1,0 +1,126 @@
+package plan
+
+// setParts gathers the row plans and the expressions inside a set plan, which no mapping enters.
+type setParts struct {
+	nodes []Node
+	exprs []Expr
+	// Sets and sources are shared freely, so each is entered once.
+	sets    map[UserSet]bool
+	sources map[Source]bool
+}
+
+// Parts returns the inputs and the expressions of any node, a set plan too. They are for reading only.
+func Parts(n Node) ([]Node, []Expr) {
+	var p setParts
+	switch n := n.(type) {
+	case *SetFetch:
+		p.plan(&n.SetPlan)
+		for _, item := range n.Items {
+			p.expr(item.Expr)
+		}
+	case *SetAggregate:
+		p.plan(&n.SetPlan)
+		p.expr(n.Exprs()...)
+		for _, key := range n.Keys {
+			p.branches(key.Branches)
+		}
+		for _, measure := range n.Measures {
+			p.branches(measure.Branches)
+		}
+	default:
+		p.nodes = Inputs(n)
+		n.mapExprs(func(e Expr) Expr {
+			p.exprs = append(p.exprs, e)
+			return e
+		})
+	}
+	return p.nodes, p.exprs
+}
+
+func (p *setParts) plan(plan *SetPlan) {
+	p.sets, p.sources = map[UserSet]bool{}, map[Source]bool{}
+	if p.rows(plan.Rows); plan.NullRows != nil {
+		p.nodes = append(p.nodes, plan.NullRows)
+	}
+}
+
+func (p *setParts) branches(branches []Branch) {
+	for _, branch := range branches {
+		p.set(branch.When)
+		p.expr(branch.Value)
+	}
+}
+
+func (p *setParts) rows(rows *UserRows) {
+	p.set(rows.Users)
+	for _, factor := range rows.Factors {
+		p.set(factor.Rows, factor.Present)
+	}
+	for _, residual := range rows.Residual {
+		p.expr(residual.Condition)
+	}
+}
+
+func (p *setParts) expr(exprs ...Expr) {
+	for _, e := range exprs {
+		if e == nil {
+			continue
+		}
+		p.exprs = append(p.exprs, e)
+		Inspect(e, func(e Expr) bool {
+			switch e := e.(type) {
+			case *Member:
+				p.set(e.Set)
+			case *UserID:
+				p.set(e.Within)
+			}
+			return true
+		})
+	}
+}
+
+func (p *setParts) set(sets ...UserSet) {
+	for _, set := range sets {
+		if p.sets[set] {
+			continue
+		}
+		p.sets[set] = true
+		switch set := set.(type) {
+		case *SetAnd:
+			p.set(set.Sets...)
+		case *SetOr:
+			p.set(set.Sets...)
+		case *SetNot:
+			p.set(set.Set)
+		case *SetLeaf:
+			p.source(set.Source)
+			p.expr(set.Filter...)
+		case *SetWhere:
+			p.expr(set.Condition)
+		case *SetList:
+			p.expr(set.IDs)
+		case *SetOf:
+			p.nodes = append(p.nodes, set.Query)
+		case *SetMatch:
+			p.rows(set.Rows)
+		}
+	}
+}
+
+func (p *setParts) source(source Source) {
+	if p.sources[source] {
+		return
+	}
+	p.sources[source] = true
+	switch source := source.(type) {
+	case *TableSource:
+		p.nodes = append(p.nodes, source.Scan)
+	case *QuerySource:
+		p.nodes = append(p.nodes, source.Query)
+	case *GroupedSource:
+		p.rows(source.Rows)
+		for _, call := range source.Calls {
+			p.expr(call.Exprs()...)
+		}
+	}
+}
