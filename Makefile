@@ -4,9 +4,10 @@ export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin
 # Property tests draw the same cases each time, unless this is set to 0.
 export RAPID_SEED ?= 1
 
+CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients
 
-.PHONY: build demo test test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb
+.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -16,6 +17,9 @@ demo: build
 
 test: postgres node jdbc
 	go test ./...
+
+test-race: postgres
+	go test -race ./storage ./pgwire ./sqltests -run '$(CONCURRENT_TESTS)'
 
 test-long: postgres
 	go test ./cmd/pgvenn -run KillsUnderLoad -v -timeout 30m -kills 200
@@ -27,6 +31,8 @@ test-recipes: postgres jdbc
 
 fuzz:
 	go test ./pgwire -run '^$$' -fuzz Messages -fuzztime 5m
+	go test ./bitmapfn -run '^$$' -fuzz Decoders -fuzztime 2m
+	go test ./bitmapfn -run '^$$' -fuzz TagExpressions -fuzztime 2m
 
 lint:
 	@command -v golangci-lint >/dev/null || .ci/install lint golangci-lint=$(GOLANGCI_LINT_VERSION)

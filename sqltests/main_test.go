@@ -46,7 +46,11 @@ func emptyPostgres(t *testing.T) *server.Server {
 // emptyPgvenn starts a pgvenn in this process, for as long as the test.
 func emptyPgvenn(t *testing.T) (url string) {
 	t.Helper()
-	return "postgres://postgres@" + testserver.Start(t) + "/postgres?sslmode=disable"
+	return pgvennURL(testserver.Start(t))
+}
+
+func pgvennURL(address string) string {
+	return "postgres://postgres@" + address + "/postgres?sslmode=disable"
 }
 
 func connect(t *testing.T, url string) *client.Conn {

@@ -25,9 +25,9 @@ func TestScripts(t *testing.T) {
 		name := strings.TrimSuffix(strings.TrimPrefix(path, "testdata/"), ".sql")
 		t.Run(name, func(t *testing.T) {
 			file := readScript(t, path)
-			t.Run("postgres", file.runOnPostgres)
-			t.Run("on", func(t *testing.T) { file.runOnPgvenn(t, "on") })
-			t.Run("off", func(t *testing.T) { file.runOnPgvenn(t, "off") })
+			t.Run("postgres", func(t *testing.T) { file.runOnPostgres(t, emptyPostgres(t).URL("postgres")) })
+			t.Run("on", func(t *testing.T) { file.runOnPgvenn(t, emptyPgvenn(t), "on") })
+			t.Run("off", func(t *testing.T) { file.runOnPgvenn(t, emptyPgvenn(t), "off") })
 		})
 	}
 }
@@ -49,8 +49,8 @@ func (f scriptFile) save(t *testing.T) {
 	must(t, os.WriteFile(f.path, []byte(f.String()), 0o644))
 }
 
-func (f scriptFile) runOnPostgres(t *testing.T) {
-	conn := connect(t, emptyPostgres(t).URL("postgres"))
+func (f scriptFile) runOnPostgres(t *testing.T, url string) {
+	conn := connect(t, url)
 	for _, c := range f.Cases {
 		switch {
 		case c.Has(script.PgvennOnly):
@@ -65,8 +65,8 @@ func (f scriptFile) runOnPostgres(t *testing.T) {
 	}
 }
 
-func (f scriptFile) runOnPgvenn(t *testing.T, rewrite string) {
-	conn := connect(t, emptyPgvenn(t))
+func (f scriptFile) runOnPgvenn(t *testing.T, url, rewrite string) {
+	conn := connect(t, url)
 	must(t, conn.Exec(t.Context(), "SET pgvenn.bitmap_rewrite = "+rewrite))
 	for _, c := range f.Cases {
 		if c.Has(script.PostgresOnly) {

@@ -23,7 +23,18 @@ func Start(t testing.TB) string {
 // StartWith is Start with options for the protocol.
 func StartWith(t testing.TB, options pgwire.Options) string {
 	t.Helper()
-	store, err := storage.Open(t.TempDir(), storage.Options{})
+	return serve(t, t.TempDir(), options)
+}
+
+// StartOn is Start on a data directory that may exist.
+func StartOn(t testing.TB, dir string) string {
+	t.Helper()
+	return serve(t, dir, pgwire.Options{})
+}
+
+func serve(t testing.TB, dir string, options pgwire.Options) string {
+	t.Helper()
+	store, err := storage.Open(dir, storage.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -69,7 +69,10 @@ func (g *generator) attribute(s scope, depth int) value {
 
 func (g *generator) function(v value) value {
 	if g.percent(20) {
-		return computed(v.in("coalesce(?, "+quoted(g.cell(v.column))+")"), v.class)
+		// PostgreSQL gives coalesce(x, NULL) a modifier when it runs a statement, and none when it describes one.
+		filled := v.column
+		filled.nullPercent = 0
+		return computed(v.in("coalesce(?, "+quoted(g.cell(filled))+")"), v.class)
 	}
 	switch v.class {
 	case integers:

@@ -98,19 +98,12 @@ func compare(query *generate.Fragment, want, got client.Result) string {
 		return ""
 	case want.Err != nil:
 		return "missing error " + want.Err.Code
-	case !slices.EqualFunc(want.Columns, got.Columns, sameColumn):
+	case !slices.Equal(want.Columns, got.Columns):
 		return "wrong columns"
 	case !slices.EqualFunc(want.Rows, got.Rows, slices.Equal):
 		return "wrong rows"
 	}
 	return ""
-}
-
-// sameColumn allows for a modifier that PostgreSQL finds only by folding constants, as in coalesce(price, NULL).
-// It does not have it when it describes the same statement.
-func sameColumn(want, got client.Column) bool {
-	base, _, _ := strings.Cut(want.Type, "(")
-	return want == got || want.Name == "coalesce" && got == client.Column{Name: want.Name, Type: base}
 }
 
 func lines(result client.Result) []string {
