@@ -249,7 +249,13 @@ func (c segmentCheck) codes(codes *CodeColumn, positions []uint32, want int) {
 }
 
 func (c segmentCheck) slices(sliced *Slices, all *sqltype.Vector) {
+	var transposed Transposed
 	for i, p := range c.positions {
+		if block := p >> kernel.BlockShift; i == 0 || block != c.positions[i-1]>>kernel.BlockShift {
+			sliced.Transpose(&transposed, sliced.Blocks[block], kernel.All)
+		}
+		var gathered [1]uint64
+		transposed.Gather(gathered[:], []uint16{uint16(p)})
 		got, want := sliced.Min, sliced.Min
 		for bit := range sliced.Blocks[p>>kernel.BlockShift] {
 			got += int64(sliced.Blocks[p>>kernel.BlockShift][bit][uint16(p)/64] >> (p % 64) & 1 << bit)
@@ -257,8 +263,8 @@ func (c segmentCheck) slices(sliced *Slices, all *sqltype.Vector) {
 		if !all.IsNull(i) {
 			want = all.Value(i).Int()
 		}
-		if got != want || got > sliced.Max {
-			c.Fatalf("position %d has %d in its slices, want %d", p, got, want)
+		if got != want || got > sliced.Max || int64(gathered[0]) != want {
+			c.Fatalf("position %d has %d in its slices and %d transposed, want %d", p, got, int64(gathered[0]), want)
 		}
 	}
 }

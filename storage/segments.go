@@ -49,6 +49,8 @@ type (
 	CodeColumn = segment.CodeColumn
 	// Slices holds a number for each position, bit by bit.
 	Slices = segment.Slices
+	// Transposed holds the numbers of one block of Slices, each in one piece.
+	Transposed = segment.Transposed
 	// Pairs holds the users that have each pair of values in two columns.
 	Pairs = segment.Pairs
 	// Bitmap is an immutable set of positions or user offsets.

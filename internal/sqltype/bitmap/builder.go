@@ -34,6 +34,23 @@ func (b *Builder) Add(member uint64) {
 	}
 }
 
+// AddAll adds members. It is fastest where neighbours share a word, whose bits then gather in a register.
+func (b *Builder) AddAll(members []uint64) {
+	for i := 0; i < len(members); {
+		first := members[i]
+		if keyOf(first) != b.lastKey || b.last == nil {
+			b.addElsewhere(first)
+			i++
+			continue
+		}
+		var word uint64
+		for ; i < len(members) && members[i]^first < 64; i++ {
+			word |= 1 << (members[i] % 64)
+		}
+		b.last[uint16(first)/64] |= word
+	}
+}
+
 func (b *Builder) addElsewhere(member uint64) {
 	if key := keyOf(member); key != b.lastKey {
 		b.lastKey, b.last = key, b.dense[key]
@@ -64,9 +81,7 @@ func (b *Builder) AddBlock(key uint64, members kernel.Operand) {
 // AddSet adds the members of a set as they are held.
 func (b *Builder) AddSet(s *Set) {
 	for members := range s.Batches() {
-		for _, member := range members {
-			b.Add(member)
-		}
+		b.AddAll(members)
 	}
 }
 

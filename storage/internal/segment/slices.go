@@ -118,8 +118,26 @@ func (s *Slices) gatherByWord(positions []uint32, values []int64) {
 	}
 }
 
-// Unpack sets the values of one block's slices, at least at the positions of a mask.
-func (s *Slices) Unpack(values *[kernel.BlockBits]int64, block []kernel.Block, mask kernel.Operand) {
+// Transposed holds the values of one block side by side, as slicesToValues leaves them.
+type Transposed struct {
+	base int64
+	// Each word of the block has 1<<sideShift words here.
+	sideShift int
+	words     [kernel.BlockBits]uint64
+}
+
+// Gather sets dst to the values at some positions.
+func (t *Transposed) Gather(dst []uint64, positions []uint16) {
+	sideShift := t.sideShift & 7
+	inSide, low := uint16(1)<<sideShift-1, uint64(1)<<(1<<sideShift)-1
+	for i, position := range positions {
+		packed := t.words[position/64<<sideShift|position&inSide]
+		dst[i] = uint64(t.base) + packed>>(position&^inSide%64)&low
+	}
+}
+
+// Transpose gives dst the values of one block's slices, at least at the positions of a mask.
+func (s *Slices) Transpose(dst *Transposed, block []kernel.Block, mask kernel.Operand) {
 	// The upper slices of a column that grows with the id are the same throughout most blocks.
 	base := s.Min
 	for len(block) > 0 {
@@ -131,6 +149,8 @@ func (s *Slices) Unpack(values *[kernel.BlockBits]int64, block []kernel.Block, m
 		}
 		block = block[:len(block)-1]
 	}
+	side := sideFor(len(block))
+	dst.base, dst.sideShift = base, bits.TrailingZeros(uint(side))
 	var square [64]uint64
 	for word, wanted := range mask.Words {
 		if wanted == mask.Flip() {
@@ -139,13 +159,8 @@ func (s *Slices) Unpack(values *[kernel.BlockBits]int64, block []kernel.Block, m
 		for bit := range block {
 			square[bit] = block[bit][word]
 		}
-		low := slicesToValues(&square, len(block))
-		side, out := bits.Len64(low), (*[64]int64)(values[word*64:])
-		for shift := 0; shift < 64; shift += side {
-			for i, packed := range square[:side] {
-				out[(shift+i)&63] = base + int64(packed>>(shift&63)&low)
-			}
-		}
+		slicesToValues(&square, len(block))
+		copy(dst.words[word*side:], square[:side])
 	}
 }
 

@@ -1,19 +1,18 @@
 package setexec
 
 import (
+	"slices"
+
 	"pgvenn/internal/exec/internal/sieve"
-	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
 	"pgvenn/internal/sqltype/bitmap"
+	"pgvenn/storage"
 )
 
 // This file holds the measure that collects ids, or a column's values, in a bitmap.
 
-// blockValues is a sliced column's values in one block, which all the buckets of that block read.
-type blockValues = [kernel.BlockBits]int64
-
-// readValues unpacks the sliced columns that are collected, for the users of a block.
+// readValues unpacks the sliced columns that are collected, once for all the buckets of a block.
 func (c *bitmapCounter) readValues(m *sieve.Mask) {
 	used := 0
 	for i := range c.terms {
@@ -22,10 +21,10 @@ func (c *bitmapCounter) readValues(m *sieve.Mask) {
 			continue
 		}
 		if used == len(c.unpacked) {
-			c.unpacked = append(c.unpacked, new(blockValues))
+			c.unpacked = append(c.unpacked, new(storage.Transposed))
 		}
 		t.unpacked, used = c.unpacked[used], used+1
-		t.slices.Unpack(t.unpacked, m.Scratch().Slices(t.slices, m.Block()), m.Operand())
+		t.slices.Transpose(t.unpacked, m.Scratch().Slices(t.slices, m.Block()), m.Operand())
 	}
 }
 
@@ -40,8 +39,13 @@ func (c *bitmapCounter) collect(t *tally, m *sieve.Mask, of *term) {
 		t.members.AddBlock(blockKey(c.w.group, m.Block()), m.Operand())
 	} else {
 		greatest := c.node.Measures[of.measure].Column.DataType.Member(-1)
-		for _, position := range m.Positions() {
-			t.members.Add(uint64(of.unpacked[position]) & greatest)
+		var members [512]uint64
+		for positions := range slices.Chunk(m.Positions(), len(members)) {
+			of.unpacked.Gather(members[:], positions)
+			for i := range positions {
+				members[i] &= greatest
+			}
+			t.members.AddAll(members[:len(positions)])
 		}
 	}
 	t.count = sqltype.BoolInt(!t.members.IsEmpty())

@@ -5,6 +5,7 @@ import (
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
 )
 
 const (
@@ -36,7 +37,7 @@ type bitmapCounter struct {
 	groups     int
 	histograms []*kernel.Histogram
 	inUse      int
-	unpacked   []*blockValues
+	unpacked   []*storage.Transposed
 	partials   *sqltype.Batch
 	totals     *totals
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pgvenn/internal/plan"
+	"pgvenn/storage"
 )
 
 const (
@@ -29,7 +30,7 @@ type term struct {
 	measure int
 	kind    plan.MeasureKind
 	// unpacked holds the values of slices in the current block, if they are collected.
-	unpacked *blockValues
+	unpacked *storage.Transposed
 }
 
 // make lays the grid out for a counter's group, and reports whether the kernels can fill it.
