@@ -208,8 +208,12 @@ func (c uniqueCheck) violation(values []string) error {
 	for i, id := range c.index.Columns {
 		names[i] = c.table.Column(id).Name
 	}
-	err := sqltype.Errorf(pgerrcode.UniqueViolation, message, c.index.Name).
+	table, index := c.table.Name, c.index.Name
+	if c.table.Kind() == catalog.KindVersion {
+		table, index = catalog.WithoutVersion(table), catalog.WithoutVersion(index)
+	}
+	err := sqltype.Errorf(pgerrcode.UniqueViolation, message, index).
 		WithDetail("Key (%s)=(%s) %s.", strings.Join(names, ", "), strings.Join(values, ", "), outcome)
-	err.Schema, err.Table, err.Constraint = c.db.schemaName(c.table), c.table.Name, c.index.Name
+	err.Schema, err.Table, err.Constraint = c.db.schemaName(c.table), table, index
 	return err
 }

@@ -22,7 +22,7 @@ func init() {
 // tags has a row for each column beside a user key. Its figures come from ordinary queries, and so from set plans.
 func tags(c *Catalog, add func(row)) error {
 	for _, table := range c.Relations() {
-		if table.Kind() != catalog.KindTable || table.UserKey == nil || c.SchemaByID(table.Schema).IsTemporary() {
+		if table.Kind() != catalog.KindTable || table.UserKey == nil || c.SchemaByID(table.Schema).IsTemporary() || !c.mayQuery(table) {
 			continue
 		}
 		for _, column := range table.Columns {
@@ -37,6 +37,11 @@ func tags(c *Catalog, add func(row)) error {
 		}
 	}
 	return nil
+}
+
+func (c *Catalog) mayQuery(table *catalog.Relation) bool {
+	actor := c.actor()
+	return actor.MayRead(table) && actor.May(catalog.SchemaRights(c.Access(), c.SchemaByID(table.Schema)), catalog.Usage)
 }
 
 func (c *Catalog) tag(table *catalog.Relation, column catalog.Column) (row, error) {

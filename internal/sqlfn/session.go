@@ -108,7 +108,10 @@ func typeOf(site Site, _ []sqltype.Value) (sqltype.Value, error) {
 	return sqltype.IntValue(int64(site.Args[0].OID())), nil
 }
 
-func formatType(_ Site, args []sqltype.Value) (sqltype.Value, error) {
+// ExtensionSchema is where a PostgreSQL with pg_roaringbitmap has the bitmap types and functions.
+const ExtensionSchema = "public"
+
+func formatType(site Site, args []sqltype.Value) (sqltype.Value, error) {
 	if args[0].IsNull() {
 		return sqltype.Null, nil
 	}
@@ -118,6 +121,8 @@ func formatType(_ Site, args []sqltype.Value) (sqltype.Value, error) {
 		return sqltype.StringValue("-"), nil
 	case !ok:
 		return sqltype.StringValue("???"), nil
+	case (t.Kind == sqltype.KindBitmap32 || t.Kind == sqltype.KindBitmap64) && !slices.Contains(site.Env.Session.Schemas(), ExtensionSchema):
+		return sqltype.StringValue(ExtensionSchema + "." + t.String()), nil
 	case !typmod.IsNull() && typmod.Int() >= 0:
 		t = t.WithTypmod(int32(typmod.Int()))
 	case !typmod.IsNull() && (t.Kind == sqltype.KindBpchar || t.Kind == sqltype.KindBit):

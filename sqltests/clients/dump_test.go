@@ -37,3 +37,16 @@ func TestDumpOfPostgreSQLComesAndGoes(t *testing.T) {
 	restored.psql(t, pgvenn.dump(t))
 	restored.expectCopyOf(t, original)
 }
+
+func TestDumpNamesWhatPostgreSQLCanFind(t *testing.T) {
+	pgvenn, restored := newPgvenn(t), newPostgres(t)
+	pgvenn.psql(t, `CREATE TABLE sets (tag text, users roaringbitmap);
+		INSERT INTO sets VALUES ('a', ARRAY[1]);
+		CREATE VIEW sizes AS SELECT public.sets.tag, public.sets.* IS NULL AS absent, rb_cardinality(users::roaringbitmap) FROM public.sets;
+		ALTER TABLE sets RENAME TO tag_sets;`)
+	// These two stand in for the extension.
+	restored.psql(t, `CREATE DOMAIN roaringbitmap AS bytea;
+		CREATE FUNCTION rb_cardinality(roaringbitmap) RETURNS bigint RETURN 1;`)
+	restored.psql(t, pgvenn.dump(t))
+	expectSame(t, pgvenn.psql(t, "TABLE sizes; TABLE tag_sets"), restored.psql(t, "TABLE sizes; TABLE tag_sets"))
+}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"strconv"
 	"strings"
 
 	"pgvenn/internal/sqltype"
@@ -112,3 +113,9 @@ const (
 
 // IsTemporary reports whether the schema holds a session's temporary relations.
 func (s *Schema) IsTemporary() bool { return strings.HasPrefix(s.Name, TemporaryPrefix) }
+
+// VersionName names the table that holds a version of an audience, or that table's copy of an index.
+func VersionName(name string, number int) string { return name + "@" + strconv.Itoa(number) }
+
+// WithoutVersion undoes VersionName.
+func WithoutVersion(name string) string { return name[:strings.LastIndexByte(name, '@')] }

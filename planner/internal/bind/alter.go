@@ -76,6 +76,9 @@ func (d *draft) alter(action *pg.AlterTableCmd) {
 	case kind == catalog.KindAudience && action.Subtype == pg.AlterTableType_AT_SetRelOptions:
 		d.alterAudience(action.Def.GetList().Items)
 		return
+	case kind == catalog.KindAudience && action.Subtype == pg.AlterTableType_AT_ResetRelOptions:
+		d.resetAudience(action.Def.GetList().Items)
+		return
 	case action.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		d.giveRelation(d.old, d.role(action.Newowner))
 		return

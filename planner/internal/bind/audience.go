@@ -55,13 +55,11 @@ func (e *edit) refresh(stmt *pg.RefreshMatViewStmt) *plan.Define {
 	return define
 }
 
-func versionName(audience string, number int) string { return audience + "@" + strconv.Itoa(number) }
-
 func (d *draft) addVersion(q *query) {
 	audience := d.table.Audience
 	number := audience.Latest().Number + 1
-	d.checkFree(d.table.Schema, versionName(d.table.Name, number))
-	rows := d.create(d.table.Schema, versionName(d.table.Name, number))
+	d.checkFree(d.table.Schema, catalog.VersionName(d.table.Name, number))
+	rows := d.create(d.table.Schema, catalog.VersionName(d.table.Name, number))
 	rows.rows, rows.table.PartOf = q, catalog.Whole{Relation: d.table.ID}
 	rows.table.Columns, rows.table.LastColumn, rows.table.UserKey = d.table.Columns, d.table.LastColumn, d.table.UserKey
 	for _, index := range d.table.Indexes {
@@ -75,7 +73,7 @@ func (d *draft) addVersion(q *query) {
 
 // copyIndex has a version enforce an index of its audience.
 func (d *draft) copyIndex(index catalog.Index) {
-	index.ID, index.Name = 0, versionName(index.Name, int(d.table.ID))
+	index.ID, index.Name = 0, catalog.VersionName(index.Name, int(d.table.ID))
 	d.table.Indexes = append(d.table.Indexes, index)
 }
 
@@ -116,6 +114,16 @@ func (d *draft) setKeep(option *pg.DefElem) {
 
 func (d *draft) alterAudience(options []*pg.Node) {
 	d.refuse(d.tableOptions(options) != tableOptions{}, nowhere, "changing the user key of a materialized view")
+	d.dropOldVersions()
+}
+
+func (d *draft) resetAudience(options []*pg.Node) {
+	for _, option := range optionsOf(options) {
+		d.refuse(strings.HasPrefix(option.Defname, "user_"), nowhere, "RESET ("+option.Defname+")")
+		if option.Defname == "keep_versions" {
+			d.table.Audience.Keep = defaultVersions
+		}
+	}
 	d.dropOldVersions()
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"pgvenn/bitmapfn"
 	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
 
@@ -21,7 +22,7 @@ func (b *binder) createExtension(stmt *pg.CreateExtensionStmt) plan.Statement {
 	for _, option := range stmt.Options {
 		if def := option.GetDefElem(); def.Defname == "schema" {
 			schema := stringOf(def.Arg)
-			b.refuse(schema != "public" && schema != systemSchema, def.Location, "installing "+bitmapExtension+" outside schema public")
+			b.refuse(schema != sqlfn.ExtensionSchema && schema != systemSchema, def.Location, "installing "+bitmapExtension+" outside schema public")
 		}
 	}
 	return &plan.Nothing{}
@@ -29,7 +30,7 @@ func (b *binder) createExtension(stmt *pg.CreateExtensionStmt) plan.Statement {
 
 // isExtensionName reports whether a name is one that a dump of a database with that extension has.
 func isExtensionName(schema, name string) bool {
-	return schema == "public" &&
+	return schema == sqlfn.ExtensionSchema &&
 		(strings.HasPrefix(name, bitmapExtension) || strings.HasPrefix(name, "rb_") || strings.HasPrefix(name, "rb64_"))
 }
 

@@ -29,8 +29,8 @@ func (b *binder) prepareErasure(statement plan.Statement) {
 		if relation.UserKey != nil {
 			b.lockTable(relation, plan.RowExclusive)
 		}
-		if doubt := doubtAbout(relation, *b.erased); doubt != "" {
-			unjudged = append(unjudged, b.describe(relation)+" has "+doubt)
+		if doubts := doubtsAbout(relation, *b.erased); doubts != nil {
+			unjudged = append(unjudged, b.describe(relation)+" has "+strings.Join(doubts, " and "))
 		}
 	}
 	if unjudged != nil {
@@ -40,19 +40,22 @@ func (b *binder) prepareErasure(statement plan.Statement) {
 	}
 }
 
-// doubtAbout says why a relation may still hold a user after an id of some type is erased, if it may.
-func doubtAbout(relation *catalog.Relation, id sqltype.Type) string {
-	holdsBitmaps := func(c catalog.Column) bool {
-		return c.Type.Kind == sqltype.KindBitmap32 || c.Type.Kind == sqltype.KindBitmap64
-	}
+// doubtsAbout says why a relation may still hold a user after an id of some type is erased, if it may.
+func doubtsAbout(relation *catalog.Relation, id sqltype.Type) (doubts []string) {
 	class, _ := catalog.ClassOf(id)
 	switch key := relation.UserKey; {
-	case key != nil && key.Guessed:
-		return "a guessed key"
-	case key != nil && class != catalog.TextIDs && key.Space.Class != class:
-		return "a key of type " + typeName(relation.Column(key.Column).Type)
-	case slices.ContainsFunc(relation.Columns, holdsBitmaps):
-		return "a bitmap column"
+	case key == nil && relation.Audience != nil:
+		doubts = append(doubts, "no user key")
+	case key == nil:
+	case key.Guessed:
+		doubts = append(doubts, "a guessed key")
+	case class != catalog.TextIDs && key.Space.Class != class:
+		doubts = append(doubts, "a key of type "+typeName(relation.Column(key.Column).Type))
 	}
-	return ""
+	if slices.ContainsFunc(relation.Columns, func(c catalog.Column) bool {
+		return c.Type.Kind == sqltype.KindBitmap32 || c.Type.Kind == sqltype.KindBitmap64
+	}) {
+		doubts = append(doubts, "a bitmap column")
+	}
+	return doubts
 }

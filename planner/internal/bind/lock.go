@@ -81,6 +81,9 @@ func (sel *selection) bindLocking(stmt *pg.SelectStmt, node plan.Node) {
 				table.Shared, table.Wait = table.Shared && shared, max(table.Wait, wait)
 				continue
 			}
+			if kind := item.relation.Kind(); kind == catalog.KindAudience || kind == catalog.KindVersion {
+				panic(sel.fail(nowhere, pgerrcode.WrongObjectType, `cannot lock rows in materialized view "%s"`, item.relation.Name))
+			}
 			l.add(item.scan, shared, wait)
 			sel.need(item.relation, catalog.Update)
 			sel.lockTable(item.relation, plan.RowShare)

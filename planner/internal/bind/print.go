@@ -127,7 +127,40 @@ func (p *printer) print() string {
 		at := literal.Offset + p.start
 		p.replace(at, p.scanned().NameEnd(at), sqlfn.QuoteLiteral(literal.Text))
 	}
+	if !slices.Contains(p.session.SearchPath, sqlfn.ExtensionSchema) {
+		p.qualifyExtensionNames()
+	}
 	return syntax.Edited(p.parsed.Text, p.edits)[p.start:]
+}
+
+// qualifyExtensionNames lets a PostgreSQL with pg_roaringbitmap find its types and functions in a dump.
+func (p *printer) qualifyExtensionNames() {
+	qualify := func(name []*pg.Node, at int32) {
+		if len(name) == 1 && isExtensionName(sqlfn.ExtensionSchema, stringOf(name[0])) {
+			p.replace(int(at), int(at), sqlfn.ExtensionSchema+".")
+		}
+	}
+	for _, call := range allOf[*pg.FuncCall](p.parsed.Tree) {
+		qualify(call.Funcname, call.Location)
+	}
+	for _, name := range allOf[*pg.TypeName](p.parsed.Tree) {
+		qualify(name.Names, name.Location)
+	}
+}
+
+// dropSchemaFromColumns shortens schema.table.column, which no longer resolves once the table has an alias or has moved.
+func (p *printer) dropSchemaFromColumns(table string) {
+	for _, ref := range allOf[*pg.ColumnRef](p.parsed.Tree) {
+		at := int(ref.Location)
+		edited := slices.ContainsFunc(p.edits, func(edit syntax.Edit) bool { return edit.Start == at })
+		if n := len(ref.Fields); n > 2 && stringOf(ref.Fields[n-2]) == table && !edited {
+			column := "*"
+			if !isStar(ref.Fields) {
+				column = sqlfn.QuoteIdentifier(stringOf(ref.Fields[n-1]))
+			}
+			p.replace(at, p.scanned().NameEnd(at), sqlfn.QuoteIdentifier(table)+"."+column)
+		}
+	}
 }
 
 func (p *printer) replace(start, end int, text string) {
@@ -163,7 +196,7 @@ func (p *printer) printSource(written *pg.RangeVar, relation *catalog.Relation, 
 		used[i].Name = stringOf(name)
 	}
 	alias := " " + sqlfn.QuoteIdentifier(aliasOr(written.Alias, written.Relname))
-	offered := relation.Columns[:len(used)]
+	offered, bare := relation.Columns[:len(used)], source
 	switch {
 	case len(relation.Columns) > len(used) && p.couldSee(relation.Columns[len(used):]):
 		source = fmt.Sprintf("(SELECT %s FROM %s)%s (%s)", nameList(offered), source, alias, nameList(used))
@@ -175,6 +208,8 @@ func (p *printer) printSource(written *pg.RangeVar, relation *catalog.Relation, 
 	}
 	if written.Alias != nil {
 		end = tokens.AliasEnd(end)
+	} else if source != bare || written.Schemaname != p.session.Catalog.SchemaByID(relation.Schema).Name {
+		p.dropSchemaFromColumns(written.Relname)
 	}
 	if table, isShorthand := tokens.Follows(start, pg.Token_TABLE); isShorthand {
 		start, source = table, "SELECT * FROM "+source

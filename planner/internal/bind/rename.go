@@ -53,7 +53,7 @@ func (e *edit) renameRelation(stmt *pg.RenameStmt) {
 		d := e.change(relation, plan.AccessExclusive)
 		d.table.Name = stmt.Newname
 		for version, rows := range d.versions() {
-			rows.table.Name = versionName(stmt.Newname, version.Number)
+			rows.table.Name = catalog.VersionName(stmt.Newname, version.Number)
 		}
 	}
 }

@@ -21,14 +21,14 @@ type sublink struct {
 	fingerprint string
 }
 
-// noteSublink finds the earlier subqueries that a key of GROUP BY or ORDER BY repeats.
+// noteSublink keeps a subquery for naming its result, and finds the earlier ones that a key of GROUP BY or ORDER BY repeats.
 // Each has columns of its own, so their plans would never be equal.
 func (s *scope) noteSublink(node *pg.Node, q *query) {
-	if !s.clause.aggregates && s.clause != inGroupBy {
+	if !s.clause.aggregates && s.clause != inGroupBy && s.clause != inReturning {
 		return
 	}
 	link := sublink{node: node, query: q}
-	if s.clause != inSelect && s.clause != inHaving {
+	if s.clause != inSelect && s.clause != inHaving && s.clause != inReturning {
 		link.fingerprint = fingerprint(node)
 		for i := range s.sublinks {
 			earlier := &s.sublinks[i]

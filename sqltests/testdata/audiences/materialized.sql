@@ -98,3 +98,30 @@ DROP TABLE tags CASCADE;
 SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace;
 --> count int8
 --> 1
+
+CREATE TABLE visits (uid int);
+CREATE MATERIALIZED VIEW visitors AS SELECT uid FROM visits;
+--> SELECT 0
+CREATE UNIQUE INDEX one_each ON visitors (uid);
+--> CREATE INDEX
+SELECT * FROM visitors FOR UPDATE;
+--> ERROR 42809: cannot lock rows in materialized view "visitors"
+INSERT INTO visits VALUES (1), (1);
+--> INSERT 0 2
+REFRESH MATERIALIZED VIEW visitors;
+--> ERROR 23505: could not create unique index "one_each"
+-- @pgvenn
+SELECT last_error LIKE '%"one_each"' AS names_the_index FROM pgvenn.audiences WHERE name = 'visitors';
+--> names_the_index bool
+--> t
+-- @pgvenn
+ALTER MATERIALIZED VIEW visitors SET (keep_versions = 1);
+-- @pgvenn
+ALTER MATERIALIZED VIEW visitors RESET (keep_versions);
+TRUNCATE visits;
+--> TRUNCATE TABLE
+REFRESH MATERIALIZED VIEW visitors;
+-- @pgvenn
+SELECT count(*) FROM pgvenn.versions WHERE name = 'visitors';
+--> count int8
+--> 2

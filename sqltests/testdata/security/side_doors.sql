@@ -25,6 +25,16 @@ SELECT * FROM shared;
 --> 1 | golf
 SELECT * FROM tags;
 --> ERROR 42501: permission denied for table tags
+-- @pgvenn
+SELECT pgvenn.user_id(4294967296);
+--> ERROR 42501: must be owner of database postgres to read its user dictionaries
+-- @pgvenn
+SELECT pgvenn.user_ordinal('ann'::text);
+--> ERROR 42501: must be owner of database postgres to read its user dictionaries
+-- @pgvenn
+SELECT count(*) FROM pgvenn.tags;
+--> count int8
+--> 0
 SELECT * FROM everyone;
 --> ERROR 42501: permission denied for materialized view everyone
 SELECT count(*) FROM golfers JOIN tags USING (uid);

@@ -82,3 +82,9 @@ ROLLBACK;
 SELECT count(*) FROM live;
 --> count int8
 --> 5
+
+-- A subquery names its result in RETURNING too.
+CREATE TABLE tally (n int);
+INSERT INTO tally VALUES (1) RETURNING (SELECT max(n) FROM tally), (SELECT 1 AS one)::text;
+--> max int4 | one text
+--> NULL | 1
