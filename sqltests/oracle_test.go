@@ -51,6 +51,9 @@ func TestOracle(t *testing.T) {
 	}
 	t.Logf("compared %d queries between %d changes: %d wrong, %.1f%% with a set plan, %.1f%% with more than zeros and NULLs in the answer",
 		summary.Compared, summary.Changes, summary.Wrong, percent(summary.SetPlans), percent(summary.Telling))
+	if summary.Wrong > 0 {
+		t.Fail()
+	}
 	if summary.Compared >= minJudgedQueries && (percent(summary.SetPlans) < minSetPlanPercent ||
 		percent(summary.Telling) < minTellingPercent || percent(skipped) > maxSkippedPercent) {
 		t.Errorf("want at least %d%% with a set plan and %d%% with such an answer, and at most %d%% skipped",

@@ -57,14 +57,13 @@ type run struct {
 	mutex    sync.Mutex
 	summary  Summary
 	nextSeed uint64
-	// seen holds the generalized failures, and reported counts those passed to OnFailure.
-	seen     map[string]bool
-	reported int
+	// symptoms holds those that have been met, and shapes the generalized failures that were passed to OnFailure.
+	symptoms, shapes map[string]bool
 }
 
 // Run compares the servers. An error means that the run itself broke down.
 func Run(ctx context.Context, config Config) (Summary, error) {
-	r := &run{Config: config, summary: Summary{Skipped: map[string]int{}}, nextSeed: config.Seed, seen: map[string]bool{}}
+	r := &run{Config: config, summary: Summary{Skipped: map[string]int{}}, nextSeed: config.Seed, symptoms: map[string]bool{}, shapes: map[string]bool{}}
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range runtime.GOMAXPROCS(0) + 1 {
 		group.Go(func() error { return r.work(ctx, fmt.Sprint("oracle", worker)) })
@@ -94,7 +93,7 @@ func (r *run) work(ctx context.Context, database string) (err error) {
 func (r *run) nextScenario() (uint64, generate.Scenario, bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.Queries <= 0 || r.reported >= r.MaxFailures {
+	if r.Queries <= 0 || len(r.shapes) >= r.MaxFailures {
 		return 0, generate.Scenario{}, false
 	}
 	seed := r.nextSeed
@@ -196,8 +195,8 @@ func (r *run) count(v verdict, isSetPlan bool) bool {
 	}
 	r.summary.Wrong++
 	// An error's message identifies it; wrong rows are told apart by their shrunk queries.
-	known := v.hasError && r.seen[v.symptom]
-	r.seen[v.symptom] = true
+	known := v.hasError && r.symptoms[v.symptom]
+	r.symptoms[v.symptom] = true
 	return !known
 }
 
@@ -210,15 +209,14 @@ func (r *run) compared() int {
 func (r *run) isFull() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.reported >= r.MaxFailures
+	return len(r.shapes) >= r.MaxFailures
 }
 
 func (r *run) report(shape string, failure Failure) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if !r.seen[shape] && r.reported < r.MaxFailures {
-		r.seen[shape] = true
-		r.reported++
+	if !r.shapes[shape] && len(r.shapes) < r.MaxFailures {
+		r.shapes[shape] = true
 		r.OnFailure(failure)
 	}
 }
