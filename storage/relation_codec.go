@@ -19,6 +19,7 @@ func writeRelation(w *codec.Writer, relation *catalog.Relation) {
 	writeOptional(w, relation.View, writeDefinition)
 	writeOptional(w, relation.Sequence, writeSequence)
 	writeOptional(w, relation.Audience, writeAudience)
+	writeOptional(w, relation.Foreign, writeForeign)
 	w.Uint(uint64(relation.PartOf.Relation))
 	w.Int(int64(relation.PartOf.Column))
 }
@@ -36,6 +37,7 @@ func readRelation(r *codec.Reader) *catalog.Relation {
 		View:       readOptional(r, readDefinition),
 		Sequence:   readOptional(r, readSequence),
 		Audience:   readOptional(r, readAudience),
+		Foreign:    readOptional(r, readForeign),
 		PartOf:     catalog.Whole{Relation: readID(r), Column: catalog.ColumnID(r.Int())},
 	}
 }
@@ -152,6 +154,17 @@ func readAudience(r *codec.Reader) *catalog.Audience {
 		}),
 		Populated: r.Bool(),
 	}
+}
+
+func writeForeign(w *codec.Writer, foreign *catalog.Foreign) {
+	codec.WriteList(w, foreign.Options, func(option catalog.Option) {
+		w.Text(option.Name)
+		w.Text(option.Value)
+	})
+}
+
+func readForeign(r *codec.Reader) *catalog.Foreign {
+	return &catalog.Foreign{Options: codec.ReadList(r, func() catalog.Option { return catalog.Option{Name: r.Text(), Value: r.Text()} })}
 }
 
 func writeDefinition(w *codec.Writer, definition *catalog.Definition) {

@@ -41,6 +41,14 @@ func (b byteSize) String() string { return humanize.IBytes(uint64(b)) }
 func (b byteSize) cacheShare() int64 { return int64(b) / 5 * 2 }
 func (b byteSize) queryShare() int64 { return int64(b) / 5 * 2 }
 
+// fileCacheShare is the part of the cache that is for foreign tables, if there can be any.
+func (b byteSize) fileCacheShare(hasFiles bool) int64 {
+	if !hasFiles {
+		return 0
+	}
+	return b.cacheShare() / 4
+}
+
 // defaultMemory is half of the machine, or of the container.
 func defaultMemory() byteSize {
 	total := memory.TotalMemory()

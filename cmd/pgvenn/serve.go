@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net"
 
+	"pgvenn/internal/external"
+	"pgvenn/internal/filetree"
 	"pgvenn/internal/kernel"
 	"pgvenn/internal/session"
 	"pgvenn/pgwire"
@@ -17,6 +19,7 @@ type serveCommand struct {
 	Data   string   `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, created if need be (${default})."`
 	Listen string   `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Address to serve; loopback unless there is a password (${default})."`
 	Memory byteSize `placeholder:"SIZE" help:"Memory for the cache and queries, such as 8GiB (half the machine's)."`
+	Files  []string `placeholder:"DIR-or-URL" help:"Folder that foreign tables and COPY may read and write. Repeat it for more."`
 
 	Security securityFlags `embed:""`
 	password string
@@ -54,12 +57,22 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 		c.Memory = defaultMemory()
 	}
 	tuneCollector(c.Memory)
-	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare()})
+	roots, err := filetree.OpenRoots(ctx, c.Files, c.Data)
+	if err != nil {
+		return fmt.Errorf("--files: %w", err)
+	}
+	fileCache := c.Memory.fileCacheShare(len(roots) > 0)
+	files, err := external.New(roots, fileCache)
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare() - fileCache})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	engine := session.NewEngine(store, c.Memory.queryShare())
+	engine := session.NewEngine(store, files, c.Memory.queryShare())
 	if c.password != "" {
 		if err := engine.SetPassword(c.password); err != nil {
 			return err

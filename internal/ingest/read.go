@@ -59,12 +59,20 @@ func Read(input io.Reader, layout *Layout, table string, newConsumer func() Cons
 }
 
 func read(input io.Reader, layout *Layout, table string, chunkSize int, newConsumer func() Consumer) error {
+	return newReader(input, layout, chunkSize, newConsumer).run(table)
+}
+
+func newReader(input io.Reader, layout *Layout, chunkSize int, newConsumer func() Consumer) *reader {
 	r := &reader{input: input, chunkSize: chunkSize, newConsumer: newConsumer, line: 1, spare: runtime.GOMAXPROCS(0) - 1}
 	if layout.Format == Binary {
 		r.codec = &binaryCodec{layout: layout}
 	} else {
 		r.codec = newTextCodec(layout)
 	}
+	return r
+}
+
+func (r *reader) run(table string) error {
 	r.work()
 	r.workers.Wait()
 	if placed, ok := errors.AsType[*lineError](r.failure); ok {

@@ -19,11 +19,6 @@ func init() {
 	defineTable(3501, "pg_enum", "oid oid, enumtypid oid, enumsortorder float4, enumlabel name", nil)
 	defineTable(3466, "pg_event_trigger", `oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid,
 		evtenabled char, evttags text[]?`, nil)
-	defineTable(2328, "pg_foreign_data_wrapper", `oid oid, fdwname name, fdwowner oid, fdwhandler oid, fdwvalidator oid,
-		fdwacl aclitem[]?, fdwoptions text[]?`, nil)
-	defineTable(1417, "pg_foreign_server", `oid oid, srvname name, srvowner oid, srvfdw oid, srvtype text?,
-		srvversion text?, srvacl aclitem[]?, srvoptions text[]?`, nil)
-	defineTable(3118, "pg_foreign_table", "ftrelid oid, ftserver oid, ftoptions text[]?", nil)
 	defineTable(2611, "pg_inherits", "inhrelid oid, inhparent oid, inhseqno int4, inhdetachpending bool", nil)
 	defineTable(3394, "pg_init_privs", "objoid oid, classoid oid, objsubid int4, privtype char, initprivs aclitem[]", nil)
 	defineTable(2613, "pg_largeobject", "loid oid, pageno int4, data bytea", nil)

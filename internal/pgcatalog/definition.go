@@ -94,6 +94,7 @@ func onFunction(describe func(*routine) string) sqlfn.ScalarBody {
 
 var kindNames = map[byte]string{
 	tableKind: "table", indexKind: "index", viewKind: "view", audienceKind: "materialized view", sequenceKind: "sequence",
+	foreignKind: "foreign table",
 }
 
 func describeObject(c *Catalog, args []sqltype.Value) (sqltype.Value, error) {

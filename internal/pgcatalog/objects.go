@@ -27,10 +27,12 @@ const (
 	viewKind     = 'v'
 	audienceKind = 'm'
 	sequenceKind = 'S'
+	foreignKind  = 'f'
 )
 
 var relationKinds = map[catalog.Kind]byte{
 	catalog.KindTable: tableKind, catalog.KindView: viewKind, catalog.KindAudience: audienceKind, catalog.KindSequence: sequenceKind,
+	catalog.KindForeign: foreignKind,
 }
 
 // class is a row of pg_class: a relation, or one of its indexes if index is set.

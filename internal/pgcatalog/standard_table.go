@@ -49,7 +49,7 @@ func (c *Catalog) standardTable(table *catalog.Relation) row {
 // standardRelations returns the accessible tables and views. The standard knows no other relations.
 func (c *Catalog) standardRelations() (relations []*catalog.Relation) {
 	for _, relation := range c.all().relations {
-		if kind := kindOf(relation); (kind == tableKind || kind == viewKind) && c.isAccessible(relation) {
+		if kind := kindOf(relation); (kind == tableKind || kind == viewKind || kind == foreignKind) && c.isAccessible(relation) {
 			relations = append(relations, relation)
 		}
 	}
@@ -88,10 +88,7 @@ func standardSchemas(c *Catalog, add func(row)) error {
 
 func standardTables(c *Catalog, add func(row)) error {
 	for _, relation := range c.standardRelations() {
-		kind := "BASE TABLE"
-		if kindOf(relation) == viewKind {
-			kind = "VIEW"
-		}
+		kind := map[byte]string{tableKind: "BASE TABLE", viewKind: "VIEW", foreignKind: "FOREIGN"}[kindOf(relation)]
 		if c.SchemaByID(relation.Schema).IsTemporary() {
 			kind = "LOCAL TEMPORARY"
 		}

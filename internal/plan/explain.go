@@ -159,7 +159,7 @@ func (x *explainer) define(column *Column, text string) {
 // countRelations tells whether names need qualifiers. A leaf of an unknown kind may hold any number of tables.
 func countRelations(n Node) int {
 	switch n.(type) {
-	case *Scan, *FunctionScan, *CTEScan, *Values:
+	case *Scan, *ForeignScan, *FunctionScan, *CTEScan, *Values:
 		return 1
 	}
 	inputs := Inputs(n)

@@ -139,7 +139,7 @@ func (x *explainer) filter(n *Filter) *entry {
 	}
 	var own []*Column
 	switch below.(type) {
-	case *Scan, *FunctionScan, *CTEScan, *Values:
+	case *Scan, *ForeignScan, *FunctionScan, *CTEScan, *Values:
 		own = below.Columns()
 	case *Filter, *Limit, *DistinctOn, *Window, *Sort, *SetOp, *With, *ProjectSet:
 		return x.over("Subquery Scan", n.Input).detail("Filter", x.conditions(n.Conditions))

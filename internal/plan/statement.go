@@ -33,6 +33,7 @@ const (
 	CopyText CopyFormat = iota
 	CopyCSV
 	CopyBinary
+	CopyParquet
 )
 
 // CopyOptions are a COPY's options, checked and with defaults filled in.
@@ -45,8 +46,9 @@ type CopyOptions struct {
 	ForceQuote, ForceNotNull, ForceNull []bool
 }
 
-// CopyFrom is COPY ... FROM STDIN.
+// CopyFrom is COPY ... FROM a URL, or from STDIN if that is empty.
 type CopyFrom struct {
+	URL   string
 	Table *catalog.Relation
 	// Input lists the columns in the data. Row computes all the table's columns from them, with defaults.
 	Input []*Column
@@ -58,8 +60,9 @@ type CopyFrom struct {
 	Options CopyOptions
 }
 
-// CopyTo is COPY ... TO STDOUT.
+// CopyTo is COPY ... TO a URL, or to STDOUT if that is empty.
 type CopyTo struct {
+	URL     string
 	Source  *Query
 	Options CopyOptions
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"pgvenn/internal/exec"
+	"pgvenn/internal/external"
 	"pgvenn/internal/ingest"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
@@ -38,22 +39,34 @@ func (st *statement) copyFrom(ctx context.Context, node *plan.CopyFrom) (int64, 
 	for i, column := range node.Input {
 		columns[i] = plan.Result{Name: column.Name, Type: column.DataType}
 	}
-	layout := st.copyLayout(node.Options, columns)
-	data, err := st.session.client.CopyIn(ctx, layout.Format == ingest.Binary, len(columns))
-	if err != nil {
-		return 0, err
-	}
-	defer data.Close()
 	inserter := st.session.txn.data.Insert(ctx, node.Table)
 	defer inserter.Abort()
 	var count atomic.Int64
-	err = ingest.Read(data, layout, node.Table.Name, func() ingest.Consumer {
+	err := st.readCopied(ctx, node, columns, func() ingest.Consumer {
 		return newCopyWorker(node, st.snapshot, exec.NewScope(st.env(ctx)), inserter, &count).add
 	})
 	if err != nil {
 		return 0, err
 	}
 	return count.Load(), inserter.Finish()
+}
+
+func (st *statement) readCopied(ctx context.Context, node *plan.CopyFrom, columns []plan.Result, newConsumer func() ingest.Consumer) error {
+	if node.URL != "" {
+		files := st.fileTable(node.URL, node.Options, columns)
+		files.Uncached = true
+		if err := files.List(ctx, st.session.files()); err != nil {
+			return err
+		}
+		return files.CopyFrom(ctx, newConsumer)
+	}
+	layout := st.copyLayout(node.Options, columns)
+	data, err := st.session.client.CopyIn(ctx, layout.Format == ingest.Binary, len(columns))
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	return ingest.Read(data, layout, node.Table.Name, newConsumer)
 }
 
 // copyWorker is one goroutine's way from the copied columns to the table's rows.
@@ -107,6 +120,9 @@ func (w *copyWorker) add(input *sqltype.Batch) (badRow int, err error) {
 }
 
 func (st *statement) copyTo(ctx context.Context, node *plan.CopyTo) (int64, error) {
+	if node.URL != "" {
+		return st.copyToFile(ctx, node)
+	}
 	rows, err := st.open(ctx, node.Source)
 	if err != nil {
 		return 0, err
@@ -115,20 +131,29 @@ func (st *statement) copyTo(ctx context.Context, node *plan.CopyTo) (int64, erro
 	client, layout := st.session.client, st.copyLayout(node.Options, node.Source.Results)
 	client.CopyOut(layout.Format == ingest.Binary, len(layout.Columns))
 	writer, err := ingest.NewWriter(layout, client.CopyRows)
-	var count int64
-	for err == nil {
-		var batch *sqltype.Batch
-		if batch, err = rows.next(ctx); batch == nil {
-			break
-		}
-		count += int64(batch.Rows)
-		err = writer.Write(batch)
+	if err != nil {
+		return 0, err
 	}
-	if err == nil {
-		err = writer.Close()
-	}
+	count, err := writeAll(ctx, rows, writer)
 	if err == nil {
 		client.CopyDone()
 	}
 	return count, err
+}
+
+// writeAll writes rows to their end, closes the writer, and returns their number.
+func writeAll(ctx context.Context, rows source, writer external.RowWriter) (count int64, err error) {
+	for {
+		batch, err := rows.next(ctx)
+		if err != nil {
+			return count, err
+		}
+		if batch == nil {
+			return count, writer.Close()
+		}
+		count += int64(batch.Rows)
+		if err := writer.Write(batch); err != nil {
+			return count, err
+		}
+	}
 }

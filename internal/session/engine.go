@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/exec"
+	"pgvenn/internal/external"
 	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqltype"
@@ -30,6 +31,7 @@ const (
 // Engine is what the sessions of a server share.
 type Engine struct {
 	store     *storage.Store
+	files     *external.Files
 	memory    *exec.Budget
 	refreshes refreshLog
 	parser    parser
@@ -42,9 +44,9 @@ type Engine struct {
 }
 
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
-func NewEngine(store *storage.Store, queryBytes int64) *Engine {
+func NewEngine(store *storage.Store, files *external.Files, queryBytes int64) *Engine {
 	e := &Engine{
-		store: store, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
+		store: store, files: files, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
 	}
 	e.sweepTemporary()
 	return e

@@ -27,6 +27,9 @@ func (st *statement) explain(ctx context.Context, node *plan.ExplainStatement) (
 	if st.Concealed {
 		return nil, errConcealedPlan
 	}
+	if _, foreign := subject.(*plan.ForeignInsert); foreign && node.Analyze {
+		return nil, sqltype.Unsupported("EXPLAIN ANALYZE of an INSERT into a foreign table")
+	}
 	query := sourceOf(subject)
 	if query == nil {
 		return []string{"Utility statements have no plan structure"}, nil
@@ -64,6 +67,8 @@ func sourceOf(subject plan.Statement) *plan.Query {
 		return node.Query
 	case *plan.Define:
 		return node.Source()
+	case *plan.ForeignInsert:
+		return node.Source
 	case *plan.DeclareCursor:
 		return node.Source
 	}

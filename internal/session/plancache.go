@@ -31,7 +31,7 @@ func (c *planCache) reuse(st *statement) bool {
 func (c *planCache) keep(st *statement) {
 	switch st.Statement.(type) {
 	case *plan.Query, *plan.Write:
-		if c != nil && !st.readsCatalog {
+		if c != nil && !st.readsCatalog && st.foreign == nil {
 			*c = planCache{catalog: st.snapshot.CatalogVersion(), values: st.values, bound: st.Bound}
 			st.cache = c
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pgvenn/internal/exec"
+	"pgvenn/internal/external"
 	"pgvenn/internal/pgcatalog"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/session/internal/advisory"
@@ -34,6 +35,8 @@ type statement struct {
 	// cache is nil unless the statement is prepared, and readsCatalog is set if it reads a system relation.
 	cache        *planCache
 	readsCatalog bool
+	// foreign holds the foreign tables that the statement reads.
+	foreign map[catalog.ID]*external.Table
 	// data is the transaction, for functions that write. erasing lets one worker at a time use it.
 	data    *storage.Txn
 	erasing sync.Mutex
@@ -87,6 +90,8 @@ func (st *statement) binding() *planner.Session {
 		User:            st.values.Identity.User,
 		SettingEntry:    setting.Entry,
 		SystemRows:      st.systemRows,
+		ForeignRows:     st.foreignRows,
+		CheckURL:        s.checkURL,
 		Database:        s.database.Name,
 		SearchPath:      st.searchPath(st.values),
 		TemporarySchema: s.temporarySchema(),
@@ -190,6 +195,9 @@ func (st *statement) env(ctx context.Context) *sqlfn.Env {
 func (st *statement) optimize(env *sqlfn.Env, query *plan.Query) (plan.Node, error) {
 	if root := st.sharedPlan(env, query); root != nil {
 		return root, nil
+	}
+	if err := st.listForeignTables(env.Context); err != nil {
+		return nil, err
 	}
 	return planner.Optimize(query, st.planning(env))
 }

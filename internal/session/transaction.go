@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"pgvenn/internal/external"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqltype"
@@ -19,6 +20,8 @@ var errFailedBlock = sqltype.Errorf(pgerrcode.InFailedSQLTransaction,
 // the next Sync. An error fails all of it, back to a savepoint at most, which makes each statement atomic.
 type transaction struct {
 	data *storage.Txn
+	// files is nil until the transaction touches any.
+	files *external.Txn
 	// start is a timestamptz.
 	start int64
 	// block is set by BEGIN. script is set where a Query message holds several statements.
@@ -38,8 +41,9 @@ type mark struct {
 
 type savepoint struct {
 	mark
-	name string
-	data storage.Savepoint
+	name  string
+	data  storage.Savepoint
+	files int
 }
 
 func (s *Session) begin() {
@@ -67,6 +71,9 @@ func (s *Session) commit(ctx context.Context) error {
 	}
 	s.closePortals(func(p *portal) bool { return !p.hold })
 	err := s.applyOnCommit()
+	if err == nil && s.txn.files != nil {
+		err = s.txn.files.Commit(ctx)
+	}
 	if err == nil {
 		err = s.txn.data.Commit(ctx)
 	}
@@ -76,6 +83,7 @@ func (s *Session) commit(ctx context.Context) error {
 	}
 	s.settings.Commit()
 	s.advisory.ReleaseSince(0)
+	s.txn.endFiles()
 	s.txn = nil
 	return nil
 }
@@ -92,6 +100,7 @@ func (s *Session) rollback() {
 	if txn := s.txn; txn != nil {
 		s.txn = nil
 		s.returnTo(txn.origin.mark)
+		txn.endFiles()
 		txn.data.Rollback()
 	}
 }
@@ -114,7 +123,7 @@ func (s *Session) Fail() {
 	if len(txn.savepoints) > 0 {
 		last = txn.savepoints[len(txn.savepoints)-1]
 	}
-	txn.data.RollbackTo(last.data)
+	txn.rollbackTo(last)
 	txn.failed = true
 }
 
@@ -186,7 +195,7 @@ func (s *Session) controlSavepoint(t *plan.Transaction) error {
 	}
 	if t.Action == plan.Savepoint {
 		here := mark{clock: s.clock, settings: s.settings.Save(), advisory: s.advisory.Mark()}
-		txn.savepoints = append(txn.savepoints, savepoint{mark: here, name: t.Savepoint, data: txn.data.Savepoint()})
+		txn.savepoints = append(txn.savepoints, savepoint{mark: here, name: t.Savepoint, data: txn.data.Savepoint(), files: txn.filesMark()})
 		return nil
 	}
 	i := len(txn.savepoints) - 1
@@ -201,7 +210,7 @@ func (s *Session) controlSavepoint(t *plan.Transaction) error {
 		return nil
 	}
 	s.returnTo(txn.savepoints[i].mark)
-	txn.data.RollbackTo(txn.savepoints[i].data)
+	txn.rollbackTo(txn.savepoints[i])
 	txn.savepoints, txn.failed = txn.savepoints[:i+1], false
 	return nil
 }

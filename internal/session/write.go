@@ -17,6 +17,9 @@ func (st *statement) write(ctx context.Context) (string, error) {
 	case *plan.CopyFrom:
 		rows, err := st.copyFrom(ctx, node)
 		return countedTag(st.Tag, rows), err
+	case *plan.ForeignInsert:
+		rows, err := st.insertForeign(ctx, node)
+		return countedTag("INSERT 0", rows), err
 	case *plan.Define:
 		return st.define(ctx, node, nil)
 	case *plan.CreateDatabase:

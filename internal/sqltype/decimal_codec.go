@@ -265,3 +265,11 @@ func (d Decimal) fit(precision, scale int32) (Decimal, error) {
 	return Decimal{}, Errorf(pgerrcode.NumericValueOutOfRange, "numeric field overflow").
 		WithDetail("A field with precision %d, scale %d %s.", precision, scale, rule)
 }
+
+// NumericBounds returns the declared precision and scale of a numeric type, or zeros if it has none.
+func (t Type) NumericBounds() (precision, scale int32) {
+	if t.Typmod() < 0 {
+		return 0, 0
+	}
+	return decodeNumericModifier(t.Typmod())
+}

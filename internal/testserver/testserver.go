@@ -6,12 +6,14 @@ import (
 	"net"
 	"testing"
 
+	"pgvenn/internal/external"
+	"pgvenn/internal/filetree"
 	"pgvenn/internal/session"
 	"pgvenn/pgwire"
 	"pgvenn/storage"
 )
 
-const queryBytes = 1 << 30
+const queryBytes, fileCacheBytes = 1 << 30, 64 << 20
 
 // Start serves a new data directory on loopback until the test ends, and returns the address as HOST:PORT.
 // The user and the database are both "postgres".
@@ -20,20 +22,29 @@ func Start(t testing.TB) string {
 	return StartWith(t, pgwire.Options{})
 }
 
-// StartWith is Start with options for the protocol.
-func StartWith(t testing.TB, options pgwire.Options) string {
+// StartWith is Start with options for the protocol, and the folders of --files.
+func StartWith(t testing.TB, options pgwire.Options, folders ...string) string {
 	t.Helper()
-	return serve(t, t.TempDir(), options)
+	return serve(t, t.TempDir(), options, folders)
 }
 
 // StartOn is Start on a data directory that may exist.
 func StartOn(t testing.TB, dir string) string {
 	t.Helper()
-	return serve(t, dir, pgwire.Options{})
+	return serve(t, dir, pgwire.Options{}, nil)
 }
 
-func serve(t testing.TB, dir string, options pgwire.Options) string {
+func serve(t testing.TB, dir string, options pgwire.Options, folders []string) string {
 	t.Helper()
+	roots, err := filetree.OpenRoots(t.Context(), folders, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := external.New(roots, fileCacheBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(files.Close)
 	store, err := storage.Open(dir, storage.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +60,7 @@ func serve(t testing.TB, dir string, options pgwire.Options) string {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error, 1)
-	go func() { served <- pgwire.Serve(ctx, listener, session.NewEngine(store, queryBytes), options) }()
+	go func() { served <- pgwire.Serve(ctx, listener, session.NewEngine(store, files, queryBytes), options) }()
 	t.Cleanup(func() {
 		stop()
 		if err := <-served; err != nil {

@@ -52,6 +52,7 @@ type Relation struct {
 	View     *Definition
 	Sequence *Sequence
 	Audience *Audience
+	Foreign  *Foreign
 	PartOf   Whole
 }
 

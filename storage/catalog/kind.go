@@ -16,6 +16,7 @@ const (
 	KindView     Kind = "view"
 	KindSequence Kind = "sequence"
 	KindAudience Kind = "materialized view"
+	KindForeign  Kind = "foreign table"
 	// KindVersion holds the rows of one version of an audience. It is named "audience@number", and is not listed.
 	KindVersion Kind = "audience version"
 )
@@ -29,6 +30,8 @@ func (r *Relation) Kind() Kind {
 		return KindSequence
 	case r.Audience != nil:
 		return KindAudience
+	case r.Foreign != nil:
+		return KindForeign
 	case r.PartOf.Relation != 0:
 		return KindVersion
 	}
@@ -57,6 +60,12 @@ type Sequence struct {
 	// Run is new with each RESTART. Each run has a value of its own, so a rollback brings the former one back.
 	Run ID
 }
+
+// Foreign says where a foreign table's files are, and how to read them.
+type Foreign struct{ Options []Option }
+
+// Option is an option as it was written.
+type Option struct{ Name, Value string }
 
 // Audience is a materialized view.
 type Audience struct {

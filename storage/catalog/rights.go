@@ -54,6 +54,7 @@ const (
 	SequenceClass Class = 'S'
 	SchemaClass   Class = 'n'
 	DatabaseClass Class = 'd'
+	ServerClass   Class = 'F'
 )
 
 // All returns the privileges that apply to a class.
@@ -63,6 +64,8 @@ func (c Class) All() Privilege {
 		return Select | Update | Usage
 	case SchemaClass:
 		return Usage | Create
+	case ServerClass:
+		return Usage
 	case DatabaseClass:
 		return Create | Temporary | Connect
 	default:
@@ -143,6 +146,15 @@ func SchemaRights(access Access, schema *Schema) *Rights {
 func DatabaseRights(access Access, database ID) *Rights {
 	return rightsOf(access, database, DatabaseClass)
 }
+
+// The one foreign server, which all databases share. USAGE on it is the privilege to touch files.
+const (
+	FileServer     ID = 15100
+	FileServerName    = "files"
+)
+
+// FileServerRights returns the rights to FileServer.
+func FileServerRights(access Access) *Rights { return rightsOf(access, FileServer, ServerClass) }
 
 // NewRights returns the rights that a new object starts with. The schema is zero for a schema.
 func NewRights(access Access, class Class, owner, database, schema ID) *Rights {

@@ -82,6 +82,9 @@ func (d *draft) alter(action *pg.AlterTableCmd) {
 	case action.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		d.giveRelation(d.old, d.role(action.Newowner))
 		return
+	case kind == catalog.KindForeign && action.Subtype == pg.AlterTableType_AT_GenericOptions:
+		d.setForeignOptions(action.Def.GetList().Items)
+		return
 	case kind != catalog.KindTable:
 		panic(d.fail(nowhere, pgerrcode.WrongObjectType, `ALTER action %s cannot be performed on relation "%s"`, name, d.table.Name).
 			detail("This operation is not supported for %ss.", kind))

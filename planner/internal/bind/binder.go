@@ -38,6 +38,9 @@ type Session struct {
 	UserKeysSet bool
 	// SystemRows returns the function that computes a system relation's rows: its columns, and then tableoid.
 	SystemRows func(catalog.ID) *sqlfn.Function
+	// ForeignRows returns what a foreign table's scans read. CheckURL fails for a URL that the server may not use.
+	ForeignRows func(plan.ForeignTable) plan.ForeignRows
+	CheckURL    func(url string) error
 	// PreparedParams returns the parameter types of a prepared statement, for EXECUTE.
 	PreparedParams func(name string) ([]sqltype.Type, error)
 }

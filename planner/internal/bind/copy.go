@@ -11,9 +11,11 @@ import (
 )
 
 func (b *binder) copy(stmt *pg.CopyStmt) plan.Statement {
-	if stmt.Filename != "" || stmt.IsProgram {
-		panic(b.unsupported(nowhere, "COPY with a file or program on the server").
-			hint(`Use STDIN or STDOUT, as psql's \copy does.`))
+	if stmt.IsProgram {
+		panic(b.unsupported(nowhere, "COPY with a program on the server").hint(`Use STDIN or STDOUT, as psql's \copy does.`))
+	}
+	if stmt.Filename != "" {
+		b.checkURL(stmt.Filename)
 	}
 	if stmt.Query != nil {
 		return b.copyTo(stmt, b.copiedQuery(stmt.Query))
@@ -72,14 +74,14 @@ func (b *binder) copyTo(stmt *pg.CopyStmt, source *plan.Query) *plan.CopyTo {
 	for i, result := range source.Results {
 		names[i] = result.Name
 	}
-	return &plan.CopyTo{Source: source, Options: b.copyOptions(stmt, names)}
+	return &plan.CopyTo{URL: stmt.Filename, Source: source, Options: b.copyOptions(stmt, names)}
 }
 
 func (b *binder) copyFrom(stmt *pg.CopyStmt, table *catalog.Relation, places []int) *plan.CopyFrom {
 	b.checkChangeable(table)
 	b.need(table, catalog.Insert)
 	b.lockTable(table, plan.RowExclusive)
-	from := &plan.CopyFrom{Table: table}
+	from := &plan.CopyFrom{URL: stmt.Filename, Table: table}
 	names, given := make([]string, len(places)), make([]plan.Expr, len(places))
 	for i, place := range places {
 		stored := &table.Columns[place]

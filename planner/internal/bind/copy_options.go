@@ -20,7 +20,9 @@ type copySpec struct {
 	options plan.CopyOptions
 }
 
-var copyFormats = map[string]plan.CopyFormat{"text": plan.CopyText, "csv": plan.CopyCSV, "binary": plan.CopyBinary}
+var copyFormats = map[string]plan.CopyFormat{
+	"text": plan.CopyText, "csv": plan.CopyCSV, "binary": plan.CopyBinary, "parquet": plan.CopyParquet,
+}
 
 func (b *binder) copyOptions(stmt *pg.CopyStmt, columns []string) plan.CopyOptions {
 	c := &copySpec{binder: b, stmt: stmt, columns: columns, given: map[string]*pg.DefElem{}}
@@ -66,13 +68,15 @@ func (c *copySpec) forbid(condition bool, format string, args ...any) {
 }
 
 func (c *copySpec) checkFormatAllows() {
-	if c.options.Format == plan.CopyBinary {
+	c.forbid(c.options.Format == plan.CopyParquet && c.stmt.Filename == "", "COPY in Parquet needs the URL of a file")
+	if c.options.Format == plan.CopyBinary || c.options.Format == plan.CopyParquet {
+		mode := strings.ToUpper(c.optionText(c.given["format"]))
 		for _, name := range []string{"delimiter", "null"} {
 			if c.given[name] != nil {
-				panic(c.fail(nowhere, pgerrcode.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name)))
+				panic(c.fail(nowhere, pgerrcode.SyntaxError, "cannot specify %s in %s mode", strings.ToUpper(name), mode))
 			}
 		}
-		c.forbid(c.options.Header, "cannot specify HEADER in BINARY mode")
+		c.forbid(c.options.Header, "cannot specify HEADER in %s mode", mode)
 	}
 	for _, name := range []string{"quote", "escape", "force_quote", "force_not_null", "force_null"} {
 		c.forbid(c.given[name] != nil && c.options.Format != plan.CopyCSV,

@@ -14,6 +14,8 @@ func (e *edit) definition(node *pg.Node) (*plan.Define, string) {
 	switch n := node.Node.(type) {
 	case *pg.Node_CreateStmt:
 		return e.createTable(n.CreateStmt), "CREATE TABLE"
+	case *pg.Node_CreateForeignTableStmt:
+		return e.createForeignTable(n.CreateForeignTableStmt), "CREATE FOREIGN TABLE"
 	case *pg.Node_CreateTableAsStmt:
 		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
 			return e.createAudience(n.CreateTableAsStmt), "CREATE MATERIALIZED VIEW"

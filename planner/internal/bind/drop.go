@@ -27,6 +27,7 @@ func (e *edit) drop(stmt *pg.DropStmt) *plan.Define {
 
 var relationObjects = []pg.ObjectType{
 	pg.ObjectType_OBJECT_TABLE, pg.ObjectType_OBJECT_VIEW, pg.ObjectType_OBJECT_MATVIEW, pg.ObjectType_OBJECT_SEQUENCE,
+	pg.ObjectType_OBJECT_FOREIGN_TABLE,
 }
 
 const kindIndex catalog.Kind = "index"

@@ -90,6 +90,9 @@ func (s *scope) uncheckedSource(relation *catalog.Relation, columns []catalog.Co
 	if relation.ID.IsSystem() {
 		return s.systemSource(item, columns, name.Alias)
 	}
+	if relation.Foreign != nil {
+		return s.foreignSource(item, columns, name.Alias)
+	}
 	if relation.Sequence != nil {
 		return s.sequenceSource(item, columns, name.Alias)
 	}

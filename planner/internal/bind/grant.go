@@ -49,6 +49,7 @@ func (e *edit) setRights(object catalog.ID, rights *catalog.Rights) {
 var grantClasses = map[pg.ObjectType]catalog.Class{
 	pg.ObjectType_OBJECT_TABLE: catalog.TableClass, pg.ObjectType_OBJECT_SEQUENCE: catalog.SequenceClass,
 	pg.ObjectType_OBJECT_SCHEMA: catalog.SchemaClass, pg.ObjectType_OBJECT_DATABASE: catalog.DatabaseClass,
+	pg.ObjectType_OBJECT_FOREIGN_SERVER: catalog.ServerClass,
 }
 
 func (b *binder) grantClass(stmt *pg.GrantStmt) catalog.Class {
@@ -68,6 +69,8 @@ func (b *binder) grantTargets(stmt *pg.GrantStmt) (targets []securable) {
 					targets = append(targets, b.securableRelation(relation))
 				}
 			}
+		case class == catalog.ServerClass:
+			targets = append(targets, b.securableServer(stringOf(node)))
 		case class == catalog.SchemaClass:
 			targets = append(targets, b.securableSchema(b.schema(stringOf(node), nowhere)))
 		case class == catalog.DatabaseClass:

@@ -78,8 +78,9 @@ func (b *binder) checkMayCreateDatabase() {
 	}
 }
 
-// securables lists the databases, and the objects of this one.
-func (b *binder) securables() (all []securable) {
+// securables lists the file server, the databases, and the objects of this one.
+func (b *binder) securables() []securable {
+	all := []securable{b.securableServer(catalog.FileServerName)}
 	for _, database := range b.session.Databases() {
 		all = append(all, b.securableDatabase(database))
 	}

@@ -8,6 +8,11 @@ import (
 
 // statement binds any statement, and returns it with its command tag.
 func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
+	if stmt := node.GetInsertStmt(); stmt != nil {
+		if insert := b.foreignInsert(stmt); insert != nil {
+			return insert, "INSERT"
+		}
+	}
 	if b.isDefinition(node) {
 		return b.newEdit().definition(node)
 	}

@@ -16,12 +16,18 @@ import (
 type inheritedKeys map[catalog.ColumnID]*catalog.UserKey
 
 func (e *edit) createTable(stmt *pg.CreateStmt) *plan.Define {
+	e.draftTable(stmt)
+	return e.finish()
+}
+
+// draftTable returns nil if IF NOT EXISTS leaves nothing to do.
+func (e *edit) draftTable(stmt *pg.CreateStmt) *draft {
 	e.refuse(stmt.Partspec != nil || stmt.Partbound != nil, nowhere, "a partitioned table")
 	e.refuse(len(stmt.InhRelations) > 0, nowhere, "INHERITS")
 	e.refuse(stmt.OfTypename != nil, nowhere, "CREATE TABLE OF a type")
 	d := e.createNamed(stmt.Relation, stmt.IfNotExists)
 	if d == nil {
-		return e.finish()
+		return nil
 	}
 	d.place(stmt.Tablespacename, stmt.AccessMethod, stmt.Oncommit)
 	inherited := inheritedKeys{}
@@ -37,7 +43,7 @@ func (e *edit) createTable(stmt *pg.CreateStmt) *plan.Define {
 	}
 	d.addConstraints()
 	d.chooseUserKey(d.tableOptions(stmt.Options), inherited)
-	return e.finish()
+	return d
 }
 
 var commitActions = map[pg.OnCommitAction]catalog.OnCommit{

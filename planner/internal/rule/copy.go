@@ -91,6 +91,8 @@ func (k *copier) rename(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return edited(n, func(n *plan.Scan) { n.Output = k.list(n.Output) })
+	case *plan.ForeignScan:
+		return edited(n, func(n *plan.ForeignScan) { n.Output = k.list(n.Output) })
 	case *plan.Values:
 		return &plan.Values{Rows: n.Rows, Output: k.list(n.Output)}
 	case *plan.FunctionScan:

@@ -79,6 +79,9 @@ func (p *pruner) prune(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		return reading(p, p.scan(n))
+	case *plan.ForeignScan:
+		flags := mapped(n.Output, p.needed.Has)
+		return edited(n, func(n *plan.ForeignScan) { n.Output, n.Places = kept(n.Output, flags), kept(n.Places, flags) })
 	case *plan.Project:
 		return p.project(n)
 	case *plan.Join:

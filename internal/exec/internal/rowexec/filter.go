@@ -11,7 +11,13 @@ func (rt *run) openFilter(node *plan.Filter, want []*plan.Column) (pipeline.Sour
 		return rt.openScan(scan, node.Conditions, want)
 	}
 	columns := needed(node.Input.Columns(), want, node.Conditions...)
-	input, err := rt.open(node.Input, columns)
+	var input pipeline.Source
+	var err error
+	if scan, ok := node.Input.(*plan.ForeignScan); ok {
+		input, err = rt.openForeignScan(scan, node, columns)
+	} else {
+		input, err = rt.open(node.Input, columns)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ func (rt *run) openNarrow(node plan.Node, want []*plan.Column) (pipeline.Source,
 	switch node := node.(type) {
 	case *plan.Scan:
 		return rt.openScan(node, nil, want)
+	case *plan.ForeignScan:
+		return rt.openForeignScan(node, nil, want)
 	case *plan.Filter:
 		return rt.openFilter(node, want)
 	case *plan.Join:

@@ -1,0 +1,205 @@
+// Package bucket is the few S3 requests that pgvenn makes, with errors that package fs knows.
+package bucket
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+)
+
+const (
+	// Scheme starts the URL of a bucket or an object.
+	Scheme = "s3://"
+	// creatorKey is the metadata that tells whose attempt created an object.
+	creatorKey = "pgvenn-creator"
+	// bodyAttempts bounds the reads of a range. The SDK retries a request, but not a body that breaks off.
+	bodyAttempts = 3
+	// partBytes allows an upload of 160 GB, in S3's 10,000 parts.
+	partBytes = 16 << 20
+)
+
+var (
+	// ErrChanged reports that an object is no longer the version that was asked for.
+	ErrChanged = errors.New("it has changed since it was listed")
+	// ErrUnanswered marks a failure after which the request may still take effect.
+	ErrUnanswered = errors.New("the store did not answer")
+)
+
+// Bucket is one bucket.
+type Bucket struct {
+	client *s3.Client
+	name   *string
+}
+
+// Object describes an object.
+type Object struct {
+	Key  string
+	Size int64
+	// Version changes when the content does.
+	Version string
+}
+
+// SplitURL returns the parts of s3://bucket/key. As in AWS's own tools, nothing in it is escaped.
+func SplitURL(url string) (name, key string, ok bool) {
+	path, ok := strings.CutPrefix(url, Scheme)
+	name, key, _ = strings.Cut(path, "/")
+	return name, key, ok && name != ""
+}
+
+// Open returns a bucket, under the keys and the endpoint of the standard AWS variables and profile.
+func Open(ctx context.Context, name string) (*Bucket, error) {
+	client, err := newClient(ctx)
+	return &Bucket{client: client, name: &name}, err
+}
+
+// Listing narrows a list of objects.
+type Listing struct {
+	Prefix string
+	// After leaves out the keys up to it, and Shallow those in folders below Prefix.
+	After   string
+	Shallow bool
+}
+
+// List returns objects, by key.
+func (b *Bucket) List(ctx context.Context, l Listing) (objects []Object, err error) {
+	input := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &l.Prefix, StartAfter: optional(l.After)}
+	if l.Shallow {
+		input.Delimiter = new("/")
+	}
+	for pages := s3.NewListObjectsV2Paginator(b.client, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, classify(ctx, err, nil)
+		}
+		for _, o := range page.Contents {
+			objects = append(objects, Object{aws.ToString(o.Key), aws.ToInt64(o.Size), aws.ToString(o.ETag)})
+		}
+	}
+	return objects, nil
+}
+
+// Stat describes one object.
+func (b *Bucket) Stat(ctx context.Context, key string) (Object, error) {
+	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &key})
+	if err != nil {
+		return Object{}, classify(ctx, err, nil)
+	}
+	return Object{key, aws.ToInt64(head.ContentLength), aws.ToString(head.ETag)}, nil
+}
+
+// ReadAt fills p from an offset of an object, which must have the version unless that is empty.
+// It fails with io.ErrUnexpectedEOF if the object ends first.
+func (b *Bucket) ReadAt(ctx context.Context, key, version string, p []byte, offset int64) (err error) {
+	if len(p) == 0 {
+		return nil
+	}
+	span := fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1)
+	for range bodyAttempts {
+		var got *s3.GetObjectOutput
+		if got, err = b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: b.name, Key: &key, Range: &span, IfMatch: optional(version)}); err != nil {
+			return classify(ctx, err, ErrChanged)
+		}
+		_, err = io.ReadFull(got.Body, p)
+		_ = got.Body.Close() // All that counts has been read.
+		if err == nil {
+			return nil
+		}
+		if got.ContentLength != nil && *got.ContentLength < int64(len(p)) {
+			return io.ErrUnexpectedEOF
+		}
+	}
+	return classify(ctx, errors.New(err.Error()), nil) // A broken connection must not pass for a short object.
+}
+
+// Creation is the making of one object, which may be tried again until the store answers.
+type Creation struct {
+	bucket     *Bucket
+	key, token string
+	data       []byte
+}
+
+// NewCreation readies an object that is to be stored only if its key is free.
+func (b *Bucket) NewCreation(key string, data []byte) *Creation {
+	return &Creation{bucket: b, key: key, token: rand.Text(), data: data}
+}
+
+// Try stores the object, or fails with fs.ErrExist if somebody else has stored one. An earlier try that landed
+// with its answer lost counts as success.
+func (c *Creation) Try(ctx context.Context) error {
+	b := c.bucket
+	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{
+		Bucket: b.name, Key: &c.key, Body: bytes.NewReader(c.data), IfNoneMatch: new("*"), Metadata: map[string]string{creatorKey: c.token},
+	})
+	if err = classify(ctx, err, fs.ErrExist); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &c.key})
+	switch {
+	case err != nil: // It may be missing: S3 also refuses a put while a rival's is under way.
+		return fmt.Errorf("%w: %s", ErrUnanswered, classify(ctx, err, nil).Error())
+	case head.Metadata[creatorKey] != c.token:
+		return fs.ErrExist
+	}
+	return nil
+}
+
+// Upload stores a stream of any length. The object appears whole, and not at all if the stream fails.
+func (b *Bucket) Upload(ctx context.Context, key string, content io.Reader) error {
+	uploader := transfermanager.New(b.client, func(o *transfermanager.Options) {
+		o.PartSizeBytes, o.Concurrency, o.FailTimeout = partBytes, 2, StallTimeout
+	})
+	_, err := uploader.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: b.name, Key: &key, Body: content})
+	return classify(ctx, err, nil)
+}
+
+// Delete removes an object if it exists.
+func (b *Bucket) Delete(ctx context.Context, key string) error {
+	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: b.name, Key: &key})
+	return classify(ctx, err, nil)
+}
+
+// classify returns the error of a request. unmet stands for a condition that did not hold.
+func classify(ctx context.Context, err, unmet error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
+	refusal, explained := errors.AsType[smithy.APIError](err)
+	if !answered || !explained || response.HTTPStatusCode() >= http.StatusInternalServerError {
+		return fmt.Errorf("%w: %w", ErrUnanswered, err)
+	}
+	reason := refusal.ErrorCode() + ": " + refusal.ErrorMessage()
+	switch status := response.HTTPStatusCode(); {
+	case unmet != nil && (status == http.StatusPreconditionFailed || status == http.StatusConflict):
+		return unmet
+	case status == http.StatusNotFound && refusal.ErrorCode() != "NoSuchBucket":
+		return fs.ErrNotExist
+	case status == http.StatusForbidden:
+		return fmt.Errorf("%w: %s", fs.ErrPermission, reason)
+	case status == http.StatusRequestedRangeNotSatisfiable:
+		return io.ErrUnexpectedEOF
+	}
+	return errors.New(reason)
+}
+
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

@@ -1,0 +1,55 @@
+package bucket
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"time"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+)
+
+const (
+	// StallTimeout is how long a request may go without a byte moving. The SDK tries each three times.
+	StallTimeout = 10 * time.Second
+	// idleConnections is above the number of reads that a query has under way, so that none has to connect anew.
+	idleConnections = 64
+)
+
+func newClient(ctx context.Context) (*s3.Client, error) {
+	web := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.DialContext, t.MaxIdleConnsPerHost, t.IdleConnTimeout = dial, idleConnections, StallTimeout/2
+	})
+	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(web), config.WithDefaultRegion("us-east-1"))
+	if err != nil {
+		return nil, err
+	}
+	return s3.NewFromConfig(settings, func(o *s3.Options) {
+		// Stores other than AWS's seldom have a host name for each bucket.
+		o.UsePathStyle = o.BaseEndpoint != nil
+		o.DisableLogOutputChecksumValidationSkipped = true
+	}), nil
+}
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: StallTimeout}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return impatientConn{conn}, nil
+}
+
+// impatientConn fails once nothing has moved either way for StallTimeout. The SDK alone would wait for ever.
+type impatientConn struct{ net.Conn }
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(StallTimeout)) // If that fails, so does the read.
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(StallTimeout))
+	return c.Conn.Write(p)
+}

@@ -1,0 +1,51 @@
+package external
+
+import (
+	"fmt"
+	"iter"
+
+	"pgvenn/internal/filetree"
+	"pgvenn/internal/ingest/parquet"
+	"pgvenn/internal/sqltype"
+)
+
+// cached is a footer, or the decoded pieces of a column or of a text file.
+type cached struct {
+	footer  *parquet.File
+	vectors []*sqltype.Vector
+	batches []*sqltype.Batch
+}
+
+func cacheKey(file filetree.File, what string) string {
+	return fmt.Sprintf("%q %q %s", file.URL(), file.Version, what)
+}
+
+// remembered yields pieces from the cache, or else from read, and then keeps them if they have all been read.
+func remembered[T interface{ Bytes() int }](f *Files, key string, field func(*cached) *[]T, read iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		entry, found := f.cache.Get(key)
+		pieces := field(&entry)
+		if found {
+			for _, piece := range *pieces {
+				if !yield(piece, nil) {
+					return
+				}
+			}
+			return
+		}
+		bytes := len(key)
+		for piece, err := range read {
+			if !yield(piece, err) || err != nil {
+				return
+			}
+			if bytes <= f.maxCached {
+				*pieces, bytes = append(*pieces, piece), bytes+piece.Bytes()
+			} else {
+				*pieces = nil
+			}
+		}
+		if bytes <= f.maxCached {
+			f.cache.Set(key, entry, int64(bytes))
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package external
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"pgvenn/internal/ingest/parquet"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+func (f *file) footer(ctx context.Context) (*parquet.File, error) {
+	cache, key := f.table.shared.cache, cacheKey(f.File, "footer")
+	if entry, found := cache.Get(key); found {
+		return entry.footer, nil
+	}
+	footer, err := parquet.Open(f.URL(), f.ReaderAt(ctx), f.Size)
+	if err == nil {
+		cache.Set(key, cached{footer: footer}, int64(footer.Bytes()))
+	}
+	return footer, err
+}
+
+func (f *file) rowsPerByte(ctx context.Context) (rows float64, err error) {
+	footer, err := f.footer(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for group := range footer.Groups() {
+		rows += float64(footer.Rows(group))
+	}
+	return max(rows, 1) / float64(f.Size), nil
+}
+
+func (f *file) rowGroups(ctx context.Context) (parts []plan.ForeignPart, err error) {
+	footer, err := f.footer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for group := range footer.Groups() {
+		parts = append(parts, rowGroup{f, footer, group})
+	}
+	return parts, nil
+}
+
+// rowGroup implements plan.ForeignPart.
+type rowGroup struct {
+	*file
+	footer *parquet.File
+	number int
+}
+
+func (g rowGroup) Range(place int) *sqltype.Vector {
+	wanted := g.table.Layout.Columns[place]
+	column, err := g.footer.Find(wanted.Name)
+	if err != nil || g.constants[place] != nil {
+		return nil
+	}
+	if bounds := g.footer.Range(g.number, column); bounds != nil && orderedAlike(bounds.Type, wanted.Type) {
+		return bounds
+	}
+	return nil
+}
+
+// orderedAlike reports whether stored values are the column's own, in its order. Floats are not: a footer leaves out NaN.
+func orderedAlike(stored, column sqltype.Type) bool {
+	switch column.Kind {
+	case sqltype.KindInt2, sqltype.KindInt4, sqltype.KindInt8:
+		return column.IsInteger() && stored.IsInteger()
+	case sqltype.KindText, sqltype.KindVarchar:
+		return !column.Array && (stored == sqltype.Text || stored == sqltype.Bytea)
+	case sqltype.KindNumeric, sqltype.KindDate, sqltype.KindTime, sqltype.KindTimestamp, sqltype.KindTimestamptz, sqltype.KindUUID:
+		return column == stored || column == stored.Base()
+	}
+	return false
+}
+
+func (g rowGroup) Read(ctx context.Context, places []int) iter.Seq2[*sqltype.Batch, error] {
+	return func(yield func(*sqltype.Batch, error) bool) {
+		held := g.stored(places)
+		columns := make([]iter.Seq2[*sqltype.Vector, error], len(held))
+		for i, place := range held {
+			var err error
+			if columns[i], err = g.column(ctx, place); err != nil {
+				yield(nil, err)
+				return
+			}
+		}
+		for rows, err := range parquet.Zip(g.footer.Rows(g.number), columns) {
+			if err == nil {
+				rows = g.complete(rows, held, places)
+			}
+			if !yield(rows, err) {
+				return
+			}
+		}
+	}
+}
+
+func (g rowGroup) column(ctx context.Context, place int) (iter.Seq2[*sqltype.Vector, error], error) {
+	t, wanted := g.table, g.table.Layout.Columns[place]
+	column, err := g.footer.Find(wanted.Name)
+	if err != nil {
+		return nil, err
+	}
+	values := g.footer.Values(g.ReaderAt(ctx), g.number, column, wanted.Type, t.Layout.Style)
+	if t.Uncached {
+		return values, nil
+	}
+	key := cacheKey(g.File, fmt.Sprintf("%d %q %s %s", g.number, column.Name, wanted.Type, styleKey(t.Layout.Style)))
+	return remembered(t.shared, key, func(c *cached) *[]*sqltype.Vector { return &c.vectors }, values), nil
+}
+
+// styleKey holds the settings that change how a value is read.
+func styleKey(style *sqltype.Style) string {
+	return fmt.Sprint(style.Zone, " ", style.DayFirst, " ", style.ExtraFloatDigits)
+}

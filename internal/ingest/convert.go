@@ -1,0 +1,70 @@
+package ingest
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Convert gives the values of a typed file the type of their column. Text is read as COPY reads it. Anything
+// else is assigned as by INSERT, but may not lose a fraction or a time of day.
+func Convert(values *sqltype.Vector, to sqltype.Type, style *sqltype.Style) (converted *sqltype.Vector, err error) {
+	from := values.Type
+	switch {
+	case from == to:
+		return values, nil
+	case from == sqltype.Bytea && (to.IsBitmap() || to == sqltype.UUID):
+		return eachValue(values, to, func(v sqltype.Value) (sqltype.Value, error) { return sqltype.ParseBinary(to, sqltype.BytesOf(v.Str())) })
+	case from == sqltype.Bytea, from == sqltype.Text, from.Is(sqltype.KindJSON):
+		// Some writers do not mark their strings as text.
+		for _, text := range values.Strings {
+			if err := sqltype.CheckEncoding(text); err != nil && from == sqltype.Bytea {
+				return nil, err
+			}
+		}
+		if to == sqltype.Bytea {
+			return values.As(to), nil
+		}
+		converted, _, err = sqltype.ParseVector(to, values.As(sqltype.Text), style)
+		return converted, err
+	case !sqltype.CanCast(from, to, sqltype.Assignment):
+		return nil, sqltype.Errorf(pgerrcode.DatatypeMismatch, "values of type %s cannot be read as %s", from, to)
+	}
+	if converted, err = sqltype.Cast(values, to, sqltype.Assignment, style); err != nil {
+		return nil, err
+	}
+	if to.IsInteger() && !from.IsInteger() || to == sqltype.Date {
+		err = checkNothingLost(values, converted, style)
+	}
+	return converted, err
+}
+
+func eachValue(values *sqltype.Vector, to sqltype.Type, f func(sqltype.Value) (sqltype.Value, error)) (*sqltype.Vector, error) {
+	results := sqltype.NewVector(to, values.Len())
+	for i := range values.Len() {
+		value := values.Value(i)
+		if !value.IsNull() {
+			var err error
+			if value, err = f(value); err != nil {
+				return nil, err
+			}
+		}
+		results.Set(i, value)
+	}
+	return results, nil
+}
+
+func checkNothingLost(values, converted *sqltype.Vector, style *sqltype.Style) error {
+	back, err := sqltype.Cast(converted, values.Type.Base(), sqltype.Explicit, style)
+	if err != nil {
+		return err
+	}
+	compare := sqltype.Comparer(values, back)
+	for i := range values.Len() {
+		if !values.IsNull(i) && compare(i, i) != 0 {
+			return sqltype.Errorf(pgerrcode.InvalidTextRepresentation, "%s cannot be held exactly as %s",
+				sqltype.AppendText(nil, values.Type, values.Value(i), style), converted.Type)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,268 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Parquet counts from 1970, and SQL values from 2000.
+const (
+	epochDays    = 10957
+	microsPerDay = 86400_000_000
+	epochMicros  = epochDays * microsPerDay
+	// julianEpoch is 2000-01-01 in the days of the old 96-bit timestamps.
+	julianEpoch = 2451545
+)
+
+// Column is a top-level field of a file.
+type Column struct {
+	Name string
+	// Type is the nearest SQL type, or Unknown for a nested field that has none.
+	Type sqltype.Type
+	leaf *pq.Column
+
+	unsigned bool
+	scale    int32
+	unit     time.Duration
+}
+
+func newColumn(field *pq.Column) Column {
+	c, leaf := Column{Name: field.Name()}, field
+	// A list is a group around a repeated group around its element. Older writers leave out one group or both.
+	for depth := 0; !leaf.Leaf(); depth++ {
+		if depth == 2 || len(leaf.Columns()) != 1 || depth == 0 && !leaf.Columns()[0].Repeated() {
+			return c
+		}
+		leaf = leaf.Columns()[0]
+	}
+	if leaf.MaxRepetitionLevel() > 1 {
+		return c
+	}
+	c.leaf = leaf
+	if c.Type = c.elementType(); leaf.MaxRepetitionLevel() == 1 {
+		c.Type = sqltype.ArrayOf(c.Type)
+	}
+	return c
+}
+
+var physicalTypes = map[pq.Kind]sqltype.Type{
+	pq.Boolean: sqltype.Bool, pq.Int32: sqltype.Int4, pq.Int64: sqltype.Int8, pq.Int96: sqltype.Timestamp,
+	pq.Float: sqltype.Float4, pq.Double: sqltype.Float8, pq.ByteArray: sqltype.Bytea, pq.FixedLenByteArray: sqltype.Bytea,
+}
+
+func (c *Column) elementType() sqltype.Type {
+	t := c.leaf.Type()
+	if old := t.ConvertedType(); old != nil && *old == deprecated.Interval {
+		return sqltype.Interval
+	}
+	if t.LogicalType() == nil {
+		return physicalTypes[t.Kind()]
+	}
+	switch logical := t.LogicalType().Value.(type) {
+	case *format.StringType, *format.EnumType, *format.NullType:
+		return sqltype.Text
+	case *format.JsonType:
+		return sqltype.JSON
+	case *format.UUIDType:
+		return sqltype.UUID
+	case *format.DateType:
+		return sqltype.Date
+	case *format.TimeType:
+		c.unit = logical.Unit.Value.Duration()
+		return sqltype.Time
+	case *format.TimestampType:
+		if c.unit = logical.Unit.Value.Duration(); logical.IsAdjustedToUTC {
+			return sqltype.Timestamptz
+		}
+		return sqltype.Timestamp
+	case *format.DecimalType:
+		c.scale = logical.Scale
+		if exact, err := sqltype.Numeric.WithModifiers([]int32{logical.Precision, logical.Scale}); err == nil {
+			return exact
+		}
+		c.leaf = nil
+		return sqltype.Unknown
+	case *format.IntType:
+		if c.unsigned = !logical.IsSigned; c.unsigned && logical.BitWidth >= 32 {
+			return sqltype.Int8
+		}
+	}
+	return physicalTypes[t.Kind()]
+}
+
+// IsUnsigned64 reports whether the column may hold integers beyond bigint. They are then read as numerics.
+func (c *Column) IsUnsigned64() bool { return c.unsigned && c.leaf.Type().Kind() == pq.Int64 }
+
+var errShortPage = errors.New("a page has fewer values than its header says")
+
+// decode copies the first n values of a page with no dictionary. NULLs are not among them.
+func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
+	t, data := c.Type, page.Data()
+	if t.Array {
+		t = t.Elem()
+	}
+	values := sqltype.NewVector(t, n)
+	if n == 0 {
+		return values, nil
+	}
+	switch c.leaf.Type().Kind() {
+	case pq.Boolean:
+		bits := data.Boolean()
+		for i := range values.Ints {
+			values.Ints[i] = int64(bits[i/8] >> (i % 8) & 1)
+		}
+	case pq.Int32:
+		if c.unsigned {
+			return fromIntegers(c, values, data.Uint32())
+		}
+		return fromIntegers(c, values, data.Int32())
+	case pq.Int64:
+		if c.unsigned && slices.ContainsFunc(data.Int64()[:n], func(i int64) bool { return i < 0 }) {
+			return beyondBigint(data.Uint64()[:n]), nil
+		}
+		return fromIntegers(c, values, data.Int64())
+	case pq.Int96:
+		for i, words := range data.Int96()[:n] {
+			nanos := int64(words[0]) | int64(words[1])<<32
+			values.Ints[i] = (int64(words[2])-julianEpoch)*microsPerDay + nanos/1000
+		}
+		return values, checkTimes(values)
+	case pq.Float:
+		for i, f := range data.Float()[:n] {
+			values.Floats[i] = float64(f)
+		}
+	case pq.Double:
+		copy(values.Floats, data.Double()[:n])
+	case pq.ByteArray:
+		bytes, offsets := data.ByteArray()
+		all := string(bytes)
+		return values, c.fromBytes(values, func(i int) string { return all[offsets[i]:offsets[i+1]] })
+	case pq.FixedLenByteArray:
+		bytes, size := data.FixedLenByteArray()
+		all := string(bytes)
+		return values, c.fromBytes(values, func(i int) string { return all[i*size : (i+1)*size] })
+	}
+	return values, nil
+}
+
+func fromIntegers[T int32 | uint32 | int64](c *Column, values *sqltype.Vector, stored []T) (*sqltype.Vector, error) {
+	if len(stored) < values.Len() {
+		return nil, errShortPage
+	}
+	for i := range values.Decimals {
+		values.Decimals[i] = sqltype.Decimal{Coef: int64(stored[i]), Scale: c.scale}
+	}
+	for i := range values.Ints {
+		values.Ints[i] = int64(stored[i])
+	}
+	switch values.Type {
+	case sqltype.Date:
+		for i, day := range values.Ints {
+			values.Ints[i] = fromEpoch(day, math.MaxInt32, day-epochDays)
+		}
+	case sqltype.Time:
+		for i, ticks := range values.Ints {
+			values.Ints[i] = c.micros(ticks)
+		}
+	case sqltype.Timestamp, sqltype.Timestamptz:
+		for i, ticks := range values.Ints {
+			values.Ints[i] = fromEpoch(ticks, math.MaxInt64, c.micros(ticks)-epochMicros)
+		}
+	default:
+		return values, nil
+	}
+	return values, checkTimes(values)
+}
+
+// fromEpoch returns finite, unless the stored value is the greatest or its negation: so DuckDB writes the infinities.
+func fromEpoch(stored, greatest, finite int64) int64 {
+	switch stored {
+	case greatest:
+		return sqltype.PlusInfinity
+	case -greatest:
+		return sqltype.MinInfinity
+	}
+	return finite
+}
+
+// micros rounds to PostgreSQL's precision. What would overflow stays out of any range.
+func (c *Column) micros(ticks int64) int64 {
+	const farTicks = math.MaxInt64/1000 - 1
+	switch c.unit {
+	case time.Millisecond:
+		return max(-farTicks, min(ticks, farTicks)) * 1000
+	case time.Nanosecond:
+		return ticks/1000 + ticks%1000/500
+	}
+	return ticks
+}
+
+func checkTimes(values *sqltype.Vector) (err error) {
+	for _, v := range values.Ints {
+		switch {
+		case values.Type == sqltype.Time:
+			if v < 0 || v > microsPerDay {
+				return errors.New("a time of day is out of range")
+			}
+		case sqltype.IsInfinite(v):
+		case values.Type == sqltype.Date:
+			_, err = sqltype.Midnight(v)
+		default:
+			_, err = sqltype.CheckTimestamp(v)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func beyondBigint(stored []uint64) *sqltype.Vector {
+	values := sqltype.NewVector(sqltype.Numeric, len(stored))
+	for i, u := range stored {
+		values.Decimals[i] = sqltype.DecimalFromInt128(0, u, 0)
+	}
+	return values
+}
+
+func (c *Column) fromBytes(values *sqltype.Vector, cell func(int) string) (err error) {
+	for i := 0; i < values.Len() && err == nil; i++ {
+		switch bytes := cell(i); values.Type.Kind {
+		case sqltype.KindNumeric:
+			values.Decimals[i], err = decimalOf(bytes, c.scale)
+		case sqltype.KindInterval:
+			field := func(at int) int64 { return int64(binary.LittleEndian.Uint32(sqltype.BytesOf(bytes)[4*at:])) }
+			values.Spans[i], err = sqltype.NewSpan(field(0), field(1), field(2)*1000)
+		case sqltype.KindJSON:
+			if err = sqltype.CheckEncoding(bytes); err == nil {
+				_, err = sqltype.ParseText(sqltype.JSON, bytes, sqltype.DefaultStyle)
+			}
+			values.Strings[i] = bytes
+		case sqltype.KindText:
+			values.Strings[i], err = bytes, sqltype.CheckEncoding(bytes)
+		default:
+			values.Strings[i] = bytes
+		}
+	}
+	return err
+}
+
+// decimalOf reads a big-endian two's complement.
+func decimalOf(bytes string, scale int32) (sqltype.Decimal, error) {
+	coefficient := new(big.Int).SetBytes(sqltype.BytesOf(bytes))
+	if bytes != "" && bytes[0] >= 0x80 {
+		coefficient.Sub(coefficient, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+	}
+	return sqltype.DecimalFromAPD(apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(coefficient), -scale))
+}

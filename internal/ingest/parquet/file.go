@@ -1,0 +1,141 @@
+// Package parquet reads Parquet files as column vectors, and writes them from batches.
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	pq "github.com/parquet-go/parquet-go"
+
+	"pgvenn/internal/sqltype"
+)
+
+const (
+	// Magic starts every file.
+	Magic = "PAR1"
+	// readBytes is the most that one read of a column asks for.
+	readBytes = 1 << 20
+)
+
+// File is a file's footer. It is safe for concurrent use, and keeps no way to read the rest.
+type File struct {
+	name    string
+	file    *pq.File
+	Columns []Column
+}
+
+// Open reads a file's footer. The name is for messages.
+func Open(name string, content io.ReaderAt, size int64) (f *File, err error) {
+	f = &File{name: name}
+	defer f.explain(&err, "")
+	f.file, err = pq.OpenFile(content, size, &pq.FileConfig{
+		SkipPageIndex: true, SkipBloomFilters: true, SkipMagicBytes: true, OptimisticRead: true, ReadBufferSize: readBytes,
+	})
+	if err != nil {
+		return f, err
+	}
+	for _, field := range f.file.Root().Columns() {
+		f.Columns = append(f.Columns, newColumn(field))
+	}
+	return f, nil
+}
+
+// explain gives an error, or a panic of the library over bad bytes, its SQLSTATE and its place.
+func (f *File) explain(err *error, column string) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	if *err == nil {
+		return
+	}
+	placed := *sqltype.Errorf(pgerrcode.BadCopyFileFormat, "%q is not a valid Parquet file: %v", f.name, *err)
+	if coded, ok := errors.AsType[*sqltype.Error](*err); ok {
+		placed = *coded
+	}
+	if column != "" {
+		placed.Where = fmt.Sprintf("file %s, column %s", f.name, column)
+	}
+	*err = &placed
+}
+
+// Find returns the column with a name, or failing that with the name in another letter case.
+func (f *File) Find(name string) (*Column, error) {
+	i := slices.IndexFunc(f.Columns, func(c Column) bool { return c.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(f.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+	}
+	if i >= 0 {
+		return &f.Columns[i], nil
+	}
+	var names []string
+	for _, c := range f.Columns {
+		names = append(names, c.Name)
+	}
+	return nil, sqltype.Errorf(pgerrcode.UndefinedColumn, "file %q has no column %q", f.name, name).
+		WithDetail("Its columns are: %s.", strings.Join(names, ", "))
+}
+
+// Bytes estimates the memory that the footer holds.
+func (f *File) Bytes() int {
+	const bytesPerChunk = 1 << 10
+	return bytesPerChunk * (f.Groups() + 1) * (len(f.Columns) + 1)
+}
+
+// Groups returns the number of row groups.
+func (f *File) Groups() int { return len(f.file.RowGroups()) }
+
+// Rows returns the number of rows in a row group.
+func (f *File) Rows(group int) int64 { return f.file.RowGroups()[group].NumRows() }
+
+func (f *File) chunk(group int, c *Column) *pq.FileColumnChunk {
+	return f.file.RowGroups()[group].ColumnChunks()[c.leaf.Index()].(*pq.FileColumnChunk)
+}
+
+// Range returns two values between which a column's lie in a row group, or nil if the footer does not tell.
+func (f *File) Range(group int, c *Column) (bounds *sqltype.Vector) {
+	if c.leaf == nil || c.Type.Array {
+		return nil
+	}
+	defer f.explain(new(error), "") // Statistics that cannot be read tell nothing.
+	low, high, known := f.chunk(group, c).Bounds()
+	if !known || c.leaf.Type().Kind() == pq.Int96 {
+		return nil
+	}
+	pair := c.leaf.Type().NewColumnBuffer(0, 2)
+	if _, err := pair.WriteValues([]pq.Value{low, high}); err != nil {
+		return nil
+	}
+	if bounds, err := c.decode(pair.Page(), 2); err == nil {
+		return bounds
+	}
+	return nil
+}
+
+// Values yields a column of a row group as some type, a page at a time.
+func (f *File) Values(content io.ReaderAt, group int, c *Column, to sqltype.Type, style *sqltype.Style) iter.Seq2[*sqltype.Vector, error] {
+	return func(yield func(*sqltype.Vector, error) bool) {
+		r := &chunkReader{Column: c, to: to, style: style, missing: f.Rows(group)}
+		defer r.close()
+		next := func() (values *sqltype.Vector, err error) {
+			defer f.explain(&err, c.Name)
+			if c.leaf == nil {
+				return nil, sqltype.Unsupported("a Parquet column of structs, maps or nested lists")
+			}
+			if r.pages == nil {
+				r.pages = f.chunk(group, c).PagesFrom(content)
+			}
+			return r.next()
+		}
+		for {
+			values, err := next()
+			if values == nil && err == nil || !yield(values, err) || err != nil {
+				return
+			}
+		}
+	}
+}

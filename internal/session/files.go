@@ -1,0 +1,140 @@
+package session
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/external"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// This file runs what statements do with files: foreign tables, and COPY with a URL.
+
+// files returns the transaction's part in foreign tables, which few transactions have.
+func (s *Session) files() *external.Txn {
+	if s.txn.files == nil {
+		s.txn.files = s.engine.files.Begin()
+	}
+	return s.txn.files
+}
+
+func (t *transaction) filesMark() int {
+	if t.files == nil {
+		return 0
+	}
+	return t.files.Savepoint()
+}
+
+// rollbackTo undoes the writes since a savepoint.
+func (t *transaction) rollbackTo(p savepoint) {
+	if t.data.RollbackTo(p.data); t.files != nil {
+		t.files.RollbackTo(p.files)
+	}
+}
+
+func (t *transaction) endFiles() {
+	if t.files != nil {
+		t.files.End()
+	}
+}
+
+func (s *Session) checkURL(url string) error {
+	_, err := s.engine.files.Find(url)
+	return err
+}
+
+func (st *statement) fileTable(url string, options plan.CopyOptions, columns []plan.Result) *external.Table {
+	return &external.Table{URL: url, Layout: st.copyLayout(options, columns), Parquet: options.Format == plan.CopyParquet}
+}
+
+func columnsOf(table plan.ForeignTable) []plan.Result {
+	columns := make([]plan.Result, len(table.Columns))
+	for i, column := range table.Columns {
+		columns[i] = plan.Result{Name: column.Name, Type: column.Type}
+	}
+	return columns
+}
+
+// foreignRows gives all a statement's scans of one table the same files.
+func (st *statement) foreignRows(table plan.ForeignTable) plan.ForeignRows {
+	if st.foreign[table.ID] == nil {
+		if st.foreign == nil {
+			st.foreign = map[catalog.ID]*external.Table{}
+		}
+		st.foreign[table.ID] = st.fileTable(table.URL, table.Options, columnsOf(table))
+	}
+	return st.foreign[table.ID]
+}
+
+func (st *statement) listForeignTables(ctx context.Context) error {
+	for _, table := range st.foreign {
+		if err := table.List(ctx, st.session.files()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (st *statement) copyToFile(ctx context.Context, node *plan.CopyTo) (count int64, err error) {
+	place, err := st.session.engine.files.Find(node.URL)
+	if err != nil {
+		return 0, err
+	}
+	if place.IsFolder {
+		return 0, sqltype.Errorf(pgerrcode.WrongObjectType, "%q is a folder, and COPY writes one file", node.URL)
+	}
+	rows, err := st.open(ctx, node.Source)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.close()
+	err = place.Write(ctx, func(output io.Writer) (err error) {
+		count, err = st.writeFile(ctx, output, rows, st.fileTable(node.URL, node.Options, node.Source.Results))
+		return err
+	})
+	return count, err
+}
+
+func (st *statement) writeFile(ctx context.Context, output io.Writer, rows source, as *external.Table) (int64, error) {
+	writer, err := external.NewWriter(output, as.Layout, as.Parquet)
+	if err != nil {
+		return 0, err
+	}
+	return writeAll(ctx, rows, writer)
+}
+
+func (st *statement) insertForeign(ctx context.Context, node *plan.ForeignInsert) (count int64, err error) {
+	rows, err := st.open(ctx, node.Source)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.close()
+	table := node.Table
+	err = st.session.files().Insert(ctx, table, node.Overwrite, func(output io.Writer) (err error) {
+		count, err = st.writeFile(ctx, output, notNullRows{rows, table.Relation}, st.fileTable(table.URL, table.Options, columnsOf(table)))
+		return err
+	})
+	return count, err
+}
+
+// notNullRows fails at a row that breaks a table's NOT NULL.
+type notNullRows struct {
+	source
+	table *catalog.Relation
+}
+
+func (r notNullRows) next(ctx context.Context) (*sqltype.Batch, error) {
+	rows, err := r.source.next(ctx)
+	for i, column := range r.table.Columns {
+		if rows != nil && column.NotNull && slices.Contains(rows.Columns[i].Nulls, true) {
+			return nil, sqltype.Errorf(pgerrcode.NotNullViolation,
+				`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, r.table.Name)
+		}
+	}
+	return rows, err
+}
