@@ -1,13 +1,13 @@
 GOLANGCI_LINT_VERSION := 2.12.2
 TOOLS := $(CURDIR)/.tools
-export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin
+export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/minio/bin
 # Property tests draw the same cases each time, unless this is set to 0.
 export RAPID_SEED ?= 1
 
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients
 
-.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb
+.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb minio
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -15,7 +15,7 @@ build:
 demo: build
 	bin/pgvenn demo
 
-test: postgres node jdbc
+test: postgres node jdbc duckdb minio
 	go test ./...
 
 test-race: postgres
@@ -63,3 +63,6 @@ jdbc:
 
 duckdb:
 	-@command -v duckdb >/dev/null || .ci/install duckdb duckdb-cli
+
+minio:
+	-@command -v minio >/dev/null || .ci/install minio minio-server

@@ -170,7 +170,7 @@ func removeReplaced(ctx context.Context, folder filetree.Place, done ledger) {
 		maps.DeleteFunc(l.Replaced, func(path, version string) bool { return done.Replaced[path] == version })
 		return err
 	})
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
 		slog.Warn("could not remove overwritten files", "folder", folder.URL(), "error", err)
 	}
 }

@@ -20,8 +20,8 @@ const (
 	groupBytes = 64 << 20
 	// dictionaryBytes is the size past which a column's values are stored plainly.
 	dictionaryBytes = 1 << 20
-	// The digits that fit in 8 and in 16 bytes.
-	int64Digits, int128Digits = 18, 38
+	// The digits that fit in 4, 8 and 16 bytes.
+	int32Digits, int64Digits, int128Digits = 9, 18, 38
 )
 
 // Writer writes one file. Every column may hold NULL.
@@ -146,8 +146,10 @@ func storedDecimal(t sqltype.Type) (pq.Node, encoder) {
 	if precision == 0 || precision > int128Digits || scale < 0 || scale > precision {
 		return nil, nil
 	}
-	storage := pq.FixedLenByteArrayType(16)
-	if precision <= int64Digits {
+	storage, narrow := pq.FixedLenByteArrayType(16), pq.Int64Value
+	if precision <= int32Digits {
+		storage, narrow = pq.Int32Type, func(i int64) pq.Value { return pq.Int32Value(int32(i)) }
+	} else if precision <= int64Digits {
 		storage = pq.Int64Type
 	}
 	return pq.Decimal(int(scale), int(precision), storage), func(v sqltype.Value) (pq.Value, error) {
@@ -156,7 +158,7 @@ func storedDecimal(t sqltype.Type) (pq.Node, encoder) {
 		case !d.IsFinite():
 			return pq.Value{}, sqltype.Errorf(pgerrcode.NumericValueOutOfRange, "a Parquet decimal cannot be %s", d)
 		case precision <= int64Digits && d.Big == nil:
-			return pq.Int64Value(d.Coef), nil
+			return narrow(d.Coef), nil
 		}
 		exact := d.ToAPD()
 		coefficient := exact.Coeff.MathBigInt()
@@ -165,7 +167,7 @@ func storedDecimal(t sqltype.Type) (pq.Node, encoder) {
 		}
 		bytes := coefficient.FillBytes(make([]byte, 17))[1:]
 		if precision <= int64Digits {
-			return pq.Int64Value(int64(binary.BigEndian.Uint64(bytes[8:]))), nil
+			return narrow(int64(binary.BigEndian.Uint64(bytes[8:]))), nil
 		}
 		return pq.FixedLenByteArrayValue(bytes), nil
 	}

@@ -90,6 +90,7 @@ func (b *binder) copiedQuery(node *pg.Node) *plan.Query {
 func (b *binder) targetTable(name *pg.RangeVar, verb string) *catalog.Relation {
 	table := b.relation(name, name.Location)
 	b.refuse(table.View != nil, name.Location, verb+" a view")
+	b.refuse(table.Foreign != nil, name.Location, verb+" a foreign table")
 	b.refuse(b.isOverwrite(name), name.Location, "INSERT OVERWRITE in this place")
 	if table.Kind() != catalog.KindTable {
 		panic(b.fail(nowhere, pgerrcode.WrongObjectType, `cannot change %s "%s"`, table.Kind(), table.Name))

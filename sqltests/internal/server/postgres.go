@@ -16,10 +16,10 @@ import (
 // ErrNoPostgres says that PostgreSQL 15 is not installed where StartPostgres looks.
 var ErrNoPostgres = errors.New("PostgreSQL 15 is not installed: run `make test`, or set PGVENN_POSTGRES_BIN to its bin directory")
 
-// Require ends a test if a server failed to start. A missing PostgreSQL only skips it, unless CI=true.
+// Require ends a test if a server failed to start. A missing program only skips it, unless CI=true.
 func Require(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, ErrNoPostgres) && os.Getenv("CI") != "true" {
+	if (errors.Is(err, ErrNoPostgres) || errors.Is(err, exec.ErrNotFound)) && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package server starts private servers as child processes, for tests and benchmarks: a real PostgreSQL, and
-// pgvenn. Both listen on loopback and trust the user postgres.
+// Package server starts private servers as child processes, for tests and benchmarks: a real PostgreSQL, pgvenn,
+// and MinIO. All listen on loopback, and the first two trust the user postgres.
 package server
 
 import (
@@ -51,6 +51,11 @@ func freePort() (int, error) {
 
 // launch starts cmd and waits until it accepts a session on port. The signal is the one that stops it.
 func launch(cmd *exec.Cmd, port int, signal os.Signal) (*Server, error) {
+	return launchUntil(cmd, port, signal, (*Server).trySession)
+}
+
+// launchUntil is launch with another test of whether the server is ready.
+func launchUntil(cmd *exec.Cmd, port int, signal os.Signal, try func(*Server, context.Context) error) (*Server, error) {
 	log, err := os.CreateTemp("", "pgvenn-server-*.log")
 	if err != nil {
 		return nil, err
@@ -74,19 +79,27 @@ func launch(cmd *exec.Cmd, port int, signal os.Signal) (*Server, error) {
 		}
 		return os.Remove(log.Name())
 	}
-	if err := s.awaitSession(alive); err != nil {
+	if err := s.await(alive, try); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
 	return s, nil
 }
 
-func (s *Server) awaitSession(ctx context.Context) error {
+func (s *Server) trySession(ctx context.Context) error {
+	conn, err := pgconn.Connect(ctx, s.URL("postgres"))
+	if err != nil {
+		return err
+	}
+	return conn.Close(ctx)
+}
+
+func (s *Server) await(ctx context.Context, try func(*Server, context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
-		conn, err := pgconn.Connect(ctx, s.URL("postgres"))
+		err := try(s, ctx)
 		if err == nil {
-			return conn.Close(ctx)
+			return nil
 		}
 		select {
 		case <-ctx.Done():
