@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"os"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/term"
 
 	"pgvenn/internal/demo"
 )
@@ -51,10 +49,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 }
 
 func (c *demoCommand) show(ctx context.Context, address *net.TCPAddr) error {
-	options := demo.Options{Address: address.String(), Users: c.Users, Output: os.Stdout, Progress: io.Discard}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		options.Progress = os.Stderr
-	}
+	options := demo.Options{Address: address.String(), Users: c.Users, Output: os.Stdout, Progress: progressOutput()}
 	if err := demo.Run(ctx, options); ctx.Err() != nil {
 		return errors.New("interrupted")
 	} else if err != nil || !c.Keep {

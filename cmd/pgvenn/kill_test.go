@@ -83,15 +83,15 @@ func stepsIn(t *testing.T, server process) (steps [writers]int) {
 	return steps
 }
 
-// load runs the writers and some maintenance until the server is gone. It sends on acknowledged after commits.
-type load struct {
+// traffic runs the writers and some maintenance until the server is gone. It sends on acknowledged after commits.
+type traffic struct {
 	sync.WaitGroup
 	steps        [writers]int
 	acknowledged chan struct{}
 }
 
-func startLoad(t *testing.T, server process, steps [writers]int) *load {
-	l := &load{steps: steps, acknowledged: make(chan struct{})}
+func startLoad(t *testing.T, server process, steps [writers]int) *traffic {
+	l := &traffic{steps: steps, acknowledged: make(chan struct{})}
 	repeat := func(next func() string, done func()) {
 		conn := server.connect(t, "")
 		l.Go(func() {
@@ -122,7 +122,7 @@ func startLoad(t *testing.T, server process, steps [writers]int) *load {
 	return l
 }
 
-func (l *load) await(t *testing.T, commits int) {
+func (l *traffic) await(t *testing.T, commits int) {
 	for range commits {
 		select {
 		case <-l.acknowledged:

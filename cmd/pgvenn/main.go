@@ -13,6 +13,7 @@ import (
 
 type commandLine struct {
 	Serve  serveCommand  `cmd:"" help:"Serve a data directory."`
+	Load   loadCommand   `cmd:"" help:"Load files, a warehouse's table or a Kafka topic into a running server."`
 	Demo   demoCommand   `cmd:"" help:"Make up millions of users and ask audience questions about them."`
 	Check  checkCommand  `cmd:"" help:"Verify every checksum and invariant of a data directory."`
 	Backup backupCommand `cmd:"" help:"Copy one consistent snapshot of a data directory."`

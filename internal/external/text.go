@@ -29,7 +29,7 @@ func (p textPart) layout() (layout ingest.Layout, held []int) {
 }
 
 func (p textPart) open(ctx context.Context) (io.Reader, error) {
-	plain, _, err := ingest.Decompress(p.Reader(ctx))
+	plain, err := ingest.Decompress(p.Reader(ctx))
 	return codedReader{plain, p.URL()}, coded(p.URL(), err)
 }
 

@@ -91,13 +91,22 @@ func (t *Txn) Visible(ctx context.Context, url string) ([]filetree.File, error) 
 		return nil, err
 	}
 	t.files.addReader(place.URL(), t)
+	own, only := t.own(place)
+	return visible(ctx, place, own, only)
+}
+
+// Committed returns the files at a place, less those that a write to a foreign table has yet to show or to remove.
+func Committed(ctx context.Context, place filetree.Place) ([]filetree.File, error) {
+	return visible(ctx, place, nil, false)
+}
+
+func visible(ctx context.Context, place filetree.Place, own []string, only bool) ([]filetree.File, error) {
 	if !place.IsFolder {
-		if files, err := place.Files(ctx); err != nil || files[0].URL() == place.URL() {
+		if files, err := place.Files(ctx); err != nil || len(files) > 0 && files[0].URL() == place.URL() {
 			return files, err
 		}
 	}
 	files, l, err := list(ctx, place)
-	own, only := t.own(place)
 	return slices.DeleteFunc(files, func(f filetree.File) bool { return !slices.Contains(own, f.Path) && (only || l.hides(f)) }), err
 }
 

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"pgvenn/internal/load"
+)
+
+type loadCommand struct {
+	Sources []string `arg:"" name:"source" help:"A file, a folder, - for standard input, or a URL: s3://, postgres:// or kafka://HOST:PORT/TOPIC."`
+
+	Table   string            `required:"" placeholder:"NAME" help:"Table to load, which is created if it is missing."`
+	URL     string            `placeholder:"URL" help:"The server. By default the PG* variables name it, or else it is postgres@127.0.0.1:5433."`
+	Replace bool              `help:"Replace the table's rows, in one step."`
+	DryRun  bool              `help:"Read the sources and print the definition, but change nothing."`
+	UserKey string            `placeholder:"COLUMN" help:"User key of a new table."`
+	Type    map[string]string `placeholder:"COLUMN=TYPE" help:"Type of a new table's column, in the place of the guess."`
+	Ignore  []string          `placeholder:"COLUMN" help:"Column of the sources to leave out."`
+
+	Encoding   string   `group:"Text files" placeholder:"NAME" help:"Encoding, such as windows-1252 or gbk, if it is not UTF-8 and has no byte-order mark."`
+	Delimiter  string   `group:"Text files" placeholder:"CHAR" help:"Character between fields, or 'tab'."`
+	Skip       *int     `group:"Text files" placeholder:"N" help:"Number of lines above the header."`
+	Columns    []string `group:"Text files" placeholder:"NAME" help:"Names of the columns, in files with no header."`
+	LazyQuotes bool     `group:"Text files" help:"Let a quote stand in the middle of a field."`
+	Null       []string `group:"Text files" placeholder:"TEXT" sep:"none" help:"Text that stands for NULL in every column."`
+	Decimal    string   `group:"Text files" placeholder:"MARK" help:"Decimal mark: '.' or ','."`
+	DateOrder  string   `group:"Text files" enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"Order of a date's parts: dmy, mdy or ymd."`
+	FirstYear  int      `group:"Text files" placeholder:"YEAR" help:"Start of the hundred years that two-digit years lie in."`
+
+	From  string `group:"A warehouse" xor:"rows" placeholder:"NAME" help:"Table to read, if its name is not that of --table."`
+	Query string `group:"A warehouse" xor:"rows" placeholder:"SQL" help:"Query to read."`
+
+	KafkaTLS      bool   `group:"Kafka" name:"kafka-tls" help:"Use TLS."`
+	KafkaCA       string `group:"Kafka" name:"kafka-ca" placeholder:"FILE" help:"Certificates to trust, in the place of the system's."`
+	KafkaCert     string `group:"Kafka" placeholder:"FILE" help:"Client certificate."`
+	KafkaKey      string `group:"Kafka" placeholder:"FILE" help:"Its private key."`
+	KafkaSASL     string `group:"Kafka" name:"kafka-sasl" enum:",plain,scram-sha-256,scram-sha-512" default:"" placeholder:"MECHANISM" help:"plain, scram-sha-256 or scram-sha-512."`
+	KafkaUser     string `group:"Kafka" placeholder:"NAME" help:"SASL user."`
+	KafkaPassword string `group:"Kafka" placeholder:"TEXT" help:"SASL password. Others can read a flag, so prefer its variable."`
+}
+
+// Validate checks what the flags' tags cannot.
+func (c *loadCommand) Validate() error {
+	if c.Delimiter == "tab" || c.Delimiter == `\t` {
+		c.Delimiter = "\t"
+	}
+	switch {
+	case utf8.RuneCountInString(c.Delimiter) > 1 || strings.ContainsAny(c.Delimiter, "\"\r\n\ufffd"):
+		return errors.New("--delimiter must be one character, and no quote or line end")
+	case c.Decimal != "" && c.Decimal != "." && c.Decimal != ",":
+		return errors.New("--decimal must be '.' or ','")
+	case c.Skip != nil && *c.Skip < 0 || c.FirstYear < 0:
+		return errors.New("--skip and --first-year cannot be negative")
+	}
+	return nil
+}
+
+// Run loads the sources.
+func (c *loadCommand) Run(ctx context.Context) error {
+	options := load.Options{
+		URL: c.server(), Table: c.Table, Sources: c.Sources, Replace: c.Replace, DryRun: c.DryRun, UserKey: c.UserKey, Types: c.Type, Ignore: c.Ignore,
+		Encoding:    c.Encoding,
+		Dialect:     load.Dialect{Skip: c.Skip, Names: c.Columns, LazyQuotes: c.LazyQuotes},
+		Conventions: load.Conventions{Decimal: c.Decimal, DateOrder: c.DateOrder, FirstYear: c.FirstYear, Nulls: c.Null},
+		Query:       c.Query, From: c.From,
+		Kafka: load.KafkaOptions{
+			TLS: c.KafkaTLS, CA: c.KafkaCA, Cert: c.KafkaCert, Key: c.KafkaKey, Mechanism: c.KafkaSASL, User: c.KafkaUser, Password: c.KafkaPassword,
+		},
+		Input: os.Stdin, Output: os.Stdout, Notes: os.Stderr, Progress: progressOutput(),
+	}
+	if c.Delimiter != "" {
+		options.Dialect.Delimiter, _ = utf8.DecodeRuneInString(c.Delimiter)
+	}
+	return load.Run(ctx, options)
+}
+
+// server puts the defaults of `pgvenn serve` in the place of PostgreSQL's.
+func (c *loadCommand) server() string {
+	if c.URL != "" || os.Getenv("PGSERVICE") != "" {
+		return c.URL
+	}
+	var settings []string
+	for variable, setting := range map[string]string{"PGHOST": "host=127.0.0.1", "PGPORT": "port=5433", "PGUSER": "user=postgres"} {
+		if os.Getenv(variable) == "" {
+			settings = append(settings, setting)
+		}
+	}
+	return strings.Join(settings, " ")
+}
+
+func progressOutput() io.Writer {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		return os.Stderr
+	}
+	return io.Discard
+}

@@ -1,0 +1,172 @@
+package spelling
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Guess is what the values of one column in one file show of its type and spelling.
+type Guess struct {
+	Conventions
+	IsID bool
+	// Odd is the value that made text of a column that had another type until then, and OddLine its line.
+	Odd     string
+	OddLine int
+
+	// sure is the type of the values that have one. ifMark is that of the others, under each decimal mark.
+	sure   sqltype.Type
+	ifMark [2]sqltype.Type
+	// own is the column's evidence on each question, and others that of the file's columns together.
+	own, others [len(questions)]evidence
+}
+
+// Add takes in a value.
+func (g *Guess) Add(cell Cell, line int) {
+	if g.sure == sqltype.Text || cell.Kind == Null || slices.Contains(g.Nulls, cell.Text) {
+		return
+	}
+	was := g.sure
+	if g.sure = Widen(was, g.typeOf(cell)); g.sure == sqltype.Text && was != sqltype.Unknown {
+		g.Odd, g.OddLine = strings.Clone(cell.Text), line
+	}
+}
+
+func (g *Guess) typeOf(cell Cell) sqltype.Type {
+	text := strings.TrimSpace(cell.Text)
+	switch {
+	case isPlainInteger(text) && cell.Kind != String:
+		return sqltype.Int8
+	case isGap(text):
+		return sqltype.Unknown
+	case cell.Kind != String && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
+		return sqltype.Bool
+	case cell.Kind == Literal && text[0] == '[':
+		return arrayType(gjson.Parse(text))
+	case cell.Kind == Literal && text[0] == '{':
+		return sqltype.JSONB
+	case cell.Kind == Literal:
+		return numberType(text)
+	case isPlainDate(text):
+		return sqltype.Date
+	case len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil:
+		return sqltype.UUID
+	case hasLeadingZero(text) || text[0] == '+' && !strings.ContainsAny(text, ".,"): // a code, or a telephone number
+		return sqltype.Text
+	}
+	if numbers := readNumber(text); numbers != (readings{}) {
+		return g.typeOfNumber(numbers, cell.Kind)
+	}
+	return g.typeOfMoment(text)
+}
+
+func (g *Guess) typeOfNumber(numbers readings, kind Kind) sqltype.Type {
+	g.own[decimalMark] |= numbers.evidence()
+	switch number := max(numbers[0], numbers[1]); {
+	case kind == String:
+		return sqltype.Text
+	case numbers.isAmbiguous():
+		for side, number := range numbers {
+			g.ifMark[side] = Widen(g.ifMark[side], numberType(number))
+		}
+		return sqltype.Int8
+	case g.IsID:
+		return numberType(withoutZeroFraction(number))
+	default:
+		return numberType(number)
+	}
+}
+
+func numberType(number string) sqltype.Type {
+	if _, err := strconv.ParseInt(number, 10, 64); err == nil {
+		return sqltype.Int8
+	}
+	return sqltype.Numeric
+}
+
+func (g *Guess) typeOfMoment(text string) sqltype.Type {
+	m, ok := splitMoment(text)
+	if !ok {
+		return sqltype.Text
+	}
+	c := g.Conventions
+	c.FirstYear = cmp.Or(c.FirstYear, 2000) // Any will do to tell a date from other text.
+	days := m.days(c)
+	g.own[dateOrder] |= days.evidence()
+	switch {
+	case days == readings{}:
+		return sqltype.Text
+	case m.zone != "":
+		return sqltype.Timestamptz
+	case m.clock != "":
+		return sqltype.Timestamp
+	}
+	return sqltype.Date
+}
+
+// Pool lets the columns of a file settle each other's spelling, where a column's own values do not.
+func Pool(columns []*Guess) {
+	var all [len(questions)]evidence
+	for _, g := range columns {
+		if isNumber(g.sure) {
+			all[decimalMark] |= g.own[decimalMark]
+		} else if isMoment(g.sure) {
+			all[dateOrder] |= g.own[dateOrder]
+		}
+	}
+	for _, g := range columns {
+		g.others = all
+	}
+}
+
+func (g *Guess) side(q question) int {
+	if flagged := g.Conventions.side(q); flagged >= 0 {
+		return flagged
+	}
+	return cmp.Or(g.own[q], g.others[q]).side()
+}
+
+// Type returns the narrowest usual type that holds the values, or Unknown if there were none.
+func (g *Guess) Type() sqltype.Type { return Widen(g.sure, g.ifMark[max(g.side(decimalMark), 0)]) }
+
+// widenings lists types that each hold the values of those before them.
+var widenings = [][]sqltype.Type{
+	{sqltype.Int2, sqltype.Int4, sqltype.Int8, sqltype.Numeric},
+	{sqltype.Int2, sqltype.Int4, sqltype.Float8}, {sqltype.Float4, sqltype.Float8},
+	{sqltype.Date, sqltype.Timestamp}, {sqltype.Date, sqltype.Timestamptz},
+}
+
+// Widen returns a type that holds the values of two.
+func Widen(a, b sqltype.Type) sqltype.Type {
+	switch {
+	case a == b || b == sqltype.Unknown:
+		return a
+	case a == sqltype.Unknown:
+		return b
+	case a.Array && b.Array:
+		return sqltype.ArrayOf(Widen(a.Elem(), b.Elem()))
+	case a == sqltype.JSONB && b.Array || a.Array && b == sqltype.JSONB:
+		return sqltype.JSONB
+	case a.Base() == b.Base():
+		return a.Base()
+	}
+	for _, order := range widenings {
+		if i, j := slices.Index(order, a.Base()), slices.Index(order, b.Base()); i >= 0 && j >= 0 {
+			return order[max(i, j)]
+		}
+	}
+	return sqltype.Text
+}
+
+// IsValue reports whether a text is a number, a date or the like, and so is no column's name.
+func IsValue(text string) bool {
+	g := Guess{}
+	t := g.typeOf(Cell{text, Loose})
+	return t != sqltype.Text && t != sqltype.Unknown || allDigits(text)
+}

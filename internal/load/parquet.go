@@ -1,0 +1,84 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+
+	"pgvenn/internal/ingest"
+	"pgvenn/internal/ingest/parquet"
+	"pgvenn/internal/load/internal/records"
+	"pgvenn/internal/sqltype"
+)
+
+// parquetFile is a Parquet file. Its footer is read anew for the rows, so that many files take little memory.
+type parquetFile struct {
+	namedFile
+	meter   *meter
+	columns []column
+}
+
+func (l *loader) openParquet(ctx context.Context, file namedFile) (source, error) {
+	f := &parquetFile{namedFile: file, meter: &l.meter}
+	footer, err := f.footer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, stored := range footer.Columns {
+		c := column{name: records.Name(stored.Name), typ: stored.Type}
+		if !c.typ.Array && c.typ.IsInteger() && stored.IsUnsigned64() {
+			c.remark = "it is unsigned: for values of 2^63 and more, give --type " + c.name + "=text"
+		}
+		f.columns = append(f.columns, c)
+	}
+	return f, nil
+}
+
+func (f *parquetFile) footer(ctx context.Context) (*parquet.File, error) {
+	return parquet.Open(f.name, f.ReaderAt(ctx), f.Size)
+}
+
+func (f *parquetFile) names() []string { return namesOf(f.columns) }
+
+func (f *parquetFile) describe(context.Context) ([]column, error) { return f.columns, nil }
+
+func (f *parquetFile) placeOf(_ context.Context, row int64) string { return fmt.Sprint("row ", row) }
+
+func (f *parquetFile) send(ctx context.Context, to []*column, out io.Writer) error {
+	footer, err := f.footer(ctx)
+	if err != nil {
+		return err
+	}
+	layout := &ingest.Layout{Format: ingest.Text, Delimiter: '\t', Null: `\N`, Style: sqltype.DefaultStyle}
+	for _, c := range to {
+		if c != nil {
+			layout.Columns = append(layout.Columns, ingest.Column{Name: c.name, Type: c.typ})
+		}
+	}
+	writer, err := ingest.NewWriter(layout, func(rows []byte, _ []int) error {
+		_, err := out.Write(rows)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for group := range footer.Groups() {
+		var columns []iter.Seq2[*sqltype.Vector, error]
+		for i, c := range to {
+			if c != nil {
+				columns = append(columns, footer.Values(f.ReaderAt(ctx), group, &footer.Columns[i], c.typ, layout.Style))
+			}
+		}
+		for rows, err := range parquet.Zip(footer.Rows(group), columns) {
+			if err == nil {
+				err = writer.Write(rows)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		f.meter.add(f.Size / int64(footer.Groups()))
+	}
+	return writer.Close()
+}
