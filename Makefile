@@ -5,9 +5,9 @@ export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin:$
 export RAPID_SEED ?= 1
 
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
-BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients
+BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb minio
+.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb minio kcat
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -15,7 +15,7 @@ build:
 demo: build
 	bin/pgvenn demo
 
-test: postgres node jdbc duckdb minio
+test: postgres node jdbc duckdb minio kcat
 	go test ./...
 
 test-race: postgres
@@ -66,3 +66,6 @@ duckdb:
 
 minio:
 	-@command -v minio >/dev/null || .ci/install minio minio-server
+
+kcat:
+	-@command -v kcat >/dev/null || .ci/install kcat "" kcat

@@ -66,6 +66,10 @@ type loader struct {
 // Run loads all the rows of the sources or none. If the source is a topic, it follows that until ctx ends.
 func Run(ctx context.Context, options Options) (err error) {
 	l := &loader{Options: options}
+	l.Types = map[string]string{}
+	for name, typeName := range options.Types {
+		l.Types[records.Name(name)] = typeName
+	}
 	if l.conn, err = pgx.Connect(ctx, l.URL); err != nil {
 		return err
 	}

@@ -177,7 +177,7 @@ func (l *loader) defineTable(ctx context.Context, sources []source) (string, err
 // settleColumns gives a new table's columns their final types, and returns the user key or "".
 func (l *loader) settleColumns(ctx context.Context) (key string, err error) {
 	for name, typeName := range l.Types {
-		c := l.table.find(records.Name(name))
+		c := l.table.find(name)
 		if c == nil {
 			return "", fmt.Errorf("--type: there is no column %s", name)
 		}

@@ -16,7 +16,6 @@ import (
 	"pgvenn/internal/ingest"
 	"pgvenn/internal/load/internal/records"
 	"pgvenn/internal/load/internal/spelling"
-	"pgvenn/internal/sqltype"
 )
 
 // rowsBytes is how much of the rows gathers before it is written.
@@ -104,41 +103,34 @@ func (l *loader) newReader(c *column) *spelling.Reader {
 	return &spelling.Reader{Conventions: l.Conventions, Type: c.typ, IsID: l.isID(records.Name(c.name))}
 }
 
-// survey looks at all the values, once, and returns the last line that has any.
-func (f *textFile) survey(ctx context.Context, meter io.Writer) (lastLine int, err error) {
+// survey looks at all the values, once.
+func (f *textFile) survey(ctx context.Context, meter io.Writer) error {
 	if f.guesses != nil {
-		return 0, nil
+		return nil
 	}
 	for _, name := range f.names() {
 		f.guesses = append(f.guesses, f.newGuess(name))
 	}
-	err = f.read(ctx, meter, func(line int, cells []spelling.Cell) error {
+	err := f.read(ctx, meter, func(line int, cells []spelling.Cell) error {
 		for i, cell := range cells {
 			f.guesses[i].Add(cell, line)
 		}
-		lastLine = line
 		return nil
 	})
 	spelling.Pool(f.guesses)
-	return lastLine, err
+	return err
 }
 
 func (f *textFile) describe(ctx context.Context) (columns []column, err error) {
-	lastLine, err := f.survey(ctx, &f.meter)
-	if err != nil {
+	if err := f.survey(ctx, &f.meter); err != nil {
 		return nil, err
 	}
 	for i, name := range f.names() {
-		guess := f.guesses[i]
-		c := column{name: name, typ: guess.Type()}
-		if guess.OddLine > 0 {
-			c.remark = fmt.Sprintf("line %d has %.40q", guess.OddLine, guess.Odd)
+		if text, line, others := f.guesses[i].Stray(); line > 0 && f.Types[name] == "" && !f.ignores(name) {
+			return nil, fmt.Errorf("line %d, column %s: %.40q is not %s as most of the column is: mend the line, or give --null %[3]q or --type %[2]s=text",
+				line, name, text, others)
 		}
-		if guess.OddLine == lastLine && lastLine > 0 && guess.IsID && !spelling.IsValue(guess.Odd) && f.Types[name] == "" {
-			return nil, fmt.Errorf("line %d, column %s: %.40q is unlike all the ids above it: remove the line if it is a total, or give --type %[2]s=text",
-				lastLine, name, guess.Odd)
-		}
-		columns = append(columns, c)
+		columns = append(columns, column{name: name, typ: f.guesses[i].Type()})
 	}
 	return columns, nil
 }
@@ -149,7 +141,7 @@ func (f *textFile) send(ctx context.Context, to []*column, out io.Writer) error 
 		if c != nil {
 			readers[i] = f.newReader(c)
 			readers[i].Survey = func() (*spelling.Guess, error) {
-				_, err := f.survey(ctx, io.Discard)
+				err := f.survey(ctx, io.Discard)
 				return f.guesses[i], err
 			}
 		}
@@ -187,7 +179,7 @@ func appendCell(row []byte, reader *spelling.Reader, cell spelling.Cell) ([]byte
 	}
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c == '\\' || c >= utf8.RuneSelf {
-			if sqltype.CheckEncoding(text) != nil {
+			if !utf8.ValidString(text) {
 				return nil, errEncoding
 			}
 			return append(row, copyEscapes.Replace(text)...), nil

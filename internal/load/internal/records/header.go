@@ -39,7 +39,7 @@ func FindLayout(sample []byte, given Dialect, known []string) (*Delimited, error
 	}
 	var attempts []*attempt
 	for _, delimiter := range delimiters {
-		if a := cut(sample, given, delimiter); a.findHeader(known) {
+		if a := cut(sample, given, delimiter); a.findHeader(known) && (given.Delimiter != 0 || !a.isUncut()) {
 			attempts = append(attempts, a)
 		}
 	}
@@ -52,6 +52,11 @@ func FindLayout(sample []byte, given Dialect, known []string) (*Delimited, error
 		return nil, fmt.Errorf("its fields may be separated by %q or by %q: settle it with --delimiter", best.Delimiter, attempts[1].Delimiter)
 	}
 	return best.Delimited, nil
+}
+
+// isUncut reports whether the header is one field only for want of the right delimiter.
+func (a *attempt) isUncut() bool {
+	return len(a.Header) == 1 && strings.ContainsAny(a.Header[0], string(usualDelimiters))
 }
 
 func better(a, b *attempt) int {

@@ -16,11 +16,12 @@ import (
 type Guess struct {
 	Conventions
 	IsID bool
-	// Odd is the value that made text of a column that had another type until then, and OddLine its line.
-	Odd     string
-	OddLine int
 
-	// sure is the type of the values that have one. ifMark is that of the others, under each decimal mark.
+	// typed counts the values that share a type other than text, and odd the rest. The first of those is kept.
+	typed, odd int
+	oddText    string
+	oddLine    int
+	// sure is the type of the typed values that have one. ifMark is that of the others, under each decimal mark.
 	sure   sqltype.Type
 	ifMark [2]sqltype.Type
 	// own is the column's evidence on each question, and others that of the file's columns together.
@@ -29,13 +30,36 @@ type Guess struct {
 
 // Add takes in a value.
 func (g *Guess) Add(cell Cell, line int) {
+	const plainlyText = 1000
 	if g.sure == sqltype.Text || cell.Kind == Null || slices.Contains(g.Nulls, cell.Text) {
 		return
 	}
-	was := g.sure
-	if g.sure = Widen(was, g.typeOf(cell)); g.sure == sqltype.Text && was != sqltype.Unknown {
-		g.Odd, g.OddLine = strings.Clone(cell.Text), line
+	own := g.typeOf(cell)
+	switch both := Widen(g.sure, own); {
+	case own == sqltype.Unknown:
+	case both != sqltype.Text:
+		g.sure, g.typed = both, g.typed+1
+	case isCode(strings.TrimSpace(cell.Text)) || g.odd > plainlyText+g.typed:
+		g.sure = sqltype.Text
+	default:
+		if g.odd++; g.odd == 1 {
+			g.oddText, g.oddLine = strings.Clone(cell.Text), line
+		}
 	}
+}
+
+// Stray returns the first of a few values that keep a column from having the type of all the others, such as
+// a total or a spreadsheet's #DIV/0!. Its line is 0 if there is none.
+func (g *Guess) Stray() (text string, line int, others sqltype.Type) {
+	if g.sure == sqltype.Text || 3*g.odd > g.typed {
+		return "", 0, g.sure
+	}
+	return g.oddText, g.oddLine, g.sure
+}
+
+// isCode reports whether digits are written as an id or a telephone number is, and a number is not.
+func isCode(text string) bool {
+	return hasLeadingZero(text) || len(text) > len("+1000000") && text[0] == '+' && allDigits(text[1:])
 }
 
 func (g *Guess) typeOf(cell Cell) sqltype.Type {
@@ -52,12 +76,12 @@ func (g *Guess) typeOf(cell Cell) sqltype.Type {
 	case cell.Kind == Literal && text[0] == '{':
 		return sqltype.JSONB
 	case cell.Kind == Literal:
-		return numberType(text)
+		return g.typeOfNumber(readings{text, text}, Literal)
 	case isPlainDate(text):
 		return sqltype.Date
 	case len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil:
 		return sqltype.UUID
-	case hasLeadingZero(text) || text[0] == '+' && !strings.ContainsAny(text, ".,"): // a code, or a telephone number
+	case isCode(text):
 		return sqltype.Text
 	}
 	if numbers := readNumber(text); numbers != (readings{}) {
@@ -114,9 +138,9 @@ func (g *Guess) typeOfMoment(text string) sqltype.Type {
 func Pool(columns []*Guess) {
 	var all [len(questions)]evidence
 	for _, g := range columns {
-		if isNumber(g.sure) {
+		if t := g.Type(); isNumber(t) {
 			all[decimalMark] |= g.own[decimalMark]
-		} else if isMoment(g.sure) {
+		} else if isMoment(t) {
 			all[dateOrder] |= g.own[dateOrder]
 		}
 	}
@@ -133,7 +157,12 @@ func (g *Guess) side(q question) int {
 }
 
 // Type returns the narrowest usual type that holds the values, or Unknown if there were none.
-func (g *Guess) Type() sqltype.Type { return Widen(g.sure, g.ifMark[max(g.side(decimalMark), 0)]) }
+func (g *Guess) Type() sqltype.Type {
+	if g.odd > 0 {
+		return sqltype.Text
+	}
+	return Widen(g.sure, g.ifMark[max(g.side(decimalMark), 0)])
+}
 
 // widenings lists types that each hold the values of those before them.
 var widenings = [][]sqltype.Type{

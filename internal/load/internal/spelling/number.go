@@ -3,6 +3,8 @@ package spelling
 import (
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // numberForms match a number with a decimal point, and with a decimal comma: its sign, whole part, fraction and exponent.
@@ -35,8 +37,14 @@ func readNumber(text string) (r readings) {
 	if whole, fraction, ok := strings.Cut(text, "."); ok && len(fraction) != 3 && allDigits(fraction) && isPlainInteger(whole) {
 		return readings{text}
 	}
-	if text == "" || !strings.ContainsRune("0123456789+-.,", rune(text[0])) && !strings.HasPrefix(text, "−") {
+	if text = width.Narrow.String(text); !strings.ContainsAny(text, "0123456789") {
 		return r
+	}
+	// Accounts put a debit in brackets, or its sign last.
+	if inner, ok := strings.CutPrefix(text, "("); ok && strings.HasSuffix(inner, ")") {
+		text = "-" + strings.TrimSuffix(inner, ")")
+	} else if amount, ok := strings.CutSuffix(text, "-"); ok {
+		text = "-" + amount
 	}
 	for i, form := range numberForms {
 		parts := form.FindStringSubmatch(text)

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// newBroker returns the loopback address of a broker with a topic "tags".
+func newBroker(t *testing.T, partitions int32, options ...kfake.Opt) string {
+	cluster := must(kfake.NewCluster(append(options, kfake.NumBrokers(1), kfake.SeedTopics(partitions, "tags"))...))
+	t.Cleanup(cluster.Close)
+	return cluster.ListenAddrs()[0]
+}
+
+// produce sends lines of key=value with kcat. An empty value is a tombstone.
+func produce(t *testing.T, broker, lines string, flags ...string) {
+	t.Helper()
+	kcat := exec.CommandContext(t.Context(), "kcat", append(flags, "-P", "-b", broker, "-t", "tags", "-K", "=", "-Z")...)
+	kcat.Stdin = strings.NewReader(lines)
+	output, err := kcat.CombinedOutput()
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") != "true" {
+		t.Skip("kcat is not installed")
+	} else if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func (p process) follow(t *testing.T, broker string, flags ...string) process {
+	t.Helper()
+	return start(t, `following (\d+)`, command(t, append(p.loadArgs(broker), flags...)...))
+}
+
+func (p process) loadArgs(broker string) []string {
+	return []string{"load", "--url", p.url(), "--table", "t", "kafka://" + broker + "/tags"}
+}
+
+// await asks until the one text value of a query is as wanted.
+func (p process) await(t *testing.T, sql, want string) {
+	t.Helper()
+	conn, got := p.connect(t, ""), new("")
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if err := conn.QueryRow(t.Context(), sql).Scan(&got); err != nil {
+			t.Fatal(err)
+		} else if got != nil && *got == want {
+			return
+		}
+	}
+	t.Fatalf("%s\nwant %s\n got %v", sql, want, *got)
+}
+
+func TestStreamUpsertsDeletesAndRejects(t *testing.T) {
+	broker, server := newBroker(t, 1), serve(t, t.TempDir())
+	server.connect(t, "CREATE TABLE t (uid bigint PRIMARY KEY, plan varchar(4) DEFAULT 'free', score int CHECK (score < 100), ids roaringbitmap)")
+	produce(t, broker, `1={"uid": 1, "plan": "plus", "score": 5}
+2={"uid": 2, "score": 1}
+1={"UID": "1", "score": 6}
+3={"uid": 3, "ids": [7, 8]}
+4={"uid": 4}
+4=
+2=
+2={"uid": 2, "plan": "pro"}
+5={"uid": 5, "score": 100}
+5={"uid": 5, "plan": "enterprise"}
+5={"uid": 5, "other": 1}
+5={"score": 1}
+5=not JSON
+x=
+6={"uid": 6}
+{"uid": 6}=
+`)
+	loader := server.follow(t, broker)
+	const rows = "SELECT coalesce(string_agg(concat_ws('|', uid, plan, score, rb_to_array(ids)), ' ' ORDER BY uid), '') FROM t"
+	server.await(t, rows, "1|plus|6 2|pro 3|free|{7,8}")
+	server.await(t, `SELECT string_agg("offset" || ' ' || substring(reason, 'check|too long|no column|primary key|JSON|syntax'), ', ' ORDER BY "offset") FROM t_rejects`,
+		"8 check, 9 too long, 10 no column, 11 primary key, 12 JSON, 13 syntax")
+
+	produce(t, broker, "1=\n2=\n")
+	server.await(t, rows, "3|free|{7,8}")
+	if err := loader.stop(syscall.SIGTERM); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestKillsInMidStreamLoseAndRepeatNothing(t *testing.T) {
+	const rounds, each = 6, 20000
+	broker, dir := newBroker(t, 3), t.TempDir()
+	server := serve(t, dir)
+	server.connect(t, "CREATE TABLE t (uid int, round int)")
+	for round := range rounds {
+		var lines strings.Builder
+		for n := range each {
+			fmt.Fprintf(&lines, "%d={\"uid\": %[1]d, \"round\": %d}\n", round*each+n, round)
+		}
+		produce(t, broker, lines.String())
+		// Two loaders race, and the one that falls behind must give up.
+		loaders := []process{server.follow(t, broker), server.follow(t, broker)}
+		time.Sleep(time.Duration(round) * 15 * time.Millisecond)
+		if round%2 == 1 {
+			_ = server.stop(syscall.SIGKILL)
+			server = serve(t, dir)
+		}
+		for _, loader := range loaders {
+			_ = loader.stop(syscall.SIGKILL)
+		}
+	}
+	server.follow(t, broker)
+	server.await(t, "SELECT coalesce(sum(next_offset), 0)::text FROM t_offsets", fmt.Sprint(rounds*each))
+	server.await(t, "SELECT count(*) || ' ' || count(DISTINCT uid) FROM t", fmt.Sprint(rounds*each, " ", rounds*each))
+}
+
+func TestStreamSkipsAbortedRecordsAndNoticesDeletedOnes(t *testing.T) {
+	broker, server := newBroker(t, 1), serve(t, t.TempDir())
+	server.connect(t, "CREATE TABLE t (uid int)")
+	producer := must(kgo.NewClient(kgo.SeedBrokers(broker), kgo.TransactionalID("tagger"), kgo.DefaultProduceTopic("tags")))
+	defer producer.Close()
+	send := func(uid int, end kgo.TransactionEndTry) {
+		must(0, producer.BeginTransaction())
+		must(0, producer.ProduceSync(t.Context(), kgo.StringRecord(fmt.Sprintf(`{"uid": %d}`, uid))).FirstErr())
+		must(0, producer.EndTransaction(t.Context(), end))
+	}
+	send(1, kgo.TryAbort)
+	send(2, kgo.TryCommit)
+	loader := server.follow(t, broker)
+	server.await(t, "SELECT coalesce(string_agg(uid::text, ' '), '') FROM t", "2")
+	must(0, loader.stop(syscall.SIGTERM))
+
+	send(3, kgo.TryCommit)
+	var before kadm.Offsets
+	before.AddOffset("tags", 0, 5, -1)
+	must(kadm.NewClient(producer).DeleteRecords(t.Context(), before))
+	wantRefusal(t, "before they were loaded", server.loadArgs(broker)...)
+}
+
+func TestStreamOverTLSAndSASL(t *testing.T) {
+	cert, key := certificateFiles(t)
+	broker := newBroker(t, 1, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{must(tls.LoadX509KeyPair(cert, key))}}),
+		kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-256", "loader", "secret"))
+	server := serve(t, t.TempDir())
+	server.connect(t, "CREATE TABLE t (uid int)")
+	flags := []string{"--kafka-ca", cert, "--kafka-sasl", "scram-sha-256", "--kafka-user", "loader", "--kafka-password", "secret"}
+	server.follow(t, broker, flags...)
+	wantRefusal(t, "certificate", append(server.loadArgs(broker), "--kafka-tls")...)
+}
