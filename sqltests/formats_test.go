@@ -31,7 +31,10 @@ func TestReleasedFormatsOpen(t *testing.T) {
 			})
 			if *writeFormat == filepath.Base(folder) {
 				must(t, os.Mkdir(data, 0o755))
-				t.Run("write", func(t *testing.T) { write.runOnPgvenn(t, pgvennURL(testserver.StartOn(t, data)), "on") })
+				t.Run("write", func(t *testing.T) {
+					t.Setenv("AWS_EC2_METADATA_DISABLED", "true") // The bucket is only named, and gets no request.
+					write.runOnPgvenn(t, pgvennURL(testserver.StartOn(t, data, "s3://formats")), "on")
+				})
 			}
 			for _, rewrite := range []string{"on", "off"} {
 				dir := t.TempDir()

@@ -29,9 +29,9 @@ func StartWith(t testing.TB, options pgwire.Options, folders ...string) string {
 }
 
 // StartOn is Start on a data directory that may exist.
-func StartOn(t testing.TB, dir string) string {
+func StartOn(t testing.TB, dir string, folders ...string) string {
 	t.Helper()
-	return serve(t, dir, pgwire.Options{}, nil)
+	return serve(t, dir, pgwire.Options{}, folders)
 }
 
 func serve(t testing.TB, dir string, options pgwire.Options, folders []string) string {

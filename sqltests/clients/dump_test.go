@@ -1,9 +1,12 @@
 package clients
 
 import (
+	"net"
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"pgvenn/internal/testserver"
 )
 
 const viewContents = `TABLE whole ORDER BY 1; TABLE named; TABLE nested; SELECT count(*), sum(uid) FROM audience;
@@ -49,4 +52,16 @@ func TestDumpNamesWhatPostgreSQLCanFind(t *testing.T) {
 		CREATE FUNCTION rb_cardinality(roaringbitmap) RETURNS bigint RETURN 1;`)
 	restored.psql(t, pgvenn.dump(t))
 	expectSame(t, pgvenn.psql(t, "TABLE sizes; TABLE tag_sets"), restored.psql(t, "TABLE sizes; TABLE tag_sets"))
+}
+
+func TestDumpOfAForeignTableRestores(t *testing.T) {
+	dir := t.TempDir()
+	start := func() database {
+		_, port, _ := net.SplitHostPort(testserver.StartOn(t, t.TempDir(), dir))
+		return newDatabase(t, port)
+	}
+	original, restored := start(), start()
+	original.psql(t, "CREATE FOREIGN TABLE f (n int) SERVER files OPTIONS (url '"+dir+"/', format 'csv'); INSERT INTO f VALUES (7)")
+	restored.psql(t, original.dump(t))
+	expectSame(t, original.psql(t, "TABLE f"), restored.psql(t, "TABLE f"))
 }

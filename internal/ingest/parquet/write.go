@@ -26,7 +26,7 @@ const (
 
 // Writer writes one file. Every column may hold NULL.
 type Writer struct {
-	file     *pq.Writer
+	file     *pq.GenericWriter[any]
 	encoders []encoder
 	values   []pq.Value
 	// rows and bytes measure the open row group.
@@ -57,7 +57,7 @@ func NewWriter(output io.Writer, columns []ingest.Column, style *sqltype.Style) 
 	if len(columns) == 0 {
 		return nil, sqltype.Unsupported("a Parquet file with no columns")
 	}
-	w.file = pq.NewWriter(output, pq.NewSchema("pgvenn", schema), pq.Compression(&pq.Snappy), pq.DictionaryMaxBytes(dictionaryBytes))
+	w.file = pq.NewGenericWriter[any](output, pq.NewSchema("pgvenn", schema), pq.Compression(&pq.Snappy), pq.DictionaryMaxBytes(dictionaryBytes))
 	return w, nil
 }
 

@@ -50,8 +50,6 @@ var features = map[string]string{
 	"CreateAmStmt":                 "CREATE ACCESS METHOD",
 	"CreateEnumStmt":               "CREATE TYPE",
 	"CreateEventTrigStmt":          "CREATE EVENT TRIGGER",
-	"CreateFdwStmt":                "CREATE FOREIGN DATA WRAPPER",
-	"CreateForeignServerStmt":      "CREATE SERVER",
 	"CreateFunctionStmt":           "CREATE FUNCTION or PROCEDURE",
 	"CreateOpClassStmt":            "CREATE OPERATOR CLASS",
 	"CreateOpFamilyStmt":           "CREATE OPERATOR FAMILY",

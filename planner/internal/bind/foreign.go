@@ -22,6 +22,12 @@ func (b *binder) securableServer(name string) securable {
 	return securable{catalog.FileServer, "foreign server", name, catalog.FileServerRights(b.access())}
 }
 
+// declareFileServer accepts what a dump says of the one server and its wrapper, which are always there.
+func (b *binder) declareFileServer(tag string, options int, names ...string) (plan.Statement, string) {
+	b.refuse(options > 0 || slices.ContainsFunc(names, func(name string) bool { return name != catalog.FileServerName }), nowhere, tag)
+	return &plan.Nothing{}, tag
+}
+
 func (b *binder) checkMayUseFiles(actor *catalog.Actor) {
 	if !actor.May(catalog.FileServerRights(b.access()), catalog.Usage) {
 		panic(b.denied("permission denied for foreign server %s", catalog.FileServerName).

@@ -57,6 +57,10 @@ func (e *edit) alterOwner(node *pg.Node) {
 		e.checkOnDatabase(catalog.Create)
 	case pg.ObjectType_OBJECT_DATABASE:
 		e.giveDatabase(e.databaseNamed(stringOf(stmt.Object)), e.role(stmt.Newowner))
+	case pg.ObjectType_OBJECT_FDW, pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		// A dump names the owner that they have anyway.
+		e.securableServer(stringOf(stmt.Object))
+		e.refuse(e.role(stmt.Newowner).ID != catalog.Founder, nowhere, featureName(node)+" another role")
 	default:
 		panic(e.unsupported(nowhere, featureName(node)))
 	}

@@ -58,6 +58,12 @@ func (b *binder) statement(node *pg.Node) (plan.Statement, string) {
 		return &plan.Checkpoint{}, "CHECKPOINT"
 	case *pg.Node_CreateExtensionStmt:
 		return b.createExtension(n.CreateExtensionStmt), "CREATE EXTENSION"
+	case *pg.Node_CreateFdwStmt:
+		stmt := n.CreateFdwStmt
+		return b.declareFileServer("CREATE FOREIGN DATA WRAPPER", len(stmt.Options)+len(stmt.FuncOptions), stmt.Fdwname)
+	case *pg.Node_CreateForeignServerStmt:
+		stmt := n.CreateForeignServerStmt
+		return b.declareFileServer("CREATE SERVER", len(stmt.Options), stmt.Servername, stmt.Fdwname)
 	case *pg.Node_CreatedbStmt:
 		return b.createDatabase(n.CreatedbStmt), "CREATE DATABASE"
 	case *pg.Node_DropdbStmt:

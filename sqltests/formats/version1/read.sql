@@ -61,6 +61,11 @@ SELECT count(*), sum(uid) FROM golfers;
 --> -3
 --> -300
 
+-- @pgvenn
+SELECT ftoptions FROM pg_foreign_table;
+--> ftoptions text[]
+--> {url=s3://formats/tags/,format=parquet}
+
 SELECT obj_description('profiles'::regclass, 'pg_class'), col_description('profiles'::regclass, 3);
 --> obj_description text | col_description text
 --> one row a user | where they live

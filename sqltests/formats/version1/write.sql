@@ -51,6 +51,9 @@ CREATE TABLE sets (tag text, narrow roaringbitmap, wide bitmap64) WITH (encode_b
 INSERT INTO sets VALUES ('a', ARRAY[1, 2, 70000], ARRAY[5, 9000000000000]), ('b', ARRAY[2, 3], ARRAY[9000000000000]), ('c', NULL, NULL);
 --> INSERT 0 3
 
+-- @pgvenn
+CREATE FOREIGN TABLE outside (uid int) SERVER files OPTIONS (url 's3://formats/tags/', format 'parquet');
+
 CREATE VIEW crm.adults AS SELECT uid, city FROM profiles WHERE age >= 18;
 CREATE MATERIALIZED VIEW golfers AS SELECT uid FROM profiles WHERE 'jazz' = ANY (interests) AND age < 10;
 --> SELECT 219

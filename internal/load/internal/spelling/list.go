@@ -50,10 +50,10 @@ var arrayEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 func arrayText(array gjson.Result) string {
 	var elements []string
 	for _, element := range array.Array() {
-		switch {
-		case element.Type == gjson.Null:
+		switch element.Type {
+		case gjson.Null:
 			elements = append(elements, "NULL")
-		case element.Type == gjson.String:
+		case gjson.String:
 			elements = append(elements, `"`+arrayEscapes.Replace(element.Str)+`"`)
 		default:
 			elements = append(elements, `"`+arrayEscapes.Replace(element.Raw)+`"`)
