@@ -77,8 +77,9 @@ func (c *change) set(place int, reader *spelling.Reader, cell spelling.Cell) err
 	if err := sqltype.CheckEncoding(text); err != nil {
 		return err
 	}
-	c.values[place] = pgtype.Text{String: text, Valid: true}
-	_, err = sqltype.ParseText(reader.Type, text, sqltype.DefaultStyle)
+	if c.values[place] = (pgtype.Text{String: text, Valid: true}); reader.Type != sqltype.Text {
+		_, err = sqltype.ParseText(reader.Type, text, sqltype.DefaultStyle)
+	}
 	return err
 }
 
@@ -103,7 +104,7 @@ func (s *stream) findKey(c *change) error {
 func (s *stream) apply(ctx context.Context, tx pgx.Tx, changes []*change) error {
 	type slot struct{ round, place int }
 	var rounds []map[shape][]*change
-	latest := make(map[string]slot, len(changes))
+	latest := make(map[string]slot, min(len(s.table.key), 1)*len(changes))
 	for _, c := range changes {
 		at, seen := latest[c.key]
 		if seen {

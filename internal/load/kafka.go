@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -144,21 +145,37 @@ func (s *stream) addPartitions(ctx context.Context, client *kgo.Client, followin
 	return nil
 }
 
+// consume reads each batch while the server takes the one before.
 func (s *stream) consume(ctx context.Context, client *kgo.Client, until time.Time) error {
-	polling, cancel := context.WithDeadline(ctx, until)
-	defer cancel()
-	for polling.Err() == nil {
-		fetches := client.PollRecords(polling, batchRecords)
-		for _, failure := range fetches.Errors() {
-			if polling.Err() == nil || !errors.Is(failure.Err, polling.Err()) {
-				return fmt.Errorf("partition %d: %w", failure.Partition, failure.Err)
-			}
-		}
-		if fetches.NumRecords() > 0 {
-			if err := s.commit(ctx, fetches.Records()); err != nil {
+	batches := make(chan *batch)
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error {
+		for b := range batches {
+			if err := s.commit(ctx, b); err != nil {
 				return err
 			}
 		}
-	}
-	return ctx.Err()
+		return ctx.Err()
+	})
+	both.Go(func() error {
+		defer close(batches)
+		polling, cancel := context.WithDeadline(ctx, until)
+		defer cancel()
+		for polling.Err() == nil {
+			fetches := client.PollRecords(polling, batchRecords)
+			for _, failure := range fetches.Errors() {
+				if polling.Err() == nil || !errors.Is(failure.Err, polling.Err()) {
+					return fmt.Errorf("partition %d: %w", failure.Partition, failure.Err)
+				}
+			}
+			if fetches.NumRecords() > 0 {
+				select {
+				case batches <- s.read(fetches.Records()):
+				case <-ctx.Done():
+				}
+			}
+		}
+		return nil
+	})
+	return both.Wait()
 }

@@ -72,32 +72,41 @@ type rejection struct {
 	reason error
 }
 
-// commit stores some records, their rejections and the offsets after them, in one transaction.
-func (s *stream) commit(ctx context.Context, batch []*kgo.Record) error {
-	var changes []*change
-	var rejected []rejection
-	next := map[int32]int64{}
-	for _, record := range batch {
-		if next[record.Partition] = record.Offset + 1; record.Attrs.IsControl() {
+// batch is what some records come to, with the offset after them in each partition.
+type batch struct {
+	changes  []*change
+	rejected []rejection
+	next     map[int32]int64
+}
+
+func (s *stream) read(records []*kgo.Record) *batch {
+	b := &batch{next: map[int32]int64{}}
+	for _, record := range records {
+		if b.next[record.Partition] = record.Offset + 1; record.Attrs.IsControl() {
 			continue
 		}
 		if c, err := s.changeOf(record); err != nil {
-			rejected = append(rejected, rejection{record, err})
+			b.rejected = append(b.rejected, rejection{record, err})
 		} else {
-			changes = append(changes, c)
+			b.changes = append(b.changes, c)
 		}
 	}
+	return b
+}
+
+// commit stores all of a batch in one transaction.
+func (s *stream) commit(ctx context.Context, b *batch) error {
 	err := pgx.BeginFunc(ctx, s.conn, func(tx pgx.Tx) error {
-		if err := s.advance(ctx, tx, next); err != nil {
+		if err := s.advance(ctx, tx, b.next); err != nil {
 			return err
 		}
-		if err := s.applyGood(ctx, tx, changes, &rejected); err != nil {
+		if err := s.applyGood(ctx, tx, b.changes, &b.rejected); err != nil {
 			return err
 		}
-		return s.reject(ctx, tx, rejected)
+		return s.reject(ctx, tx, b.rejected)
 	})
 	if err == nil {
-		maps.Copy(s.offsets, next)
+		maps.Copy(s.offsets, b.next)
 	}
 	return err
 }

@@ -26,19 +26,24 @@ func (r *binaryReader) int32() int32 {
 	return i
 }
 
-// item reads a length and the value that follows it, within depth records.
-func (r *binaryReader) item(t Type, depth int) (v Value) {
+// itemBytes reads a length and that many bytes. It reports false for NULL, and after an error.
+func (r *binaryReader) itemBytes() (data []byte, ok bool) {
 	length := int(r.int32())
 	if r.err != nil || length == -1 {
-		return Null
+		return nil, false
 	}
 	if length < 0 || length > len(r.data) {
 		r.err = Errorf(pgerrcode.InvalidBinaryRepresentation, "insufficient data left in message")
-		return Null
+		return nil, false
 	}
-	data := r.data[:length]
-	r.data = r.data[length:]
-	switch {
+	data, r.data = r.data[:length], r.data[length:]
+	return data, true
+}
+
+// item reads a value within depth records.
+func (r *binaryReader) item(t Type, depth int) (v Value) {
+	switch data, ok := r.itemBytes(); {
+	case !ok:
 	case t.Array:
 		v, r.err = receiveArray(t, data, depth)
 	case t.Kind == KindRecord:
@@ -97,7 +102,7 @@ func receiveArray(t Type, data []byte, depth int) (Value, error) {
 			"binary data has array element type %d (%s) instead of expected %d (%s)",
 			elemOID, printRegtype(nil, Regtype, IntValue(int64(elemOID)), nil), t.Elem().OID(), t.Elem().Base())
 	}
-	array := &Array{Elems: NewVector(t.Elem(), 0)}
+	array := &Array{}
 	count := int64(min(dimCount, 1))
 	for range dimCount {
 		d := Dim{Length: r.int32(), Lower: r.int32()}
@@ -112,9 +117,18 @@ func receiveArray(t Type, data []byte, depth int) (Value, error) {
 	if count == 0 {
 		array.Dims = nil
 	}
-	// The vector grows with the data that is really there, whatever the header claims.
-	for ; count > 0 && r.err == nil; count-- {
-		array.Elems.Append(r.item(t.Elem(), depth))
+	// Each element takes four bytes at least, whatever the header claims. One more finds that the data has ended.
+	elems := NewVector(t.Elem(), min(int(count), len(r.data)/4+1))
+	array.Elems = elems
+	for i, isText := 0, elems.Type == Text; i < elems.Len() && r.err == nil; i++ {
+		if !isText {
+			elems.Set(i, r.item(elems.Type, depth))
+		} else if text, ok := r.itemBytes(); ok { // Programs send large batches so.
+			elems.Strings[i] = string(text)
+			r.err = CheckEncoding(elems.Strings[i])
+		} else {
+			elems.SetNull(i)
+		}
 	}
 	return r.finish(array)
 }
