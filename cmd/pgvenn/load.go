@@ -24,15 +24,15 @@ type loadCommand struct {
 	Type    map[string]string `placeholder:"COLUMN=TYPE" help:"Type of a new table's column, in the place of the guess."`
 	Ignore  []string          `placeholder:"COLUMN" help:"Column of the sources to leave out."`
 
-	Encoding   string   `group:"Text files" placeholder:"NAME" help:"Encoding, such as windows-1252 or gbk, if it is not UTF-8 and has no byte-order mark."`
-	Delimiter  string   `group:"Text files" placeholder:"CHAR" help:"Character between fields, or 'tab'."`
-	Skip       *int     `group:"Text files" placeholder:"N" help:"Number of lines above the header."`
-	Columns    []string `group:"Text files" placeholder:"NAME" help:"Names of the columns, in files with no header."`
-	LazyQuotes bool     `group:"Text files" help:"Let a quote stand in the middle of a field."`
-	Null       []string `group:"Text files" placeholder:"TEXT" sep:"none" help:"Text that stands for NULL in every column."`
-	Decimal    string   `group:"Text files" placeholder:"MARK" help:"Decimal mark: '.' or ','."`
-	DateOrder  string   `group:"Text files" enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"Order of a date's parts: dmy, mdy or ymd."`
-	FirstYear  int      `group:"Text files" placeholder:"YEAR" help:"Start of the hundred years that two-digit years lie in."`
+	Encoding  string   `group:"Text files" placeholder:"NAME" help:"Encoding, such as windows-1252 or gbk, if it is not UTF-8 and has no byte-order mark."`
+	Delimiter string   `group:"Text files" placeholder:"CHAR" help:"Character between fields, or 'tab'."`
+	Skip      *int     `group:"Text files" placeholder:"N" help:"Number of lines above the header."`
+	Columns   []string `group:"Text files" placeholder:"NAME" help:"Names of the columns, in files with no header."`
+	NoQuotes  bool     `group:"Text files" help:"Take a quote for a character like any other."`
+	Null      []string `group:"Text files" placeholder:"TEXT" sep:"none" help:"Text that stands for NULL in every column."`
+	Decimal   string   `group:"Text files" placeholder:"MARK" help:"Decimal mark: '.' or ','."`
+	DateOrder string   `group:"Text files" enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"Order of a date's parts: dmy, mdy or ymd."`
+	FirstYear int      `group:"Text files" placeholder:"YEAR" help:"Start of the hundred years that two-digit years lie in."`
 
 	From  string `group:"A warehouse" xor:"rows" placeholder:"NAME" help:"Table to read, if its name is not that of --table."`
 	Query string `group:"A warehouse" xor:"rows" placeholder:"SQL" help:"Query to read."`
@@ -67,7 +67,7 @@ func (c *loadCommand) Run(ctx context.Context) error {
 	options := load.Options{
 		URL: c.server(), Table: c.Table, Sources: c.Sources, Replace: c.Replace, DryRun: c.DryRun, UserKey: c.UserKey, Types: c.Type, Ignore: c.Ignore,
 		Encoding:    c.Encoding,
-		Dialect:     load.Dialect{Skip: c.Skip, Names: c.Columns, LazyQuotes: c.LazyQuotes},
+		Dialect:     load.Dialect{Skip: c.Skip, Names: c.Columns, NoQuotes: c.NoQuotes},
 		Conventions: load.Conventions{Decimal: c.Decimal, DateOrder: c.DateOrder, FirstYear: c.FirstYear, Nulls: c.Null},
 		Query:       c.Query, From: c.From,
 		Kafka: load.KafkaOptions{

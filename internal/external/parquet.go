@@ -69,7 +69,7 @@ func orderedAlike(stored, column sqltype.Type) bool {
 	case sqltype.KindInt2, sqltype.KindInt4, sqltype.KindInt8:
 		return column.IsInteger() && stored.IsInteger()
 	case sqltype.KindText, sqltype.KindVarchar:
-		return !column.Array && (stored == sqltype.Text || stored == sqltype.Bytea)
+		return column == column.Base() && !column.Array && (stored == sqltype.Text || stored == sqltype.Bytea)
 	case sqltype.KindNumeric, sqltype.KindDate, sqltype.KindTime, sqltype.KindTimestamp, sqltype.KindTimestamptz, sqltype.KindUUID:
 		return column == stored || column == stored.Base()
 	}

@@ -116,7 +116,7 @@ func (l local) stat(_ context.Context, name string) (bucket.Object, error) {
 	case info.IsDir():
 		return bucket.Object{}, fs.ErrNotExist
 	case !info.Mode().IsRegular():
-		return bucket.Object{}, errors.New("it is not a regular file")
+		return bucket.Object{}, errors.New("it is a pipe or a device, and not a regular file")
 	}
 	return describe(name, info), nil
 }

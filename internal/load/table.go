@@ -140,6 +140,9 @@ func (l *loader) defineTable(ctx context.Context, sources []source) (string, err
 		if err != nil {
 			return "", inSource(s, err)
 		}
+		if l.table.columns != nil && !slices.ContainsFunc(found, func(c column) bool { return l.table.find(c.name) != nil }) {
+			return "", fmt.Errorf("%s has none of the columns of %s", s, sources[0])
+		}
 		for _, c := range found {
 			if known := l.table.find(c.name); known != nil {
 				known.typ, known.remark = spelling.Widen(known.typ, c.typ), cmp.Or(known.remark, c.remark)

@@ -126,9 +126,8 @@ func (f *textFile) describe(ctx context.Context) (columns []column, err error) {
 		return nil, err
 	}
 	for i, name := range f.names() {
-		if text, line, others := f.guesses[i].Stray(); line > 0 && f.Types[name] == "" && !f.ignores(name) {
-			return nil, fmt.Errorf("line %d, column %s: %.40q is not %s as most of the column is: mend the line, or give --null %[3]q or --type %[2]s=text",
-				line, name, text, others)
+		if err := f.guesses[i].Doubt(name); err != nil && f.Types[name] == "" && !f.ignores(name) {
+			return nil, err
 		}
 		columns = append(columns, column{name: name, typ: f.guesses[i].Type()})
 	}
@@ -152,7 +151,10 @@ func (f *textFile) send(ctx context.Context, to []*column, out io.Writer) error 
 			if reader == nil {
 				continue
 			}
-			if rows, err = appendCell(rows, reader, cells[i]); err != nil {
+			if rows, err = appendCell(rows, reader, cells[i]); f.Encoding != "" && strings.Contains(cells[i].Text, "\ufffd") {
+				err = fmt.Errorf("it is not %s: give another --encoding", f.Encoding) // A decoder marks bad bytes so.
+			}
+			if err != nil {
 				return fmt.Errorf("line %d, column %s: %w", line, to[i].name, err)
 			}
 			rows = append(rows, '\t')

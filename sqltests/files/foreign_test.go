@@ -99,6 +99,11 @@ func TestOnlyWantedColumnsAndRowGroupsAreRead(t *testing.T) {
 	l.expect("SELECT count(*), max(n) FROM t", "1200000|1200000")
 	l.expect("SELECT sum(one) FROM t WHERE n > 1199000", "1000")
 	l.expectError("SELECT sum(one) FROM t", "22P02", "t.parquet", "column one")
+
+	// The footer's bounds are those of the values before they are cut to their length.
+	l.expect(`COPY (SELECT 'ab  ' AS s) TO '$/s.parquet' (FORMAT parquet);
+		CREATE FOREIGN TABLE s (s varchar(2)) SERVER files OPTIONS (url '$/s.parquet', format 'parquet');
+		SELECT count(*) FROM s WHERE s = 'ab'`, "1")
 }
 
 func TestListingsHaveManyPages(t *testing.T) {

@@ -77,7 +77,7 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 		"names":             swap("user_id,city,spend,joined", " User ID , CITY,Spend ,\"Joined\""),
 		"padding":           swap(", ", ", ", ",", ", "),
 		"empty last column": swap("\n", ",\n"),
-		"repeated header":   swap("345", "user_id,city,spend,joined\n345"),
+		"repeated header":   swap("345", "USER_ID,City,spend,joined\n345"),
 		"day first":         swap("2025-04-03", "03/04/2025", "2024-12-25", "25/12/2024"),
 		"month first":       swap("2025-04-03", "4/3/2025", "2024-12-25", "12/25/2024"),
 		"named months":      swap("2025-04-03", "3-Apr-2025", "2024-12-25", `"December 25, 2024"`),
@@ -117,10 +117,12 @@ func TestWhatIsAmbiguousNeedsItsFlag(t *testing.T) {
 		{latin, "line 2, column v", "--encoding", load.Options{Encoding: "windows-1252"}, "1|é"},
 		{"1,a\n2,b\n", "no header", "--columns", load.Options{Dialect: load.Dialect{Names: []string{"uid", "v"}}}, "1|a 2|b"},
 		{"a,b;c\nd,e;f\n", "separated by", "--delimiter", load.Options{Dialect: load.Dialect{Delimiter: ';'}}, "d,e|f"},
-		{"uid,v\n1,5\" disk\n", "line 2", "--lazy-quotes", load.Options{Dialect: load.Dialect{LazyQuotes: true}}, `1|5" disk`},
+		{"uid\tv\n1\t\"A\" b\n2\tc\n", "line 2", "--no-quotes", load.Options{Dialect: load.Dialect{NoQuotes: true}}, `1|"\"A\" b" 2|c`},
+		{"u1001,gold\nu1002,silver\n", "no header", "--columns", load.Options{Dialect: load.Dialect{Names: []string{"uid", "v"}}}, "u1001|gold u1002|silver"},
+		{"ann@example.com\n", "no header", "--columns", load.Options{Dialect: load.Dialect{Names: []string{"uid"}}}, "ann@example.com"},
+		{"uid,v,w\n1,\"310,415,520\",0.5\n", "or a list", "--type v=text", load.Options{Types: map[string]string{"v": "text"}}, "1|310,415,520|0.5"},
 		{"uid,v\n1,1\n2,#DIV/0!\n3,3\n4,4\n", "line 3, column v", "--null", load.Options{Conventions: load.Conventions{Nulls: []string{"#DIV/0!"}}}, "1|1 2|NULL 3|3 4|4"},
 		{"uid\n1\n2\n3\nTotal\n", "line 5, column uid", "--type uid=text", load.Options{Types: map[string]string{"UID": "text"}}, "1 2 3 Total"},
-		{"uid\n1.23457E+15\n", "rounded", "--type uid=text", load.Options{Types: map[string]string{"uid": "text"}}, "1.23457E+15"},
 	} {
 		l.expectRefusal(c.file, load.Options{}, c.refusal, c.flag)
 		l.expect("SELECT to_regclass('t')", "NULL")
@@ -143,6 +145,10 @@ func TestAnExistingTableTakesAllRowsOrNone(t *testing.T) {
 	l.expectRefusal("uid,day\n2,31/02/2025\n", replace, "no such date")
 	l.expectRefusal("uid,day\n2,04/13/2025\n", load.Options{Conventions: load.Conventions{DateOrder: "dmy"}}, "does not fit --date-order dmy")
 	l.expectRefusal("uid,at\n2,2025-01-01T10:00:00+02:00\n", replace, "time zone")
+	l.expectRefusal("uid,at\n2,2025-01-01 10:00:00 EST\n", replace, "line 2, column at")
+	l.expectRefusal("uid\n1.23457E+05\n", replace, "rounded")
+	l.expectRefusal("uid,plan\n2,a\nPlan,UID\n", replace, "line 3", "another order")
+	l.expectRefusal("uid,plan\n2,caf\xe9\n", load.Options{Encoding: "gbk"}, "line 2", "not gbk")
 	l.expectRefusal("uid,plan\n2\n", replace, "line 2", "1 fields")
 	l.expectRefusal("uid,plan\n2,\"open\n3,a\n", replace, "line 2")
 	l.expectRefusal("uid,other\n2,a\n", replace, "--ignore other")
@@ -153,6 +159,12 @@ func TestAnExistingTableTakesAllRowsOrNone(t *testing.T) {
 
 	l.mustLoad("AT,other,Uid\n1/13/2025 1:05 PM,a,2.0\n", load.Options{Ignore: []string{"other"}})
 	l.expect("TABLE t ORDER BY 1", "1|free|NULL|NULL 2|free|NULL|2025-01-13 13:05:00")
+}
+
+func TestCodesStayText(t *testing.T) {
+	l := inFolder(t)
+	l.mustLoad("uid,address,code,phone\n1,10.100.200.100,1E5,+4477009001\n", load.Options{})
+	l.expect("TABLE t", "1|10.100.200.100|1E5|+4477009001")
 }
 
 func TestNamesStayNames(t *testing.T) {
@@ -176,6 +188,8 @@ func TestFoldersOfMixedFiles(t *testing.T) {
 		l.expect(columnTypes, "uid|bigint n|numeric day|date tags|text[]")
 		l.expect("TABLE t ORDER BY 1", `1|5|2025-01-01|NULL 2|2.5|2025-01-02|{"a,b",NULL} 3|NULL|2025-01-03|{c}`)
 		l.expectRefusal("", load.Options{Sources: []string{l.url + "/none/"}, Replace: true}, "no files")
+		l.put("in/notes.txt", "Export of tags\nby day\n")
+		l.expectRefusal("", load.Options{Table: "other", Sources: []string{l.url + "/in"}}, "notes.txt has none of the columns")
 	})
 }
 

@@ -22,8 +22,8 @@ type Dialect struct {
 	Skip *int
 	// Names names the columns of files with no header.
 	Names []string
-	// LazyQuotes lets a quote stand in the middle of a field.
-	LazyQuotes bool
+	// NoQuotes makes a quote a character like any other.
+	NoQuotes bool
 }
 
 // Delimited is the layout of one file.
@@ -36,6 +36,8 @@ type Delimited struct {
 	places []int
 	// padded is set if there are spaces around the fields, and loneCR if lines end with a carriage return alone.
 	padded, loneCR bool
+	// lenient reads on past a stray quote. That can swallow lines, so it only serves to find the header.
+	lenient bool
 }
 
 // Columns implements Format.
@@ -81,13 +83,25 @@ func (d *Delimited) each(input io.Reader, skip int, visit func(line int, fields 
 			return ignoreEOF(err)
 		}
 	}
+	for line := skip + 1; d.NoQuotes; line++ {
+		text, err := lines.ReadString('\n')
+		if err != nil && (text == "" || ignoreEOF(err) != nil) {
+			return ignoreEOF(err)
+		}
+		fields := strings.Split(strings.TrimRight(text, "\r\n"), string(d.Delimiter))
+		if bounded.taken = 0; slices.ContainsFunc(fields, isFilled) {
+			if err := visit(line, fields); err != nil {
+				return err
+			}
+		}
+	}
 	r := csv.NewReader(lines)
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord, r.LazyQuotes = d.Delimiter, -1, true, d.LazyQuotes
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord, r.LazyQuotes = d.Delimiter, -1, true, d.lenient
 	r.TrimLeadingSpace = d.padded && d.Delimiter != '\t' && d.Delimiter != ' '
 	for {
 		fields, err := r.Read()
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return atLine(skip+bad.StartLine, "%v; if the file does not quote its fields, give --lazy-quotes", bad.Err)
+			return atLine(skip+bad.StartLine, "%v; if the file does not quote its fields, give --no-quotes", bad.Err)
 		} else if err != nil {
 			return ignoreEOF(err)
 		}
@@ -116,8 +130,10 @@ func (d *Delimited) Read(input io.Reader, visit Visit) error {
 		if len(fields) < width || slices.ContainsFunc(fields[width:], isFilled) {
 			return atLine(line, "it has %d fields separated by %q, and there are %d columns", len(fields), d.Delimiter, width)
 		}
-		if d.isHeader(fields) {
+		if isHeader, inOrder := d.isHeader(fields); isHeader && inOrder {
 			return nil
+		} else if isHeader {
+			return atLine(line, "it is a header with the columns in another order: load each part as a file of its own")
 		}
 		next := 0
 		for place, field := range fields[:width] {
@@ -138,11 +154,15 @@ func (d *Delimited) Read(input io.Reader, visit Visit) error {
 }
 
 // isHeader also knows the header where it comes again, in files that were joined end to end.
-func (d *Delimited) isHeader(fields []string) bool {
+func (d *Delimited) isHeader(fields []string) (isHeader, inOrder bool) {
+	inOrder = true
 	for _, place := range d.places {
-		if field := fields[place]; field != d.Header[place] && strings.TrimSpace(strings.TrimPrefix(field, "\ufeff")) != d.Header[place] {
-			return false
+		field := strings.TrimSpace(strings.TrimPrefix(fields[place], "\ufeff"))
+		named := slices.IndexFunc(d.Header, func(name string) bool { return len(name) == len(field) && strings.EqualFold(name, field) })
+		if named < 0 || field == "" {
+			return false, false
 		}
+		inOrder = inOrder && named == place
 	}
-	return d.Names == nil
+	return true, inOrder
 }

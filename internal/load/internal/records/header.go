@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pgvenn/internal/load/internal/spelling"
 )
@@ -44,7 +45,7 @@ func FindLayout(sample []byte, given Dialect, known []string) (*Delimited, error
 		}
 	}
 	if len(attempts) == 0 {
-		return nil, errors.New("no header was found: name the columns with --columns, or count the lines above the header with --skip")
+		return nil, errors.New("no header was found: name the columns with --columns, or give --skip with the number of lines above the header, which may be 0")
 	}
 	slices.SortStableFunc(attempts, better)
 	best := attempts[0]
@@ -68,12 +69,12 @@ var errEnough = errors.New("enough records")
 func cut(sample []byte, given Dialect, delimiter rune) *attempt {
 	a := &attempt{Delimited: &Delimited{Dialect: given}}
 	a.Delimiter, a.loneCR = delimiter, bytes.Count(sample, []byte("\r"))-bytes.Count(sample, []byte("\r\n")) > bytes.Count(sample, []byte("\n"))
-	lenient, skip := *a.Delimited, 0
-	if lenient.LazyQuotes = true; given.Skip != nil {
+	trial, skip := *a.Delimited, 0
+	if trial.lenient = true; given.Skip != nil {
 		skip = *given.Skip
 	}
 	// What is wrong with the file is reported when it is read.
-	_ = lenient.each(bytes.NewReader(sample), skip, func(line int, fields []string) error {
+	_ = trial.each(bytes.NewReader(sample), skip, func(line int, fields []string) error {
 		if a.lines, a.records = append(a.lines, line), append(a.records, slices.Clone(fields)); len(a.records) == sampleRecords {
 			return errEnough
 		}
@@ -99,7 +100,7 @@ func (a *attempt) findHeader(known []string) bool {
 		case a.Skip != nil, slices.ContainsFunc(fields, isKnown):
 		case !covers(fields, below), a.isLoneTitle(isKnown):
 			continue
-		case slices.ContainsFunc(fields, spelling.IsValue):
+		case looksLikeData(fields, below):
 			return false
 		}
 		if a.take(fields, below, isKnown); a.Skip == nil {
@@ -109,6 +110,38 @@ func (a *attempt) findHeader(known []string) bool {
 		return len(a.places) > 0
 	}
 	return false
+}
+
+// looksLikeData reports whether a field is a number or a date, comes again below, or is built like the codes there.
+func looksLikeData(fields []string, below [][]string) bool {
+	for place, field := range fields {
+		alike, shape := 0, shapeOf(field)
+		for _, other := range below {
+			if place < len(other) && shapeOf(other[place]) == shape {
+				alike++
+				if other[place] == field && isFilled(field) && !slices.Equal(other, fields) {
+					return true
+				}
+			}
+		}
+		if spelling.IsValue(field) || strings.Contains(field, "@") || strings.Contains(shape, "9") && 2*alike > len(below) {
+			return true
+		}
+	}
+	return false
+}
+
+// shapeOf gives each run of letters as a, and of digits as 9.
+func shapeOf(text string) string {
+	return string(slices.Compact([]rune(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsLetter(r):
+			return 'a'
+		case unicode.IsDigit(r):
+			return '9'
+		}
+		return r
+	}, text))))
 }
 
 func covers(header []string, below [][]string) bool {

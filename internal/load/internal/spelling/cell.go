@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -115,7 +116,11 @@ func (r *Reader) Read(cell Cell) (text string, isNull bool, err error) {
 	switch {
 	case cell.Kind == Null || len(r.Nulls) > 0 && slices.Contains(r.Nulls, text):
 		return "", true, nil
-	case t.IsInteger() && isPlainInteger(text), holdsText(t):
+	case t.IsInteger() && isPlainInteger(text):
+		return text, false, nil
+	case r.IsID && isRounded(text):
+		return "", false, fmt.Errorf("the id %s has been rounded, as by a spreadsheet: export it again, as text", text)
+	case holdsText(t):
 		return text, false, nil
 	case cell.Kind == String && (t == sqltype.JSON || t == sqltype.JSONB):
 		quoted, err := json.Marshal(text)
@@ -165,10 +170,10 @@ func (r *Reader) number(text string, kind Kind) (number string, err error) {
 func (r *Reader) moment(text string) (string, error) {
 	m, ok := splitMoment(text)
 	switch {
-	case !ok && strings.ContainsAny(text, "/.") || !ok && strings.Count(text, "-") > 1 && !isPlainDate(text[:min(len(text), len("2000-01-01"))]):
-		return "", fmt.Errorf("%q is not a date in any usual spelling", text) // The server would take the month to be first.
-	case !ok:
+	case !ok && r.losesNothingOf(text):
 		return text, nil
+	case !ok:
+		return "", fmt.Errorf("%q is in no usual spelling for a %s", text, r.Type)
 	case m.hasShortYear() && !m.namesMonth() && (r.DateOrder == "" || r.FirstYear == 0):
 		return "", fmt.Errorf("the date %s has a short year: settle it with --date-order, and --first-year such as 1950", text)
 	case m.hasShortYear() && r.FirstYear == 0:
@@ -184,6 +189,12 @@ func (r *Reader) moment(text string) (string, error) {
 	}
 	day, err := r.choose(dateOrder, text, days)
 	return strings.TrimSpace(day + " " + m.clock + " " + m.zone), err
+}
+
+// losesNothingOf reports whether the server can be left to read a date. Of others it might drop a part, or take the month to be first.
+func (r *Reader) losesNothingOf(text string) bool {
+	return len(text) == len("20000101") && allDigits(text) || strings.TrimPrefix(text, "-") == "infinity" ||
+		r.Type.Is(sqltype.KindTimestamptz) && isPlainDate(text[:min(len(text), len(time.DateOnly))])
 }
 
 // choose picks a reading. A text that has none is left for the server to judge.

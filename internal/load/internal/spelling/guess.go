@@ -2,6 +2,9 @@ package spelling
 
 import (
 	"cmp"
+	"fmt"
+	"net"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +24,10 @@ type Guess struct {
 	typed, odd int
 	oddText    string
 	oddLine    int
+	// listed is the first value that may be a list, and notListed is set once some number with a separator cannot be.
+	listed     string
+	listedLine int
+	notListed  bool
 	// sure is the type of the typed values that have one. ifMark is that of the others, under each decimal mark.
 	sure   sqltype.Type
 	ifMark [2]sqltype.Type
@@ -34,7 +41,7 @@ func (g *Guess) Add(cell Cell, line int) {
 	if g.sure == sqltype.Text || cell.Kind == Null || slices.Contains(g.Nulls, cell.Text) {
 		return
 	}
-	own := g.typeOf(cell)
+	own := g.typeOf(cell, line)
 	switch both := Widen(g.sure, own); {
 	case own == sqltype.Unknown:
 	case both != sqltype.Text:
@@ -48,21 +55,29 @@ func (g *Guess) Add(cell Cell, line int) {
 	}
 }
 
-// Stray returns the first of a few values that keep a column from having the type of all the others, such as
-// a total or a spreadsheet's #DIV/0!. Its line is 0 if there is none.
-func (g *Guess) Stray() (text string, line int, others sqltype.Type) {
-	if g.sure == sqltype.Text || 3*g.odd > g.typed {
-		return "", 0, g.sure
+// Doubt returns an error, with a line, if the user has to say what type a column has.
+func (g *Guess) Doubt(column string) error {
+	switch {
+	case g.sure == sqltype.Text || 3*g.odd > g.typed:
+	case g.odd > 0: // a total, or a spreadsheet's #DIV/0!
+		return fmt.Errorf("line %d, column %s: %.40q is not %s as most of the column is: mend the line, or give --null %[3]q or --type %[2]s=text",
+			g.oddLine, column, g.oddText, g.sure)
+	case g.listed != "" && !g.notListed && g.Decimal == "":
+		return fmt.Errorf("line %d, column %s: %s may be a number or a list: give --decimal, or --type %[2]s=text", g.listedLine, column, g.listed)
 	}
-	return g.oddText, g.oddLine, g.sure
+	return nil
 }
 
 // isCode reports whether digits are written as an id or a telephone number is, and a number is not.
 func isCode(text string) bool {
-	return hasLeadingZero(text) || len(text) > len("+1000000") && text[0] == '+' && allDigits(text[1:])
+	before, after, _ := strings.Cut(text, "E")
+	return hasLeadingZero(text) || allDigits(before) && allDigits(after) || len(text) > len("+1000000") && text[0] == '+' && allDigits(text[1:])
 }
 
-func (g *Guess) typeOf(cell Cell) sqltype.Type {
+// triples matches what may be a number in thousands, and as well a list of codes of three digits.
+var triples = regexp.MustCompile(`^[1-9]\d\d(?:[, ][1-9]\d\d)+$`)
+
+func (g *Guess) typeOf(cell Cell, line int) sqltype.Type {
 	text := strings.TrimSpace(cell.Text)
 	switch {
 	case isPlainInteger(text) && cell.Kind != String:
@@ -81,10 +96,15 @@ func (g *Guess) typeOf(cell Cell) sqltype.Type {
 		return sqltype.Date
 	case len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil:
 		return sqltype.UUID
-	case isCode(text):
+	case isCode(text) || strings.Count(text, ".") == 3 && net.ParseIP(text) != nil:
 		return sqltype.Text
 	}
 	if numbers := readNumber(text); numbers != (readings{}) {
+		if g.listed == "" && triples.MatchString(text) {
+			g.listed, g.listedLine = strings.Clone(text), line
+		} else if !g.notListed {
+			g.notListed = !triples.MatchString(text)
+		}
 		return g.typeOfNumber(numbers, cell.Kind)
 	}
 	return g.typeOfMoment(text)
@@ -196,6 +216,6 @@ func Widen(a, b sqltype.Type) sqltype.Type {
 // IsValue reports whether a text is a number, a date or the like, and so is no column's name.
 func IsValue(text string) bool {
 	g := Guess{}
-	t := g.typeOf(Cell{text, Loose})
+	t := g.typeOf(Cell{text, Loose}, 0)
 	return t != sqltype.Text && t != sqltype.Unknown || allDigits(text)
 }

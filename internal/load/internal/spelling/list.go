@@ -34,6 +34,9 @@ func bitmapText(text string, t sqltype.Type) (string, error) {
 func idList(text string, bits int) (string, bool) {
 	var ids []string
 	for id := range strings.FieldsFuncSeq(strings.Trim(text, "{}[]"), func(r rune) bool { return strings.ContainsRune(",;| \t\r\n\"", r) }) {
+		if hasLeadingZero(id) { // as in 1,000
+			return "", false
+		}
 		if unsigned, err := strconv.ParseUint(id, 10, bits); err == nil {
 			id = strconv.FormatInt(int64(unsigned<<(64-bits))>>(64-bits), 10)
 		} else if _, err := strconv.ParseInt(id, 10, bits); err != nil {

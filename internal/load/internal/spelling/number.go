@@ -80,3 +80,9 @@ func withoutZeroFraction(number string) string {
 	}
 	return number
 }
+
+// isRounded reports whether a text is a long number as a spreadsheet shortens it: 1.23457E+11.
+func isRounded(text string) bool {
+	mantissa, exponent, found := strings.Cut(text, "E+")
+	return found && allDigits(exponent) && len(mantissa) > 2 && allDigits(mantissa[:1]+mantissa[2:]) && strings.Contains(".,", mantissa[1:2])
+}
