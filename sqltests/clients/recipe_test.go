@@ -30,14 +30,14 @@ var recipeCommands = map[string]struct {
 	"pgx":           {file: "main.go", run: `go run -C "$MODULE" "$PWD/main.go"`},
 	"JDBC":          {file: "Main.java", run: `java -cp "$JAR" Main.java`},
 	"GORM":          {"main.go", "go mod init recipe && go mod tidy", "go run ."},
-	"psycopg":       {"main.py", pipInstall + "'psycopg[binary]'", "env/bin/python main.py"},
-	"asyncpg":       {"main.py", pipInstall + "asyncpg", "env/bin/python main.py"},
-	"SQLAlchemy":    {"main.py", pipInstall + "'psycopg[binary]' sqlalchemy", "env/bin/python main.py"},
+	"psycopg":       {"main.py", pythonWith + "psycopg", "env/bin/python main.py"},
+	"asyncpg":       {"main.py", pythonWith + "asyncpg", "env/bin/python main.py"},
+	"SQLAlchemy":    {"main.py", pythonWith + "psycopg sqlalchemy", "env/bin/python main.py"},
 	"node-postgres": {"main.mjs", "npm install --ignore-scripts pg", "node main.mjs"},
 	"knex":          {"main.mjs", "npm install --ignore-scripts pg knex", "node main.mjs"},
 }
 
-const pipInstall = "python3 -m venv env && env/bin/pip install "
+const pythonWith = "micromamba create --yes --quiet --prefix ./env --override-channels --channel conda-forge python "
 
 func TestRecipes(t *testing.T) {
 	warehouse := newPostgres(t)

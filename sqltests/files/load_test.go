@@ -71,7 +71,7 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 		"byte-order mark":   "\ufeff" + swap("\n", "\r\n"),
 		"UTF-16":            utf16,
 		"carriage returns":  swap("\n", "\r"),
-		"empty rows":        swap("\n", "\n\n,,,\n"),
+		"empty rows":        swap("\n", "\n\n,,,\n-,,---,\n"),
 		"title":             "Customers, by city\nExported:,2025-01-01,,\n\n" + clean,
 		"Excel's hint":      "sep=;\n" + semicolons(),
 		"names":             swap("user_id,city,spend,joined", " User ID , CITY,Spend ,\"Joined\""),

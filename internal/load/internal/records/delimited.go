@@ -116,6 +116,9 @@ func (d *Delimited) each(input io.Reader, skip int, visit func(line int, fields 
 
 func isFilled(field string) bool { return strings.TrimSpace(field) != "" }
 
+// isMoreThanDashes is false throughout a ruled line, and a row of units that has none.
+func isMoreThanDashes(field string) bool { return strings.Trim(field, "- ") != "" }
+
 func ignoreEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -127,6 +130,9 @@ func ignoreEOF(err error) error {
 func (d *Delimited) Read(input io.Reader, visit Visit) error {
 	cells, width := make([]spelling.Cell, len(d.places)), d.places[len(d.places)-1]+1
 	return d.each(input, *d.Skip, func(line int, fields []string) error {
+		if width > 1 && !slices.ContainsFunc(fields, isMoreThanDashes) {
+			return nil
+		}
 		if len(fields) < width || slices.ContainsFunc(fields[width:], isFilled) {
 			return atLine(line, "it has %d fields separated by %q, and there are %d columns", len(fields), d.Delimiter, width)
 		}
