@@ -33,8 +33,8 @@ const (
 var (
 	// ErrChanged reports that an object is no longer the version that was asked for.
 	ErrChanged = errors.New("it has changed since it was listed")
-	// ErrUnanswered marks a failure after which the request may still take effect.
-	ErrUnanswered = errors.New("the store did not answer")
+	// errUnanswered marks a failure after which the request may still take effect.
+	errUnanswered = errors.New("the store did not answer")
 )
 
 // Bucket is one bucket.
@@ -64,20 +64,9 @@ func Open(ctx context.Context, name string) (*Bucket, error) {
 	return &Bucket{client: client, name: &name}, err
 }
 
-// Listing narrows a list of objects.
-type Listing struct {
-	Prefix string
-	// After leaves out the keys up to it, and Shallow those in folders below Prefix.
-	After   string
-	Shallow bool
-}
-
-// List returns objects, by key.
-func (b *Bucket) List(ctx context.Context, l Listing) (objects []Object, err error) {
-	input := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &l.Prefix, StartAfter: optional(l.After)}
-	if l.Shallow {
-		input.Delimiter = new("/")
-	}
+// List returns the objects whose keys have a prefix, by key.
+func (b *Bucket) List(ctx context.Context, prefix string) (objects []Object, err error) {
+	input := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &prefix}
 	for pages := s3.NewListObjectsV2Paginator(b.client, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -123,33 +112,21 @@ func (b *Bucket) ReadAt(ctx context.Context, key, version string, p []byte, offs
 	return classify(ctx, errors.New(err.Error()), nil) // A broken connection must not pass for a short object.
 }
 
-// Creation is the making of one object, which may be tried again until the store answers.
-type Creation struct {
-	bucket     *Bucket
-	key, token string
-	data       []byte
-}
-
-// NewCreation readies an object that is to be stored only if its key is free.
-func (b *Bucket) NewCreation(key string, data []byte) *Creation {
-	return &Creation{bucket: b, key: key, token: rand.Text(), data: data}
-}
-
-// Try stores the object, or fails with fs.ErrExist if somebody else has stored one. An earlier try that landed
-// with its answer lost counts as success.
-func (c *Creation) Try(ctx context.Context) error {
-	b := c.bucket
+// Create stores an object, or fails with fs.ErrExist if somebody else has stored one under the key. It counts as
+// success if the SDK repeats a put that had landed with its answer lost.
+func (b *Bucket) Create(ctx context.Context, key string, data []byte) error {
+	token := rand.Text()
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{
-		Bucket: b.name, Key: &c.key, Body: bytes.NewReader(c.data), IfNoneMatch: new("*"), Metadata: map[string]string{creatorKey: c.token},
+		Bucket: b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*"), Metadata: map[string]string{creatorKey: token},
 	})
 	if err = classify(ctx, err, fs.ErrExist); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &c.key})
+	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &key})
 	switch {
 	case err != nil: // It may be missing: S3 also refuses a put while a rival's is under way.
-		return fmt.Errorf("%w: %s", ErrUnanswered, classify(ctx, err, nil).Error())
-	case head.Metadata[creatorKey] != c.token:
+		return fmt.Errorf("%w: %s", errUnanswered, classify(ctx, err, nil).Error())
+	case head.Metadata[creatorKey] != token:
 		return fs.ErrExist
 	}
 	return nil
@@ -158,7 +135,7 @@ func (c *Creation) Try(ctx context.Context) error {
 // Upload stores a stream of any length. The object appears whole, and not at all if the stream fails.
 func (b *Bucket) Upload(ctx context.Context, key string, content io.Reader) error {
 	uploader := transfermanager.New(b.client, func(o *transfermanager.Options) {
-		o.PartSizeBytes, o.Concurrency, o.FailTimeout = partBytes, 2, StallTimeout
+		o.PartSizeBytes, o.Concurrency, o.FailTimeout = partBytes, 2, stallTimeout
 	})
 	_, err := uploader.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: b.name, Key: &key, Body: content})
 	return classify(ctx, err, nil)
@@ -181,7 +158,7 @@ func classify(ctx context.Context, err, unmet error) error {
 	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
 	refusal, explained := errors.AsType[smithy.APIError](err)
 	if !answered || !explained || response.HTTPStatusCode() >= http.StatusInternalServerError {
-		return fmt.Errorf("%w: %w", ErrUnanswered, err)
+		return fmt.Errorf("%w: %w", errUnanswered, err)
 	}
 	reason := refusal.ErrorCode() + ": " + refusal.ErrorMessage()
 	switch status := response.HTTPStatusCode(); {

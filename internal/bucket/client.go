@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	// StallTimeout is how long a request may go without a byte moving. The SDK tries each three times.
-	StallTimeout = 10 * time.Second
+	// stallTimeout is how long a request may go without a byte moving. The SDK tries each three times.
+	stallTimeout = 10 * time.Second
 	// idleConnections is above the number of reads that a query has under way, so that none has to connect anew.
 	idleConnections = 64
 )
 
 func newClient(ctx context.Context) (*s3.Client, error) {
 	web := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.DialContext, t.MaxIdleConnsPerHost, t.IdleConnTimeout = dial, idleConnections, StallTimeout/2
+		t.DialContext, t.MaxIdleConnsPerHost, t.IdleConnTimeout = dial, idleConnections, stallTimeout/2
 	})
 	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(web), config.WithDefaultRegion("us-east-1"))
 	if err != nil {
@@ -34,22 +34,22 @@ func newClient(ctx context.Context) (*s3.Client, error) {
 }
 
 func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: StallTimeout}).DialContext(ctx, network, address)
+	conn, err := (&net.Dialer{Timeout: stallTimeout}).DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
 	return impatientConn{conn}, nil
 }
 
-// impatientConn fails once nothing has moved either way for StallTimeout. The SDK alone would wait for ever.
+// impatientConn fails once nothing has moved either way for stallTimeout. The SDK alone would wait for ever.
 type impatientConn struct{ net.Conn }
 
 func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(StallTimeout)) // If that fails, so does the read.
+	_ = c.SetDeadline(time.Now().Add(stallTimeout)) // If that fails, so does the read.
 	return c.Conn.Read(p)
 }
 
 func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(StallTimeout))
+	_ = c.SetDeadline(time.Now().Add(stallTimeout))
 	return c.Conn.Write(p)
 }

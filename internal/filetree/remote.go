@@ -16,7 +16,7 @@ func (r remote) list(ctx context.Context, folder string, skip func(string) bool)
 	if folder != "" {
 		folder += "/"
 	}
-	objects, err := r.bucket.List(ctx, bucket.Listing{Prefix: folder})
+	objects, err := r.bucket.List(ctx, folder)
 	return slices.DeleteFunc(objects, func(o bucket.Object) bool {
 		return slices.ContainsFunc(strings.Split(o.Key[len(folder):], "/"), skip)
 	}), err
@@ -35,7 +35,7 @@ func (r remote) write(ctx context.Context, name string, content io.Reader) error
 }
 
 func (r remote) create(ctx context.Context, name string, content []byte) error {
-	return r.bucket.NewCreation(name, content).Try(ctx)
+	return r.bucket.Create(ctx, name, content)
 }
 
 func (r remote) remove(ctx context.Context, name string) error { return r.bucket.Delete(ctx, name) }

@@ -37,7 +37,7 @@ func StartMinIO(dir string) (*Server, error) {
 	return launchUntil(cmd, port, syscall.SIGTERM, func(_ *Server, ctx context.Context) error {
 		b, err := bucket.Open(ctx, Bucket)
 		if err == nil {
-			_, err = b.List(ctx, bucket.Listing{})
+			_, err = b.List(ctx, "")
 		}
 		return err
 	})
