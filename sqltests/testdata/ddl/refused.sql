@@ -68,9 +68,9 @@ CREATE DATABASE bad LOCALE 'de_DE';
 -- @pgvenn @message
 COPY t FROM 'tags.csv';
 --> ERROR 42602: "tags.csv" is not the URL of a file or folder
--- @pgvenn
+-- @pgvenn @message
 COPY t FROM PROGRAM 'true';
---> ERROR 0A000: COPY with a program is not supported
+--> ERROR 0A000: COPY with a program on the server is not supported
 
 -- @pgvenn @message
 PREPARE TRANSACTION 'x';
