@@ -85,11 +85,11 @@ func (t *Table) copyRowGroups(ctx context.Context, newConsumer func() ingest.Con
 }
 
 func inFile(url string, err error) error {
-	placed := *sqltype.AsError(err)
-	if placed.Where == "" {
-		placed.Where = "file " + url
+	coded := sqltype.AsError(err)
+	if coded.Where != "" {
+		return coded
 	}
-	return &placed
+	return coded.WithWhere("file %s", url)
 }
 
 // RowWriter formats rows.

@@ -87,9 +87,7 @@ func (f *file) readPath() error {
 			value, err = sqltype.ParseText(columns[place].Type, text, f.table.Layout.Style)
 		}
 		if err != nil {
-			placed := *sqltype.AsError(err)
-			placed.Where = "folder " + folder + " of file " + f.URL()
-			return &placed
+			return sqltype.AsError(err).WithWhere("folder %s of file %s", folder, f.URL())
 		}
 		f.constants[place] = sqltype.VectorOf(columns[place].Type, value)
 	}

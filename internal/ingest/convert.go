@@ -14,7 +14,7 @@ func Convert(values *sqltype.Vector, to sqltype.Type, style *sqltype.Style) (con
 	case from == to:
 		return values, nil
 	case from == sqltype.Bytea && (to.IsBitmap() || to == sqltype.UUID):
-		return eachValue(values, to, func(v sqltype.Value) (sqltype.Value, error) { return sqltype.ParseBinary(to, sqltype.BytesOf(v.Str())) })
+		return sqltype.MapValues(values, to, func(v sqltype.Value) (sqltype.Value, error) { return sqltype.ParseBinary(to, sqltype.BytesOf(v.Str())) })
 	case from == sqltype.Bytea, from == sqltype.Text, from.Is(sqltype.KindJSON):
 		// Some writers do not mark their strings as text.
 		for _, text := range values.Strings {
@@ -37,21 +37,6 @@ func Convert(values *sqltype.Vector, to sqltype.Type, style *sqltype.Style) (con
 		err = checkNothingLost(values, converted, style)
 	}
 	return converted, err
-}
-
-func eachValue(values *sqltype.Vector, to sqltype.Type, f func(sqltype.Value) (sqltype.Value, error)) (*sqltype.Vector, error) {
-	results := sqltype.NewVector(to, values.Len())
-	for i := range values.Len() {
-		value := values.Value(i)
-		if !value.IsNull() {
-			var err error
-			if value, err = f(value); err != nil {
-				return nil, err
-			}
-		}
-		results.Set(i, value)
-	}
-	return results, nil
 }
 
 func checkNothingLost(values, converted *sqltype.Vector, style *sqltype.Style) error {

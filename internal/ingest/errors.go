@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"errors"
-	"fmt"
 	"unicode/utf8"
 
 	"github.com/jackc/pgerrcode"
@@ -25,9 +24,7 @@ func (e *lineError) Error() string { return e.err.Error() }
 
 // in returns the error with PostgreSQL's CONTEXT.
 func (e *lineError) in(table string) *sqltype.Error {
-	placed := *sqltype.AsError(e.err)
-	placed.Where = fmt.Sprintf("COPY %s, line %d%s", table, e.line, e.place)
-	return &placed
+	return sqltype.AsError(e.err).WithWhere("COPY %s, line %d%s", table, e.line, e.place)
 }
 
 // onLine gives an error its line. It leaves nil alone.

@@ -2,10 +2,10 @@ package load
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"iter"
 
+	"pgvenn/internal/external"
 	"pgvenn/internal/ingest"
 	"pgvenn/internal/ingest/parquet"
 	"pgvenn/internal/load/internal/records"
@@ -15,8 +15,8 @@ import (
 // parquetFile is a Parquet file. Its footer is read anew for the rows, so that many files take little memory.
 type parquetFile struct {
 	namedFile
-	meter   *meter
-	columns []column
+	typedRows
+	meter *meter
 }
 
 func (l *loader) openParquet(ctx context.Context, file namedFile) (source, error) {
@@ -39,12 +39,6 @@ func (f *parquetFile) footer(ctx context.Context) (*parquet.File, error) {
 	return parquet.Open(f.name, f.ReaderAt(ctx), f.Size)
 }
 
-func (f *parquetFile) names() []string { return namesOf(f.columns) }
-
-func (f *parquetFile) describe(context.Context) ([]column, error) { return f.columns, nil }
-
-func (f *parquetFile) placeOf(_ context.Context, row int64) string { return fmt.Sprint("row ", row) }
-
 func (f *parquetFile) send(ctx context.Context, to []*column, out io.Writer) error {
 	footer, err := f.footer(ctx)
 	if err != nil {
@@ -56,10 +50,7 @@ func (f *parquetFile) send(ctx context.Context, to []*column, out io.Writer) err
 			layout.Columns = append(layout.Columns, ingest.Column{Name: c.name, Type: c.typ})
 		}
 	}
-	writer, err := ingest.NewWriter(layout, func(rows []byte, _ []int) error {
-		_, err := out.Write(rows)
-		return err
-	})
+	writer, err := external.NewWriter(out, layout, false)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"pgvenn/internal/external"
 	"pgvenn/internal/filetree"
 	"pgvenn/internal/ingest/parquet"
-	"pgvenn/internal/load/internal/records"
 	"pgvenn/internal/sqltype"
 )
 
@@ -29,6 +28,20 @@ type source interface {
 	// placeOf names the place of a row, counted from 1.
 	placeOf(ctx context.Context, row int64) string
 }
+
+// typedRows is the part of a source that declares its columns' types, and has no lines.
+type typedRows struct{ columns []column }
+
+func (t typedRows) names() (names []string) {
+	for _, c := range t.columns {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func (t typedRows) describe(context.Context) ([]column, error) { return t.columns, nil }
+
+func (typedRows) placeOf(_ context.Context, row int64) string { return fmt.Sprint("row ", row) }
 
 func inSource(s fmt.Stringer, err error) error {
 	if coded, ok := errors.AsType[*sqltype.Error](err); ok && coded.Where != "" {
@@ -164,12 +177,4 @@ func (l *loader) openFile(ctx context.Context, file namedFile) (source, error) {
 		return nil, errors.New("it is a workbook or a ZIP archive: save it as CSV, or unpack it")
 	}
 	return l.openText(ctx, file)
-}
-
-func namesOf(columns []column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = records.Name(c.name)
-	}
-	return names
 }

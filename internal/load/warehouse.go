@@ -25,10 +25,10 @@ func isWarehouse(source string) bool {
 
 // warehouse is a query on another PostgreSQL server.
 type warehouse struct {
+	typedRows
 	conn        *pgx.Conn
 	name, query string
 	meter       *meter
-	columns     []column
 }
 
 func (l *loader) openWarehouse(ctx context.Context, source string) (source, error) {
@@ -84,12 +84,6 @@ func (w *warehouse) findColumns(ctx context.Context) error {
 }
 
 func (w *warehouse) String() string { return w.name }
-
-func (w *warehouse) names() []string { return namesOf(w.columns) }
-
-func (w *warehouse) describe(context.Context) ([]column, error) { return w.columns, nil }
-
-func (w *warehouse) placeOf(_ context.Context, row int64) string { return fmt.Sprint("row ", row) }
 
 func (w *warehouse) send(ctx context.Context, to []*column, out io.Writer) error {
 	var all, wanted []string

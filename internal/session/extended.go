@@ -89,12 +89,10 @@ func (b Binding) decodeArgs(params []sqltype.Type, style *sqltype.Style) ([]sqlt
 	for i, data := range b.Args {
 		var err error
 		if args[i], err = decodeArg(params[i], data, b.ArgFormats.binary(i), style); err != nil {
-			placed := *sqltype.AsError(err)
-			placed.Where = fmt.Sprintf("unnamed portal parameter $%d", i+1)
 			if b.Portal != "" {
-				placed.Where = fmt.Sprintf(`portal "%s" parameter $%d`, b.Portal, i+1)
+				return nil, sqltype.AsError(err).WithWhere(`portal "%s" parameter $%d`, b.Portal, i+1)
 			}
-			return nil, &placed
+			return nil, sqltype.AsError(err).WithWhere("unnamed portal parameter $%d", i+1)
 		}
 	}
 	return args, nil

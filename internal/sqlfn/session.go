@@ -121,7 +121,7 @@ func formatType(site Site, args []sqltype.Value) (sqltype.Value, error) {
 		return sqltype.StringValue("-"), nil
 	case !ok:
 		return sqltype.StringValue("???"), nil
-	case (t.Kind == sqltype.KindBitmap32 || t.Kind == sqltype.KindBitmap64) && !slices.Contains(site.Env.Session.Schemas(), ExtensionSchema):
+	case t.Elem().IsBitmap() && !slices.Contains(site.Env.Session.Schemas(), ExtensionSchema):
 		return sqltype.StringValue(ExtensionSchema + "." + t.String()), nil
 	case !typmod.IsNull() && typmod.Int() >= 0:
 		t = t.WithTypmod(int32(typmod.Int()))

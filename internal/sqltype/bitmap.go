@@ -194,13 +194,13 @@ func BitmapOfArray(t Type, array *Array) (Value, error) {
 }
 
 var arrayToBitmap = castRule{Assignment, func(values *Vector, to Type, _ *Style) (*Vector, error) {
-	return mapValues(values, to, func(v Value) (Value, error) { return BitmapOfArray(to, v.Object().(*Array)) })
+	return MapValues(values, to, func(v Value) (Value, error) { return BitmapOfArray(to, v.Object().(*Array)) })
 }}
 
 func init() {
 	both := []Type{Bitmap32, Bitmap64}
 	defineCasts([]Type{Bytea}, both, Explicit, func(values *Vector, to Type, _ *Style) (*Vector, error) {
-		return mapValues(values, to, func(v Value) (Value, error) { return readBitmap(to, BytesOf(v.Str())) })
+		return MapValues(values, to, func(v Value) (Value, error) { return readBitmap(to, BytesOf(v.Str())) })
 	})
 	defineCasts(both, []Type{Bytea}, Explicit, eachBitmap(func(from Type, ids *bitmap.Set) (Value, error) {
 		data := AppendPortable(nil, from, ids)
@@ -223,7 +223,7 @@ func init() {
 
 func eachBitmap(convert func(from Type, ids *bitmap.Set) (Value, error)) converter {
 	return func(values *Vector, to Type, _ *Style) (*Vector, error) {
-		return mapValues(values, to, func(v Value) (Value, error) {
+		return MapValues(values, to, func(v Value) (Value, error) {
 			ids, err := v.Bitmap().Decoded()
 			if err != nil {
 				return Null, err

@@ -91,7 +91,7 @@ func Cast(values *Vector, to Type, context Coercion, style *Style) (*Vector, err
 	case to.Array:
 		return castArrays(converted, to, context, style)
 	}
-	return mapValues(converted, to, func(v Value) (Value, error) { return applyModifier(to, v, context == Explicit) })
+	return MapValues(converted, to, func(v Value) (Value, error) { return applyModifier(to, v, context == Explicit) })
 }
 
 // CastValue is Cast for one value.
@@ -148,7 +148,7 @@ func CommonType(types []Type) (common Type, clash int) {
 }
 
 func castArrays(values *Vector, to Type, context Coercion, style *Style) (*Vector, error) {
-	return mapValues(values, to, func(v Value) (Value, error) {
+	return MapValues(values, to, func(v Value) (Value, error) {
 		array := v.Object().(*Array)
 		elems, err := Cast(array.Elems, to.Elem(), context, style)
 		return ObjectValue(&Array{Elems: elems, Dims: array.Dims}), err
@@ -168,7 +168,7 @@ func viaParsing(values *Vector, to Type, style *Style) (*Vector, error) {
 
 func viaPrinting(values *Vector, to Type, style *Style) (*Vector, error) {
 	var buffer []byte
-	texts, err := mapValues(values, Text, func(v Value) (Value, error) {
+	texts, err := MapValues(values, Text, func(v Value) (Value, error) {
 		buffer = AppendText(buffer[:0], values.Type, v, style)
 		return StringValue(string(buffer)), nil
 	})
@@ -178,8 +178,8 @@ func viaPrinting(values *Vector, to Type, style *Style) (*Vector, error) {
 	return viaParsing(texts, to, style)
 }
 
-// mapValues converts the values that are not NULL one at a time.
-func mapValues(values *Vector, to Type, convert func(Value) (Value, error)) (*Vector, error) {
+// MapValues converts the values that are not NULL one at a time.
+func MapValues(values *Vector, to Type, convert func(Value) (Value, error)) (*Vector, error) {
 	out := NewVector(to, values.Len())
 	for i := range values.Len() {
 		v := values.Value(i)

@@ -43,7 +43,7 @@ func timestampToDate(instant int64, _ Type, _ *Style) (int64, error) {
 }
 
 func timestampToTime(values *Vector, to Type, _ *Style) (*Vector, error) {
-	return mapValues(values, to, func(v Value) (Value, error) {
+	return MapValues(values, to, func(v Value) (Value, error) {
 		if IsInfinite(v.Int()) {
 			return Null, nil
 		}

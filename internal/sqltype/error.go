@@ -59,6 +59,13 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 	return &c
 }
 
+// WithWhere returns a copy of e with a context.
+func (e *Error) WithWhere(format string, args ...any) *Error {
+	c := *e
+	c.Where = fmt.Sprintf(format, args...)
+	return &c
+}
+
 // At returns a copy of e with a position, unless it has one.
 func (e *Error) At(position int) *Error {
 	c := *e

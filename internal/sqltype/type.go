@@ -118,7 +118,7 @@ func ArrayOf(elem Type) Type {
 	return elem
 }
 
-// Elem returns the element type of an array type.
+// Elem returns the element type of an array type, and any other type as it is.
 func (t Type) Elem() Type {
 	t.Array, t.spaced = false, false
 	return t

@@ -14,15 +14,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/calendar"
 )
 
 // Parquet counts from 1970, and SQL values from 2000.
 const (
-	epochDays    = 10957
-	microsPerDay = 86400_000_000
-	epochMicros  = epochDays * microsPerDay
-	// julianEpoch is 2000-01-01 in the days of the old 96-bit timestamps.
-	julianEpoch = 2451545
+	epochDays   = -calendar.UnixEpochDay
+	epochMicros = epochDays * calendar.Day
 )
 
 // Column is a top-level field of a file.
@@ -108,11 +106,7 @@ var errShortPage = errors.New("a page has fewer values than its header says")
 
 // decode copies the first n values of a page with no dictionary. NULLs are not among them.
 func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
-	t, data := c.Type, page.Data()
-	if t.Array {
-		t = t.Elem()
-	}
-	values := sqltype.NewVector(t, n)
+	values, data := sqltype.NewVector(c.Type.Elem(), n), page.Data()
 	if n == 0 {
 		return values, nil
 	}
@@ -135,7 +129,7 @@ func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
 	case pq.Int96:
 		for i, words := range data.Int96()[:n] {
 			nanos := int64(words[0]) | int64(words[1])<<32
-			values.Ints[i] = (int64(words[2])-julianEpoch)*microsPerDay + nanos/1000
+			values.Ints[i] = (calendar.FirstDay+int64(words[2]))*calendar.Day + nanos/1000 // It holds a Julian day.
 		}
 		return values, checkTimes(values)
 	case pq.Float:
@@ -212,7 +206,7 @@ func checkTimes(values *sqltype.Vector) (err error) {
 	for _, v := range values.Ints {
 		switch {
 		case values.Type == sqltype.Time:
-			if v < 0 || v > microsPerDay {
+			if v < 0 || v > calendar.Day {
 				return errors.New("a time of day is out of range")
 			}
 		case sqltype.IsInfinite(v):

@@ -53,14 +53,14 @@ func (f *File) explain(err *error, column string) {
 	if *err == nil {
 		return
 	}
-	placed := *sqltype.Errorf(pgerrcode.BadCopyFileFormat, "%q is not a valid Parquet file: %v", f.name, *err)
-	if coded, ok := errors.AsType[*sqltype.Error](*err); ok {
-		placed = *coded
+	coded, ok := errors.AsType[*sqltype.Error](*err)
+	if !ok {
+		coded = sqltype.Errorf(pgerrcode.BadCopyFileFormat, "%q is not a valid Parquet file: %v", f.name, *err)
 	}
 	if column != "" {
-		placed.Where = fmt.Sprintf("file %s, column %s", f.name, column)
+		coded = coded.WithWhere("file %s, column %s", f.name, column)
 	}
-	*err = &placed
+	*err = coded
 }
 
 // Find returns the column with a name, or failing that with the name in another letter case.

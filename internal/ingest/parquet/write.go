@@ -43,11 +43,7 @@ func NewWriter(output io.Writer, columns []ingest.Column, style *sqltype.Style) 
 		if schema.Group[column.Name] != nil {
 			return nil, sqltype.Errorf(pgerrcode.DuplicateColumn, `column "%s" specified more than once`, column.Name)
 		}
-		element := column.Type
-		if element.Array {
-			element = element.Elem()
-		}
-		node, encode := storedAs(element, style)
+		node, encode := storedAs(column.Type.Elem(), style)
 		if node = pq.Optional(node); column.Type.Array {
 			node = pq.Optional(pq.List(node))
 		}

@@ -52,9 +52,7 @@ func doubtsAbout(relation *catalog.Relation, id sqltype.Type) (doubts []string) 
 	case class != catalog.TextIDs && key.Space.Class != class:
 		doubts = append(doubts, "a key of type "+typeName(relation.Column(key.Column).Type))
 	}
-	if slices.ContainsFunc(relation.Columns, func(c catalog.Column) bool {
-		return c.Type.Kind == sqltype.KindBitmap32 || c.Type.Kind == sqltype.KindBitmap64
-	}) {
+	if slices.ContainsFunc(relation.Columns, func(c catalog.Column) bool { return c.Type.Elem().IsBitmap() }) {
 		doubts = append(doubts, "a bitmap column")
 	}
 	return doubts
