@@ -41,8 +41,10 @@ func (s *Store) encodeChanges(changes []change) []byte {
 // replay applies what encodeChanges returned.
 func (e *edit) replay(payload []byte) error {
 	r := codec.NewReader(payload)
-	e.store.lastID.Store(uint32(r.Uint()))
-	e.store.files.lastNumber.Store(r.Uint())
+	// A checkpoint reads the counters last, so it may be ahead of the entries that were committed while it was made.
+	lastID, lastNumber := &e.store.lastID, &e.store.files.lastNumber
+	lastID.Store(max(lastID.Load(), uint32(r.Uint())))
+	lastNumber.Store(max(lastNumber.Load(), r.Uint()))
 	for left := r.Count(); left > 0 && r.Err() == nil; left-- {
 		if c := e.decodeChange(r); r.Err() == nil {
 			r.Fail(c.apply(e))
