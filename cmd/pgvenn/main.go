@@ -17,18 +17,32 @@ type commandLine struct {
 	Demo   demoCommand   `cmd:"" help:"Make up millions of users and ask audience questions about them."`
 	Check  checkCommand  `cmd:"" help:"Verify every checksum and invariant of a data directory."`
 	Backup backupCommand `cmd:"" help:"Copy one consistent snapshot of a data directory."`
+
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete pgvenn's commands and flags."`
+
+	Log logFlags `embed:""`
 }
 
-func main() {
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	command := kong.Parse(&commandLine{},
+func newParser(line *commandLine) *kong.Kong {
+	return kong.Must(line,
 		kong.Name("pgvenn"),
 		kong.Description("Answers audience questions in plain SQL, over PostgreSQL's protocol."),
 		kong.DefaultEnvars("PGVENN"),
 		kong.UsageOnError(),
-		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-	command.FatalIfErrorf(command.Run())
+}
+
+func main() {
+	var line commandLine
+	parser := newParser(&line)
+	completeIfAsked(parser)
+	command, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	slog.SetDefault(line.Log.logger())
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command.BindTo(ctx, (*context.Context)(nil))
+	line.Log.exitOnError(command, command.Run())
 }

@@ -22,6 +22,7 @@ type serveCommand struct {
 	Files  []string `placeholder:"DIR-or-URL" help:"Folder that foreign tables and COPY may read and write. Repeat it for more."`
 
 	Security securityFlags `embed:""`
+	Monitor  monitorFlags  `embed:""`
 	password string
 }
 
@@ -31,7 +32,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	err = c.serve(ctx, func(address *net.TCPAddr) {
-		slog.Info("ready", "listen", address, "data", c.Data, "memory", c.Memory, "kernel", kernel.Level())
+		slog.Info("ready", "listen", address.String(), "data", c.Data, "memory", c.Memory.String(), "kernel", kernel.Level(), "version", version())
 	})
 	if err == nil {
 		slog.Info("stopped")
@@ -81,6 +82,11 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 	if err := checkExposure(address, engine.HasPassword()); err != nil {
 		return err
 	}
+	stopMonitor, err := c.Monitor.start(engine, store)
+	if err != nil {
+		return err
+	}
+	defer stopMonitor()
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ func (v functionView) Cursors() (all []pgcatalog.Cursor) {
 	for name, p := range v.st.session.portals {
 		if name != "" && p.statement != nil {
 			all = append(all, pgcatalog.Cursor{
-				Name: name, SQL: p.statement.text, Made: p.statement.started, Hold: p.hold,
+				Name: name, SQL: p.statement.parsed.Text, Made: p.statement.started, Hold: p.hold,
 				Binary: len(p.columns) > 0 && p.columns[0].Binary, Scroll: p.cursor != nil && p.cursor.scroll,
 			})
 		}

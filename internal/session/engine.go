@@ -37,6 +37,7 @@ type Engine struct {
 	parser    parser
 	started   time.Time
 	advisory  advisory.Table
+	observers []func(*Report)
 
 	mu       sync.Mutex
 	sessions map[int32]*Session

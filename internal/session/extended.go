@@ -160,7 +160,7 @@ func (s *Session) Execute(name string, limit int64) error {
 		if s.failed() && (p.prepared == nil || !p.prepared.parsed.EndsFailure()) {
 			return errFailedBlock
 		}
-		s.activity.work(p.statement.text)
+		s.activity.work(p.statement.parsed.Text)
 		if err := s.start(ctx, p); err != nil {
 			return err
 		}
@@ -180,4 +180,4 @@ func (s *Session) Execute(name string, limit int64) error {
 func (s *Session) CloseStatement(name string) { delete(s.prepared, name) }
 
 // Sync commits what has run since the last Sync, unless it is in a block.
-func (s *Session) Sync() error { return s.step(s.commitImplicit) }
+func (s *Session) Sync() error { return s.stepOn(s.commitImplicit) }

@@ -61,6 +61,8 @@ func (s *Session) closePortals(match func(*portal) bool) {
 
 // start runs a portal's statement, unless its rows are already open.
 func (s *Session) start(ctx context.Context, p *portal) error {
+	s.report.concern(p.statement)
+	s.report.ran = true
 	if p.spent || p.cursor != nil && p.cursor.failure != nil {
 		return sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, p.name)
 	}

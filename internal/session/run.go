@@ -75,7 +75,7 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.Prepare:
 		err := s.prepare(node.Name, node.SQL, node.Params)
 		if err == nil {
-			s.prepared[node.Name].declaration = st.text
+			s.prepared[node.Name].declaration = st.parsed.Text
 		}
 		return st.Tag, err
 	case *plan.Deallocate:

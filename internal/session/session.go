@@ -37,6 +37,7 @@ type Session struct {
 	drawn     drawn
 	temporary temporaries
 	activity  activity
+	report    Report
 	// login is the role that connected, as it was then, and first is who the session started as.
 	login    *catalog.Role
 	first    setting.Identity
@@ -72,6 +73,7 @@ func (s *Session) Busy() bool { return s.running.Load() != nil }
 // Close rolls back an open transaction and frees all that the session holds.
 func (s *Session) Close() {
 	defer s.engine.remove(s)
+	s.sendReport()
 	s.terminate(context.Canceled)
 	s.stopIdling()
 	s.rollback()
@@ -96,6 +98,8 @@ const (
 // Ready starts the wait for the client's next request. It returns the state of the transaction, and the
 // settings whose new values the client has to be told.
 func (s *Session) Ready() (Status, []Setting) {
+	s.sendReport()
+	s.report.Spent = 0
 	values := s.settings.Values()
 	status, limit, cause := Idle, values.IdleTimeout, errIdle
 	if s.txn != nil {
@@ -120,7 +124,14 @@ func (s *Session) stopIdling() {
 }
 
 // step does work that a cancel request, statement_timeout or termination can end, and that may panic.
-func (s *Session) step(work func(ctx context.Context) error) (err error) {
+func (s *Session) step(work func(ctx context.Context) error) error {
+	s.sendReport()
+	return s.stepOn(work)
+}
+
+// stepOn is step for work that belongs in the last statement's report.
+func (s *Session) stepOn(work func(ctx context.Context) error) (err error) {
+	defer s.report.addStep(time.Now(), &err)
 	defer sqltype.Recover(&err)
 	s.stopIdling()
 	ctx, cancel := context.WithCancelCause(s.ctx)

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pgvenn/internal/exec"
@@ -29,7 +30,7 @@ type statement struct {
 	values   *setting.Values
 	actor    *catalog.Actor
 	style    sqltype.Style
-	text     string
+	parsed   *planner.Parsed
 	started  time.Time
 	args     []sqltype.Value
 	// cache is nil unless the statement is prepared, and readsCatalog is set if it reads a system relation.
@@ -42,6 +43,8 @@ type statement struct {
 	erasing sync.Mutex
 	// madeSequences are those that the statement has created, which its snapshot lacks.
 	madeSequences []*catalog.Relation
+	// root is the first plan that the statement ran. Its functions may run others, on any worker.
+	root atomic.Pointer[plan.Node]
 }
 
 // ready binds a statement for one execution, and locks its tables.
@@ -62,7 +65,8 @@ func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
 	if err := s.advance(p.parsed); err != nil {
 		return nil, err
 	}
-	st := &statement{session: s, values: s.settings.Values(), text: p.parsed.Text, started: time.Now()}
+	st := &statement{session: s, values: s.settings.Values(), parsed: p.parsed, started: time.Now()}
+	defer s.report.concern(st)
 	st.style = st.values.Style
 	st.style.Now = s.txn.start
 	st.takeSnapshot()
@@ -207,6 +211,7 @@ func (st *statement) planning(env *sqlfn.Env) planner.Options {
 }
 
 func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {
+	st.root.CompareAndSwap(nil, &root)
 	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Txn: st.session.txn.data, Memory: st.session.engine.memory, Analyze: analyze})
 }
 

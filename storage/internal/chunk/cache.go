@@ -27,6 +27,8 @@ type Cache struct {
 	// chunks holds pointers of many types, only to keep what they point to alive.
 	chunks  *ristretto.Cache[uint64, any]
 	lastKey atomic.Uint64
+
+	misses, readBytes atomic.Uint64
 }
 
 // NewCache returns a cache of the chunks in a store.
@@ -93,6 +95,7 @@ func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.blob.countMiss(len(data))
 	value, bytes, err := decode(data)
 	if err != nil {
 		return nil, c.blob.damaged(c.offset, err.Error())

@@ -136,6 +136,9 @@ func (l *Log) write(k kind, number uint64, payload []byte) error {
 // Last returns the number of the last entry. The first is 1.
 func (l *Log) Last() uint64 { return l.last }
 
+// Stopped returns the reason why nothing more can be appended, or nil. Any goroutine may call it.
+func (l *Log) Stopped() error { return l.objects.Stopped() }
+
 // Backlog returns the cost of replaying the entries since the last call of ResetBacklog, in bytes.
 func (l *Log) Backlog() int64 { return l.backlog.Load() }
 

@@ -29,6 +29,14 @@ func (g *Guard) Stop(reason error) {
 			WithDetail("An earlier write failed: %v.", reason))
 }
 
+// Stopped returns the error that writes get after Stop, or nil.
+func (g *Guard) Stopped() error {
+	if stopped := g.stopped.Load(); stopped != nil {
+		return stopped
+	}
+	return nil
+}
+
 // ReadAt implements Store. Storage reads only what it has written, so what is missing is damage.
 func (g *Guard) ReadAt(name string, p []byte, offset int64) error {
 	switch err := g.store.ReadAt(name, p, offset); {

@@ -18,6 +18,9 @@ type Budget struct {
 // NewBudget returns a budget of some bytes.
 func NewBudget(bytes int64) *Budget { return &Budget{limit: bytes} }
 
+// Limit returns the bytes that running queries may hold.
+func (b *Budget) Limit() int64 { return b.limit }
+
 // Used returns the bytes that running queries hold.
 func (b *Budget) Used() int64 { return b.used.Load() }
 

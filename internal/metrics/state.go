@@ -1,0 +1,46 @@
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"pgvenn/internal/session"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// state collects what is read off the server at each scrape.
+type state struct {
+	engine *session.Engine
+	store  *storage.Store
+}
+
+var sessionsByState = prometheus.NewDesc("pgvenn_sessions", "Open sessions.", []string{"state"}, nil)
+
+func (s state) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(s, out) }
+
+func (s state) Collect(out chan<- prometheus.Metric) {
+	gauge := func(name, help string, value float64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, value)
+	}
+	counter := func(name, help string, value uint64) {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.CounterValue, float64(value))
+	}
+
+	engine := s.engine.Stats()
+	for state, n := range map[string]int{"active": engine.Active, "idle": engine.Idle, "idle_in_transaction": engine.IdleInTransaction} {
+		out <- prometheus.MustNewConstMetric(sessionsByState, prometheus.GaugeValue, float64(n), state)
+	}
+	gauge("pgvenn_oldest_transaction_seconds", "Age of the oldest open transaction.", engine.OldestTransaction.Seconds())
+	gauge("pgvenn_query_memory_bytes", "Memory that running queries and cursors hold.", float64(engine.QueryBytes))
+	gauge("pgvenn_query_memory_limit_bytes", "Memory past which they fail.", float64(engine.MaxQueryBytes))
+
+	store := s.store.Stats()
+	counter("pgvenn_commits_total", "Entries in the commit log since the data directory was made.", store.Commit)
+	gauge("pgvenn_writes_stopped", "1 if a failed write has stopped all writes until a restart.", float64(sqltype.BoolInt(s.store.Stopped() != nil)))
+	gauge("pgvenn_data_files", "Data files in use.", float64(store.DataFiles))
+	gauge("pgvenn_table_bytes", "Stored size of all tables.", float64(store.TableBytes))
+	gauge("pgvenn_cache_bytes", "Memory that cached bitmaps and columns hold.", float64(store.Cache.Bytes))
+	gauge("pgvenn_cache_limit_bytes", "Memory past which some are dropped.", float64(store.Cache.MaxBytes))
+	counter("pgvenn_cache_misses_total", "Bitmaps and columns that had to be read from a file.", store.Cache.Misses)
+	counter("pgvenn_cache_read_bytes_total", "Their bytes.", store.Cache.ReadBytes)
+}

@@ -1,0 +1,45 @@
+package plan
+
+import "slices"
+
+// Rewrite is what the bitmap rewrite made of a plan.
+type Rewrite struct {
+	// Bitmaps is set if any part is a set plan.
+	Bitmaps bool
+	// Reasons are the different texts that EXPLAIN shows after "Not rewritten:".
+	Reasons []string
+}
+
+// RewriteOf looks through an optimized plan, its subqueries too.
+func RewriteOf(root Node) (r Rewrite) {
+	note := func(reason string) {
+		if reason != "" && !slices.Contains(r.Reasons, reason) {
+			r.Reasons = append(r.Reasons, reason)
+		}
+	}
+	seen := map[Node]bool{}
+	for queue := []Node{root}; len(queue) > 0; queue = queue[1:] {
+		if seen[queue[0]] {
+			continue
+		}
+		seen[queue[0]] = true
+		switch n := queue[0].(type) {
+		case *SetFetch, *SetAggregate:
+			r.Bitmaps = true
+		case *Join:
+			note(n.NotRewritten)
+		}
+		inputs, exprs := Parts(queue[0])
+		queue = append(queue, inputs...)
+		for _, e := range exprs {
+			Inspect(e, func(e Expr) bool {
+				if q, ok := e.(*Subquery); ok {
+					note(q.NotRewritten)
+					queue = append(queue, q.Query)
+				}
+				return true
+			})
+		}
+	}
+	return r
+}

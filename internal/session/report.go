@@ -1,0 +1,100 @@
+package session
+
+import (
+	"time"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
+
+// maxOutlineBytes is how much of a statement a report shows.
+const maxOutlineBytes = 4 << 10
+
+// Report tells of a statement that has ended, or of a portal that has sent as many rows as it was asked for.
+// It is valid until the observer returns.
+type Report struct {
+	// Spent runs from parsing to the commit, less the waits for the client's next message.
+	Spent time.Duration
+	// Command is the tag, such as "SELECT". It is empty if the statement could not be understood.
+	Command string
+	// Code is the SQLSTATE of a failure, and empty otherwise.
+	Code string
+
+	session *Session
+	// statement is the one that did the work: for FETCH the cursor's, and for EXECUTE the prepared one.
+	statement *statement
+	ran       bool
+}
+
+// Observe has each session pass its reports to a function, on its own goroutine. It must come before any Connect.
+func (e *Engine) Observe(observer func(*Report)) { e.observers = append(e.observers, observer) }
+
+// Outline returns the statement's text without its constants.
+func (r *Report) Outline() string {
+	if r.statement == nil {
+		return ""
+	}
+	return r.statement.parsed.Outline(maxOutlineBytes)
+}
+
+// Who returns the session's process id, the role that logged in, and the database.
+func (r *Report) Who() (processID int32, user, database string) {
+	return r.session.key.ProcessID, r.session.login.Name, r.session.database.Name
+}
+
+// PlanKind says what the bitmap rewrite made of a statement.
+type PlanKind string
+
+// The kinds.
+const (
+	// NoPlan is for a statement with no query in it.
+	NoPlan PlanKind = "none"
+	// RowPlan had nothing to rewrite.
+	RowPlan PlanKind = "rows"
+	// BitmapPlan has a set plan, and left nothing on the user key to rows.
+	BitmapPlan PlanKind = "bitmap"
+	// NotRewritten left a join or subquery on the user key to rows.
+	NotRewritten PlanKind = "not_rewritten"
+)
+
+// Plan returns the kind of the statement's plan, and for NotRewritten the reasons that EXPLAIN would give.
+func (r *Report) Plan() (PlanKind, []string) {
+	if r.statement == nil || r.statement.root.Load() == nil {
+		return NoPlan, nil
+	}
+	switch rewrite := plan.RewriteOf(*r.statement.root.Load()); {
+	case rewrite.Reasons != nil:
+		return NotRewritten, rewrite.Reasons
+	case rewrite.Bitmaps:
+		return BitmapPlan, nil
+	}
+	return RowPlan, nil
+}
+
+// concern notes a statement that is bound, or about to run.
+func (r *Report) concern(st *statement) {
+	if r.statement = st; !r.ran && st.Bound != nil {
+		r.Command = st.Tag
+	}
+}
+
+// addStep notes a step that has ended.
+func (r *Report) addStep(started time.Time, err *error) {
+	if r.Spent += time.Since(started); *err != nil {
+		r.Code = sqltype.AsError(*err).Code
+	}
+}
+
+// sendReport tells the observers of the last statement, if that has run or failed. It is called when the next thing
+// happens, and not when the statement ends, so that the report takes in the commit that a Sync makes.
+func (s *Session) sendReport() {
+	if !s.report.ran && s.report.Code == "" {
+		s.report = Report{Spent: s.report.Spent} // Parse and Bind count for the Execute that follows
+		return
+	}
+	s.report.session = s
+	for _, observe := range s.engine.observers {
+		observe(&s.report)
+	}
+	s.report = Report{}
+}

@@ -1,0 +1,37 @@
+package session
+
+import "time"
+
+// Stats is the state of an engine's sessions at one moment.
+type Stats struct {
+	// Active, Idle and IdleInTransaction count the sessions.
+	Active, Idle, IdleInTransaction int
+	// OldestTransaction is the age of the transaction that has been open longest.
+	OldestTransaction time.Duration
+	// QueryBytes is what running queries hold, of MaxQueryBytes.
+	QueryBytes, MaxQueryBytes int64
+}
+
+// Stats may be called from any goroutine.
+func (e *Engine) Stats() Stats {
+	stats := Stats{QueryBytes: e.memory.Used(), MaxQueryBytes: e.memory.Limit()}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, s := range e.sessions {
+		s.activity.mu.Lock()
+		state, since := s.activity.State, s.activity.TransactionStarted
+		s.activity.mu.Unlock()
+		switch state {
+		case activeState:
+			stats.Active++
+		case restingStates[InBlock], restingStates[InFailedBlock]:
+			stats.IdleInTransaction++
+		default:
+			stats.Idle++
+		}
+		if !since.IsZero() {
+			stats.OldestTransaction = max(stats.OldestTransaction, time.Since(since))
+		}
+	}
+	return stats
+}

@@ -1,0 +1,22 @@
+package chunk
+
+// CacheStats is the state of a cache at one moment.
+type CacheStats struct {
+	// Bytes is what the cache holds, of MaxBytes.
+	Bytes, MaxBytes int64
+	// Misses counts the chunks that had to be read from a file, and ReadBytes their bytes.
+	Misses, ReadBytes uint64
+}
+
+// Stats counts no hits: a shared counter would cost more than the look-up does.
+func (c *Cache) Stats() CacheStats {
+	limit := c.chunks.MaxCost()
+	return CacheStats{Bytes: limit - c.chunks.RemainingCost(), MaxBytes: limit, Misses: c.misses.Load(), ReadBytes: c.readBytes.Load()}
+}
+
+func (b *Blob) countMiss(bytes int) {
+	if b.File() != "" {
+		b.cache.misses.Add(1)
+		b.cache.readBytes.Add(uint64(bytes))
+	}
+}
