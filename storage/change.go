@@ -261,6 +261,9 @@ func (s *state) asChanges() []change {
 	changes := s.access.asChanges()
 	for _, db := range s.databases.all() {
 		changes = append(changes, createDatabase{db.info})
+		if db.shard.Count > 0 {
+			changes = append(changes, setShard{shard: db.shard})
+		}
 		for _, schema := range db.schemas.all() {
 			changes = append(changes, putSchema{schema})
 		}

@@ -27,6 +27,7 @@ const (
 	tagPutRole
 	tagDropRole
 	tagPutRights
+	tagSetShard
 )
 
 // encodeChanges returns the payload of an entry or a checkpoint.
@@ -113,6 +114,12 @@ func (c markErased) encode(w *codec.Writer) {
 	w.Bool(c.waits)
 }
 
+func (c setShard) encode(w *codec.Writer) {
+	w.Uint(tagSetShard)
+	w.Uint(uint64(c.shard.Number))
+	w.Uint(uint64(c.shard.Count))
+}
+
 func (c updateDictionary) encode(w *codec.Writer) {
 	w.Uint(tagUpdateDictionary)
 	writeSpace(w, c.space)
@@ -153,6 +160,10 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 		return dropRole{readID(r)}
 	case tagPutRights:
 		return putRights{object: readID(r), rights: readRights(r)}
+	case tagSetShard:
+		if number, count := r.Uint(), r.Uint(); e.db != nil && number < count && count <= catalog.MaxShards {
+			return setShard{shard: catalog.Shard{Number: int(number), Count: int(count)}}
+		}
 	case tagUpdateDictionary:
 		return updateDictionary{readSpace(r), dictionary.DecodeUpdate(r, e.store.cache)}
 	}

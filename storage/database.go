@@ -19,6 +19,7 @@ type state struct {
 // database is one database in a state. It implements catalog.Reader.
 type database struct {
 	info      *catalog.Database
+	shard     catalog.Shard
 	schemas   sortedMap[catalog.ID, *catalog.Schema]
 	relations sortedMap[catalog.ID, *catalog.Relation]
 	// names leads from the nameKey of a relation, or of one of its indexes, to the relation.

@@ -114,7 +114,8 @@ func (t *Txn) replaceRelation(ctx context.Context, relation *catalog.Relation) e
 	rebuild := slices.ContainsFunc(added, func(index catalog.Index) bool {
 		return segment.NeedsKeyIndex(relation, index) || segment.NeedsPairs(relation, index)
 	})
-	if rebuild || slices.ContainsFunc(added, func(index catalog.Index) bool { return index.Unique }) {
+	nowSplit := t.view.db.shard.Splits(relation) && !t.view.db.shard.Splits(put.replaces)
+	if rebuild || nowSplit || slices.ContainsFunc(added, func(index catalog.Index) bool { return index.Unique }) {
 		put.checked = t.view.db.table(id)
 	}
 	if err := t.alter(put); err != nil {
@@ -123,6 +124,11 @@ func (t *Txn) replaceRelation(ctx context.Context, relation *catalog.Relation) e
 	if own := t.view.written.get(id); own.table != nil {
 		own.table, own.added = relation, own.added.widened(relation)
 		t.view.written = t.view.written.with(id, own)
+	}
+	if nowSplit {
+		if err := t.checkOwnTable(ctx, relation); err != nil {
+			return err
+		}
 	}
 	if rebuild {
 		if err := t.rebuild(ctx, relation); err != nil {

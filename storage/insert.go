@@ -96,6 +96,9 @@ func (in *Inserter) add(rows *sqltype.Batch, predecessors *sqltype.Vector) error
 	if err := checkNotNull(in.db, in.table, rows); err != nil {
 		return err
 	}
+	if err := in.checkOwnRows(rows); err != nil {
+		return err
+	}
 	if predecessors != nil {
 		rows = &sqltype.Batch{Rows: rows.Rows, Columns: append(slices.Clip(rows.Columns), predecessors)}
 	}

@@ -80,6 +80,9 @@ func (t *Txn) applyCatalogChanges(e *edit) error {
 	if err := e.applyAll(slices.Concat([]change{useDatabase{t.database}}, t.view.ddl)...); err != nil {
 		return err
 	}
+	if err := t.view.checkSameShard(e.db); err != nil {
+		return err
+	}
 	for id, own := range t.view.written.all() {
 		if err := checkUnchanged(own.table, e.db.RelationByID(id)); err != nil {
 			return err
@@ -156,11 +159,12 @@ type CatalogVersion struct {
 	schemas   sortedMap[catalog.ID, *catalog.Schema]
 	relations sortedMap[catalog.ID, *catalog.Relation]
 	access    access
+	shard     catalog.Shard
 }
 
 // CatalogVersion returns the version of the snapshot's catalog, in constant time.
 func (s *Snapshot) CatalogVersion() CatalogVersion {
-	return CatalogVersion{s.view.db.schemas, s.view.db.relations, s.view.access}
+	return CatalogVersion{s.view.db.schemas, s.view.db.relations, s.view.access, s.view.db.shard}
 }
 
 // Dictionary returns the mapping between the ids and the ordinals of a space.

@@ -13,6 +13,9 @@ func (in *Inserter) AddUsers(group GroupID, blocks []kernel.Block) error {
 	if blob == nil {
 		return nil
 	}
+	if err := in.checkOwnUsers(group, blocks); err != nil {
+		return err
+	}
 	in.users.NoteUse(func(ordinal uint64) bool {
 		block := int(ordinal % GroupUsers >> kernel.BlockShift)
 		return groupOf(ordinal) == group && block < len(blocks) && kernel.Operand{Words: &blocks[block]}.Has(uint16(ordinal))

@@ -13,6 +13,7 @@ type Session interface {
 	sqlfn.Session
 	Sequences
 	Audiences
+	Shards
 	// TemporarySchema names the session's own schema, or is empty if it has had none.
 	TemporarySchema() string
 	// Catalog returns the catalog of the running statement.

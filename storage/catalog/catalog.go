@@ -145,4 +145,5 @@ type Reader interface {
 	IndexedBy(schema ID, index string) *Relation
 	// Relations returns all relations, by id.
 	Relations() []*Relation
+	Shard() Shard
 }

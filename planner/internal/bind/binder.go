@@ -93,6 +93,8 @@ type binder struct {
 	unpopulated *catalog.Relation
 	// erased is the type of the id in the last call of pgvenn.erase_user, or nil.
 	erased *sqltype.Type
+	// setsShard is set by a call of pgvenn.set_shard.
+	setsShard bool
 	// fromItems counts against maxFromItems.
 	fromItems int
 	// fence is the innermost construct in which a recursive query may not refer to itself.
@@ -114,6 +116,9 @@ func Statement(parsed *syntax.Statement, session *Session, params []sqltype.Type
 	b.checkPopulated(statement)
 	if b.erased != nil {
 		b.prepareErasure(statement)
+	}
+	if b.setsShard {
+		b.prepareSharding(statement)
 	}
 	return &Bound{Statement: statement, Tag: tag, Params: b.params, Notices: b.notices, Concealed: b.concealed, RunAs: b.runAs, Locks: b.locks, Effect: b.effect}, nil
 }

@@ -109,8 +109,11 @@ func (s *scope) callExpr(c *call) plan.Expr {
 	case c.Func.Table != nil:
 		return s.setReturning(c)
 	}
-	if c.Func.Name == eraseUser {
+	switch c.Func.Name {
+	case eraseUser:
 		s.erased = &c.Args[0]
+	case setShard:
+		s.setsShard = true
 	}
 	return &plan.Call{Func: c.Func, Args: c.args, DataType: c.Result}
 }

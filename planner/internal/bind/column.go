@@ -30,6 +30,9 @@ func (s *scope) columnRef(ref *pg.ColumnRef) plan.Expr {
 	if e := s.findField(item.hidden, name, nil, ref.Location); e != nil {
 		return owner.refer(e, ref.Location)
 	}
+	if e := owner.shardColumn(item, name, ref.Location); e != nil {
+		return e
+	}
 	s.refuse(item.relation != nil && slices.Contains(systemColumns, name), ref.Location, "system column "+name)
 	panic(s.fail(ref.Location, pgerrcode.UndefinedColumn, "column %s.%s does not exist", item.name, name))
 }
@@ -44,6 +47,11 @@ func (s *scope) unqualified(name string, at int32) plan.Expr {
 	}
 	if item, owner := s.findItem("", name, at); item != nil {
 		return owner.wholeRow(item, at)
+	}
+	if len(s.visible) == 1 && len(s.visible[0].items) == 1 {
+		if e := s.shardColumn(s.visible[0].items[0], name, at); e != nil {
+			return e
+		}
 	}
 	s.refuse(len(s.visible) > 0 && s.visible[0].items[0].relation != nil && slices.Contains(systemColumns, name), at, "system column "+name)
 	missing := s.fail(at, pgerrcode.UndefinedColumn, `column "%s" does not exist`, name)
@@ -170,9 +178,13 @@ func (s *scope) wholeRow(item *fromItem, at int32) plan.Expr {
 	if item.scalar {
 		return s.refer(item.fields[0].expr, at)
 	}
-	row := makeRow(item.fields)
+	return s.unlessPadded(item, makeRow(item.fields), at)
+}
+
+// unlessPadded refers to a value of an item's row, which is NULL where an outer join has found no row.
+func (s *scope) unlessPadded(item *fromItem, value plan.Expr, at int32) plan.Expr {
 	if item.padded == nil {
-		return s.refer(row, at)
+		return s.refer(value, at)
 	}
 	if item.present == nil {
 		item.present = s.newColumn(item.name, "*", sqltype.Bool)
@@ -181,8 +193,8 @@ func (s *scope) wholeRow(item *fromItem, at int32) plan.Expr {
 		*item.padded = &plan.Project{Input: *item.padded, Items: items}
 	}
 	return s.refer(&plan.Case{
-		Conditions: []plan.Expr{item.present}, Results: []plan.Expr{row},
-		Else: plan.NullOf(row.DataType), DataType: row.DataType,
+		Conditions: []plan.Expr{item.present}, Results: []plan.Expr{value},
+		Else: plan.NullOf(value.Type()), DataType: value.Type(),
 	}, at)
 }
 

@@ -1,0 +1,33 @@
+package bind
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
+)
+
+// setShard is the function that makes a database a shard.
+const setShard = "pgvenn.set_shard"
+
+// prepareSharding holds off the writers of the tables that a statement which calls setShard has to check.
+func (b *binder) prepareSharding(statement plan.Statement) {
+	_, isQuery := statement.(*plan.Query)
+	b.refuse(!isQuery || b.effect != "", nowhere, setShard+" outside a plain SELECT")
+	b.checkOwnsDatabase(b.database())
+	b.effect = setShard
+	for _, relation := range b.session.Catalog.Relations() {
+		if relation.UserKey != nil {
+			b.lockTable(relation, plan.Share)
+		}
+	}
+}
+
+// shardColumn returns a table's catalog.ShardColumn, or nil if that is not what a name means. postgres_fdw ships
+// joins and aggregates only by a partition key, so the shards have to have one.
+func (s *scope) shardColumn(item *fromItem, name string, at int32) plan.Expr {
+	shard := s.session.Catalog.Shard()
+	if name != catalog.ShardColumn || shard.Count == 0 || item.scan == nil {
+		return nil
+	}
+	return s.unlessPadded(item, &plan.Const{Value: sqltype.IntValue(int64(shard.Number)), DataType: sqltype.Int4}, at)
+}
