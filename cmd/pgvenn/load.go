@@ -17,7 +17,8 @@ type loadCommand struct {
 	Sources []string `arg:"" name:"source" help:"A file, a folder, - for standard input, or a URL: s3://, postgres:// or kafka://HOST:PORT/TOPIC."`
 
 	Table   string            `required:"" placeholder:"NAME" help:"Table to load, which is created if it is missing."`
-	URL     string            `placeholder:"URL" help:"The server. By default the PG* variables name it, or else it is postgres@127.0.0.1:5433."`
+	URL     string            `xor:"server" placeholder:"URL" help:"The server. By default the PG* variables name it, or else it is postgres@127.0.0.1:5433."`
+	Shard   []string          `xor:"server" sep:" " placeholder:"URL" help:"A shard, in the place of --url. Give it once for each, always in the same order."`
 	Replace bool              `help:"Replace the table's rows, in one step."`
 	DryRun  bool              `help:"Read the sources and print the definition, but change nothing."`
 	UserKey string            `placeholder:"COLUMN" help:"User key of a new table."`
@@ -65,7 +66,7 @@ func (c *loadCommand) Validate() error {
 // Run loads the sources.
 func (c *loadCommand) Run(ctx context.Context) error {
 	options := load.Options{
-		URL: c.server(), Table: c.Table, Sources: c.Sources, Replace: c.Replace, DryRun: c.DryRun, UserKey: c.UserKey, Types: c.Type, Ignore: c.Ignore,
+		URL: c.server(), Shards: c.Shard, Table: c.Table, Sources: c.Sources, Replace: c.Replace, DryRun: c.DryRun, UserKey: c.UserKey, Types: c.Type, Ignore: c.Ignore,
 		Encoding:    c.Encoding,
 		Dialect:     load.Dialect{Skip: c.Skip, Names: c.Columns, NoQuotes: c.NoQuotes},
 		Conventions: load.Conventions{Decimal: c.Decimal, DateOrder: c.DateOrder, FirstYear: c.FirstYear, Nulls: c.Null},

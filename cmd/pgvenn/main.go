@@ -18,6 +18,8 @@ type commandLine struct {
 	Check  checkCommand  `cmd:"" help:"Verify every checksum and invariant of a data directory."`
 	Backup backupCommand `cmd:"" help:"Copy one consistent snapshot of a data directory."`
 
+	Cluster clusterCommand `cmd:"" help:"Put shards behind a stock PostgreSQL."`
+
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete pgvenn's commands and flags."`
 

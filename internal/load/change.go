@@ -40,9 +40,13 @@ func (s *stream) changeOf(record *kgo.Record) (c *change, err error) {
 	c = &change{record: record, values: make([]pgtype.Text, len(columns))}
 	c.deletes = record.Value == nil
 	has := make([]byte, len(columns))
+	for place := range s.parsed {
+		s.parsed[place] = sqltype.Null
+	}
 	take := func(place int, cell spelling.Cell) {
 		if err == nil && place < len(columns) && (!c.deletes || slices.Contains(s.table.key, columns[place])) {
-			if has[place], err = 1, c.set(place, s.readers[place], cell); err != nil {
+			has[place] = 1
+			if s.parsed[place], err = c.set(place, s.readers[place], cell); err != nil {
 				err = fmt.Errorf("column %s: %w", columns[place].name, err)
 			}
 		}
@@ -69,30 +73,24 @@ func (s *stream) changeOf(record *kgo.Record) (c *change, err error) {
 	return c, s.findKey(c)
 }
 
-func (c *change) set(place int, reader *spelling.Reader, cell spelling.Cell) error {
+// set takes a column's text, and returns its value.
+func (c *change) set(place int, reader *spelling.Reader, cell spelling.Cell) (sqltype.Value, error) {
 	text, isNull, err := reader.Read(cell)
-	if isNull || err != nil {
-		return err
+	if c.values[place] = (pgtype.Text{String: text, Valid: !isNull}); isNull || err != nil {
+		return sqltype.Null, err
 	}
 	if err := sqltype.CheckEncoding(text); err != nil {
-		return err
+		return sqltype.Null, err
 	}
-	if c.values[place] = (pgtype.Text{String: text, Valid: true}); reader.Type != sqltype.Text {
-		_, err = sqltype.ParseText(reader.Type, text, sqltype.DefaultStyle)
-	}
-	return err
+	return sqltype.ParseText(reader.Type, text, sqltype.DefaultStyle)
 }
 
 func (s *stream) findKey(c *change) error {
 	var key []byte
 	for _, column := range s.table.key {
-		written := c.values[slices.Index(s.table.columns, column)]
-		if !written.Valid {
+		value := s.parsed[slices.Index(s.table.columns, column)]
+		if value.IsNull() {
 			return fmt.Errorf("it has no value for %s, of the primary key", column.name)
-		}
-		value, err := sqltype.ParseText(column.typ, written.String, sqltype.DefaultStyle)
-		if err != nil {
-			return err
 		}
 		key = append(sqltype.AppendText(key, column.typ, value, sqltype.DefaultStyle), 0)
 	}

@@ -84,10 +84,13 @@ func (o KafkaOptions) tlsConfig() (*tls.Config, error) {
 	return config, nil
 }
 
-// follow loads a topic until ctx ends.
-func (l *loader) follow(ctx context.Context) error {
-	brokers, topic, _ := strings.Cut(strings.TrimPrefix(l.Sources[0], kafkaScheme), "/")
-	switch {
+func (l *loader) topic() (brokers, topic string) {
+	brokers, topic, _ = strings.Cut(strings.TrimPrefix(l.Sources[0], kafkaScheme), "/")
+	return brokers, topic
+}
+
+func (l *loader) checkTopic() error {
+	switch brokers, topic := l.topic(); {
 	case len(l.Sources) > 1 || l.Replace || l.DryRun:
 		return errors.New("a topic must be the only source, and takes neither --replace nor --dry-run")
 	case brokers == "" || topic == "":
@@ -95,6 +98,12 @@ func (l *loader) follow(ctx context.Context) error {
 	case l.table.columns == nil:
 		return fmt.Errorf("there is no table %s: create it first, with a primary key if records are to replace each other", l.Table)
 	}
+	return nil
+}
+
+// follow loads a topic until ctx ends.
+func (l *loader) follow(ctx context.Context) error {
+	brokers, topic := l.topic()
 	client, err := l.Kafka.connect(strings.Split(brokers, ","))
 	if err != nil {
 		return err

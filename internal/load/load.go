@@ -3,20 +3,16 @@
 package load
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
+	"pgvenn/internal/cluster"
 	"pgvenn/internal/load/internal/records"
 	"pgvenn/internal/load/internal/spelling"
 )
@@ -33,7 +29,9 @@ type (
 type Options struct {
 	// URL is the connection string of the server.
 	URL, Table string
-	Sources    []string
+	// Shards holds the URLs of all the shards, in the place of URL.
+	Shards  []string
+	Sources []string
 
 	Replace, DryRun bool
 	UserKey         string
@@ -59,6 +57,9 @@ type loader struct {
 	conn  *pgx.Conn
 	table *table
 	meter meter
+	// shards is nil for a load into one server, and so is marker.
+	shards cluster.Shards
+	marker *marker
 	// cleanups run at the end.
 	cleanups []func() error
 }
@@ -70,20 +71,24 @@ func Run(ctx context.Context, options Options) (err error) {
 	for name, typeName := range options.Types {
 		l.Types[records.Name(name)] = typeName
 	}
-	if l.conn, err = pgx.Connect(ctx, l.URL); err != nil {
-		return err
-	}
 	defer func() {
 		l.meter.finish()
-		err = errors.Join(err, l.conn.Close(context.WithoutCancel(ctx)))
 		for _, cleanup := range l.cleanups {
 			err = errors.Join(err, cleanup())
 		}
 	}()
+	if err := l.connect(ctx); err != nil {
+		return err
+	}
 	if l.table, err = findTable(ctx, l.conn, l.Table); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(l.Sources, isTopic) {
+	if l.followsTopic() {
+		if err := l.checkTopic(); err != nil {
+			return err
+		} else if l.shards != nil {
+			return l.followOnShards(ctx)
+		}
 		return l.follow(ctx)
 	}
 	sources, err := l.openSources(ctx)
@@ -92,6 +97,18 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	return l.loadAll(ctx, sources)
 }
+
+func (l *loader) connect(ctx context.Context) (err error) {
+	if len(l.Shards) > 0 {
+		return l.connectShards(ctx)
+	}
+	if l.conn, err = pgx.Connect(ctx, l.URL); err == nil {
+		l.cleanups = append(l.cleanups, func() error { return l.conn.Close(context.WithoutCancel(ctx)) })
+	}
+	return err
+}
+
+func (l *loader) followsTopic() bool { return slices.ContainsFunc(l.Sources, isTopic) }
 
 func (l *loader) say(format string, args ...any) { fmt.Fprintf(l.Output, format+"\n", args...) }
 
@@ -107,9 +124,12 @@ func (l *loader) loadAll(ctx context.Context, sources []source) error {
 		}
 	}
 	l.meter.start(l.Progress, "loading")
-	if l.DryRun {
+	switch {
+	case l.DryRun:
 		err = sendAll(ctx, feeds, io.Discard)
-	} else {
+	case l.shards != nil:
+		err = l.storeOnShards(ctx, prepare, feeds)
+	default:
 		err = l.store(ctx, prepare, feeds)
 	}
 	if l.meter.finish(); err != nil {
@@ -132,70 +152,11 @@ func (l *loader) store(ctx context.Context, prepare string, feeds []*feed) error
 		if _, err := tx.Exec(ctx, prepare); err != nil {
 			return err
 		}
-		// The fewer the COPYs, the fewer the segments.
-		for len(feeds) > 0 {
-			n := 1
-			for n < len(feeds) && slices.Equal(feeds[n].filled(), feeds[0].filled()) {
-				n++
-			}
-			if err := l.copy(ctx, feeds[:n]); err != nil {
+		for alike := range batches(feeds) {
+			if err := l.copy(ctx, alike); err != nil {
 				return err
 			}
-			feeds = feeds[n:]
 		}
 		return nil
 	})
-}
-
-var errServerStopped = errors.New("the server has stopped reading")
-
-// copy sends sources that fill the same columns.
-func (l *loader) copy(ctx context.Context, feeds []*feed) error {
-	reader, writer := io.Pipe()
-	sent := make(chan error, 1)
-	go func() {
-		err := sendAll(ctx, feeds, writer)
-		writer.CloseWithError(err)
-		sent <- err
-	}()
-	_, err := l.conn.PgConn().CopyFrom(ctx, reader, fmt.Sprintf("COPY %s (%s) FROM STDIN", l.table.name.Sanitize(), columnList(feeds[0].filled())))
-	reader.CloseWithError(errServerStopped)
-	if sendErr := <-sent; sendErr != nil && !errors.Is(sendErr, errServerStopped) {
-		return sendErr
-	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return locate(ctx, feeds, refusal)
-	}
-	return err
-}
-
-func sendAll(ctx context.Context, feeds []*feed, to io.Writer) error {
-	const sendBytes = 256 << 10
-	out := bufio.NewWriterSize(to, sendBytes)
-	for _, f := range feeds {
-		if err := f.send(ctx, f.columns, rowCounter{out, &f.rows}); err != nil {
-			return inSource(f.source, err)
-		}
-	}
-	return out.Flush()
-}
-
-var copyContext = regexp.MustCompile(`, line (\d+)(, column [^:]*)?`)
-
-// locate gives the server's error the place in a source, for the line of the COPY.
-func locate(ctx context.Context, feeds []*feed, refusal *pgconn.PgError) error {
-	if found := copyContext.FindStringSubmatch(refusal.Where); found != nil {
-		row, _ := strconv.ParseInt(found[1], 10, 64)
-		for _, f := range feeds {
-			if row <= f.rows {
-				return inSource(f.source, fmt.Errorf("%s%s: %w", f.placeOf(ctx, row), found[2], explained(refusal)))
-			}
-			row -= f.rows
-		}
-	}
-	return explained(refusal)
-}
-
-func explained(refusal *pgconn.PgError) error {
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s (SQLSTATE %s) %s", refusal.Message, refusal.Code, refusal.Detail)))
 }

@@ -15,6 +15,7 @@ import (
 
 	"pgvenn/internal/load/internal/records"
 	"pgvenn/internal/load/internal/spelling"
+	"pgvenn/internal/sqltype"
 )
 
 // stream applies a topic's records to a table, each exactly once.
@@ -26,6 +27,9 @@ type stream struct {
 	offsets map[int32]int64
 	objects *records.Objects
 	readers []*spelling.Reader
+	own     ownership
+	// parsed holds the values of the record that is being read, by the table's columns.
+	parsed []sqltype.Value
 }
 
 func (l *loader) newStream(ctx context.Context, topic string) (*stream, error) {
@@ -39,8 +43,11 @@ func (l *loader) newStream(ctx context.Context, topic string) (*stream, error) {
 		return nil, fmt.Errorf("the name %s is too long to have _offsets added", name)
 	}
 	s := &stream{
-		loader: l, topic: topic, offsets: map[int32]int64{},
+		loader: l, topic: topic, offsets: map[int32]int64{}, parsed: make([]sqltype.Value, len(l.table.columns)),
 		offsetsTable: pgx.Identifier{schema, name + "_offsets"}.Sanitize(), rejectsTable: pgx.Identifier{schema, name + "_rejects"}.Sanitize(),
+	}
+	if err := s.findOwnership(ctx, schema, name); err != nil {
+		return nil, err
 	}
 	names := l.table.names()
 	for _, ignored := range l.Ignore {
@@ -85,10 +92,11 @@ func (s *stream) read(records []*kgo.Record) *batch {
 		if b.next[record.Partition] = record.Offset + 1; record.Attrs.IsControl() {
 			continue
 		}
-		if c, err := s.changeOf(record); err != nil {
-			b.rejected = append(b.rejected, rejection{record, err})
-		} else {
+		switch c, err := s.changeOf(record); {
+		case err == nil && s.keepsParsed():
 			b.changes = append(b.changes, c)
+		case err != nil && s.own.shard.Number == 0: // Every shard finds the same fault, and one keeps it.
+			b.rejected = append(b.rejected, rejection{record, err})
 		}
 	}
 	return b

@@ -124,13 +124,17 @@ func (l *loader) ignores(name string) bool {
 
 // prepareTable returns the statement that readies the table, which may be none.
 func (l *loader) prepareTable(ctx context.Context, sources []source) (string, error) {
-	switch {
-	case l.table.columns == nil:
+	if l.table.columns == nil {
 		return l.defineTable(ctx, sources)
-	case l.Replace:
-		return "TRUNCATE " + l.table.name.Sanitize(), nil
 	}
-	return "", nil
+	return l.emptyingSQL(), nil
+}
+
+func (l *loader) emptyingSQL() string {
+	if l.Replace {
+		return "TRUNCATE " + l.table.name.Sanitize()
+	}
+	return ""
 }
 
 func (l *loader) defineTable(ctx context.Context, sources []source) (string, error) {

@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"pgvenn/internal/sqlfn"
+)
+
+//go:embed on_shards.sql
+var onShardsSQL string
+
+// Options is a run of `pgvenn cluster init`.
+type Options struct {
+	// Coordinator and Shards are URLs.
+	Coordinator string
+	Shards      []string
+	// DryRun prints the SQL as a script for psql, with variables in the place of passwords, and changes nothing.
+	DryRun bool
+	Output io.Writer
+}
+
+// Init makes some databases shards, and brings their coordinator up to date with them in one transaction.
+func Init(ctx context.Context, options Options) (err error) {
+	shards, err := Connect(ctx, options.Shards)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, shards.Close(ctx)) }()
+	relations, err := shards.commonSchema(ctx)
+	if err != nil {
+		return err
+	}
+	conn, err := pgx.Connect(ctx, options.Coordinator)
+	if err != nil {
+		return onCoordinator(err)
+	}
+	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }()
+	s := &setup{conn: conn, shards: shards, hidesPasswords: options.DryRun}
+	if err := s.write(ctx, relations); err != nil {
+		return onCoordinator(err)
+	}
+	if options.DryRun {
+		return s.print(options.Output)
+	}
+	// The shards are told only once the coordinator has taken all its SQL.
+	if _, err := conn.Exec(ctx, "BEGIN;\n"+s.sql.String()); err != nil {
+		return onCoordinator(err)
+	}
+	if err := shards.Place(ctx, options.Output); err != nil {
+		return err
+	}
+	if _, err := conn.Exec(ctx, "COMMIT"); err != nil {
+		return onCoordinator(err)
+	}
+	_, err = fmt.Fprintf(options.Output, "the coordinator has %d shards, %d partitioned tables and %d copied ones\n", len(shards), s.split, s.copied)
+	return err
+}
+
+func onCoordinator(err error) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Detail != "" {
+		return fmt.Errorf("the coordinator: %w\n%s", err, refusal.Detail)
+	}
+	return fmt.Errorf("the coordinator: %w", err)
+}
+
+// setup writes the SQL that takes a coordinator from what it has to what its shards need.
+type setup struct {
+	conn           *pgx.Conn
+	shards         Shards
+	hidesPasswords bool
+
+	sql strings.Builder
+	// split and copied count the tables.
+	split, copied int
+}
+
+func (s *setup) add(format string, args ...any) { fmt.Fprintf(&s.sql, format+";\n", args...) }
+
+func (s *setup) write(ctx context.Context, relations schema) error {
+	var version, database, dblinkSchema string
+	if err := s.conn.QueryRow(ctx, `SELECT version(), current_database(),
+		coalesce((SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'dblink'), 'pgvenn')`,
+	).Scan(&version, &database, &dblinkSchema); err != nil {
+		return err
+	}
+	if strings.Contains(version, "(pgvenn)") {
+		return errors.New("it is a pgvenn server, and has to be PostgreSQL")
+	}
+	s.add("CREATE SCHEMA IF NOT EXISTS pgvenn")
+	s.add("CREATE EXTENSION IF NOT EXISTS postgres_fdw SCHEMA pgvenn")
+	s.add("CREATE EXTENSION IF NOT EXISTS dblink SCHEMA pgvenn")
+	for _, kind := range []string{"join", "aggregate"} {
+		s.add("ALTER DATABASE %s SET enable_partitionwise_%s = on", sqlfn.QuoteIdentifier(database), kind)
+	}
+	surplus, err := s.writeServers(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.writeTables(ctx, relations); err != nil {
+		return err
+	}
+	for _, name := range surplus {
+		s.add("DROP USER MAPPING IF EXISTS FOR CURRENT_USER SERVER %s", name)
+		s.add("DROP SERVER %s", name)
+		s.add("DROP SCHEMA IF EXISTS %s", name)
+	}
+	s.sql.WriteString(strings.NewReplacer("{count}", strconv.Itoa(len(s.shards)), "{dblink}", dblinkSchema).Replace(onShardsSQL))
+	return nil
+}
+
+func (s *setup) print(to io.Writer) error {
+	var script strings.Builder
+	for _, shard := range s.shards.unplaced() {
+		fmt.Fprintf(&script, "-- First run this on shard %d: %s;\n", shard.Number, shard.placingSQL())
+	}
+	for _, shard := range s.shards {
+		if shard.config.Password != "" {
+			fmt.Fprintf(&script, "-- Set the psql variable %s.\n", shard.passwordVariable())
+		}
+	}
+	_, err := fmt.Fprintf(to, "%sBEGIN;\n%sCOMMIT;\n", &script, &s.sql)
+	return err
+}
