@@ -8,6 +8,10 @@ import (
 	"pgvenn/storage/internal/segment"
 )
 
+// leftBehindBytes is how much goes to other groups before a group is taken to have all its rows. It is more than
+// parallel parsers get out of step by.
+const leftBehindBytes = 24 << 20
+
 // groupBuffer holds an Inserter's rows of one group.
 type groupBuffer struct {
 	in       *Inserter
@@ -47,14 +51,10 @@ func (g *groupBuffer) maxRows() int { return g.in.writer.options.maxRows(g.group
 
 // add takes rows [from, to) of a batch, and builds a segment whenever one is ready.
 func (g *groupBuffer) add(rows *sqltype.Batch, offsets []uint32, from, to int) error {
-	g.lastUsed.Store(g.in.clock.Add(1))
 	for from < to {
 		taken, ready, slot := g.append(rows, offsets, from, to)
-		if slot != nil {
-			var err error
-			if *slot, err = g.build(nil, ready); err != nil {
-				return err
-			}
+		if err := g.fill(slot, ready); err != nil {
+			return err
 		}
 		from += taken
 	}
@@ -71,12 +71,59 @@ func (g *groupBuffer) append(rows *sqltype.Batch, offsets []uint32, from, to int
 	}
 	taken = min(to-from, g.maxRows()-g.waiting.len())
 	g.waiting.rows.Append(rows.Columns, offsets, from, from+taken)
-	if g.waiting.len() == g.maxRows() || g.waiting.weight() >= MaxSegmentBytes || g.complete() {
-		ready, slot, g.waiting = g.waiting, new(Part), backlog{}
-		g.built = append(g.built, slot)
+	added := int64(g.waiting.memory() - before)
+	g.in.charge(added)
+	g.lastUsed.Store(g.in.clock.Add(added))
+	if g.waiting.len() == g.maxRows() || g.waiting.weight() >= g.in.writer.options.segmentBytes() || g.complete() {
+		ready, slot = g.handOver()
 	}
-	g.in.buffered.Add(int64(g.waiting.memory() - before))
 	return taken, ready, slot
+}
+
+// handOver gives up the backlog, with a slot for its segment. The caller holds g.mu.
+func (g *groupBuffer) handOver() (ready backlog, slot *Part) {
+	ready, slot, g.waiting = g.waiting, new(Part), backlog{}
+	g.built = append(g.built, slot)
+	return ready, slot
+}
+
+// fill builds the segment of a slot, unless that is nil.
+func (g *groupBuffer) fill(slot *Part, ready backlog) (err error) {
+	if slot != nil {
+		*slot, err = g.build(nil, ready)
+	}
+	return err
+}
+
+// buildLeftBehind looks at one group, and builds it if rows in the order of their users seem to have passed it.
+// That spares a table in which not every user has one row the trip through the scratch file.
+func (in *Inserter) buildLeftBehind() error {
+	g := in.nextLeftBehind()
+	if g == nil {
+		return nil
+	}
+	var ready backlog
+	var slot *Part
+	g.mu.Lock()
+	if g.built == nil && g.waiting.spilled == nil && g.waiting.len() > 0 {
+		ready, slot = g.handOver()
+	}
+	g.mu.Unlock()
+	return g.fill(slot, ready)
+}
+
+func (in *Inserter) nextLeftBehind() *groupBuffer {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.filling) < 2 {
+		return nil
+	}
+	g := in.filling[0]
+	if in.filling = in.filling[1:]; in.clock.Load()-g.lastUsed.Load() > min(leftBehindBytes, in.writer.options.waitingBytes()/4) {
+		return g
+	}
+	in.filling = append(in.filling, g)
+	return nil
 }
 
 // complete reports whether every user of the group seems to have one row, so that no more are likely to come.
@@ -96,6 +143,16 @@ func (g *groupBuffer) newRows() *segment.Rows {
 
 // build makes a segment of a backlog, after the rows of an earlier segment if one is given.
 func (g *groupBuffer) build(earlier *Part, b backlog) (Part, error) {
+	defer g.in.charge(-int64(b.memory()))
+	weight := b.weight()
+	if earlier != nil {
+		weight += earlier.Segment.Weight()
+	}
+	done, err := g.in.writer.memory.startWork(g.in.writer.ctx, weight)
+	if err != nil {
+		return Part{}, err
+	}
+	defer done()
 	rows, err := g.collect(earlier, b)
 	if err != nil {
 		return Part{}, err
@@ -132,13 +189,18 @@ func (g *groupBuffer) finish() (parts []Part, err error) {
 	for _, part := range g.built {
 		parts = append(parts, *part)
 	}
+	// Another load may be spilling the group.
+	g.mu.Lock()
 	rest := g.waiting
-	if g.waiting = (backlog{}); rest.len() == 0 {
+	g.waiting = backlog{}
+	g.mu.Unlock()
+	if rest.len() == 0 {
 		return parts, nil
 	}
 	// A group that looked complete and got more rows still ends as one segment.
 	var early *Part
-	if len(parts) == 1 && parts[0].Rows()+rest.len() <= g.maxRows() && parts[0].Segment.Weight()+rest.weight() < MaxSegmentBytes {
+	if len(parts) == 1 && parts[0].Rows()+rest.len() <= g.maxRows() &&
+		parts[0].Segment.Weight()+rest.weight() < g.in.writer.options.segmentBytes() {
 		early, parts = g.built[0], nil
 	}
 	last, err := g.build(early, rest)

@@ -112,7 +112,7 @@ func (s *Store) dueGroups() (due []untidyGroup) {
 		table := latest.table(key)
 		for group := range groups {
 			g, rows, share := untidyGroup{key: key, group: group}, 0, untidyShare
-			for _, parts := range fullBins(table.Parts(group), s.options.maxRows(group), false) {
+			for _, parts := range s.options.fullBins(group, table.Parts(group), false) {
 				g.debt += rowsIn(parts) - parts[0].Rows()
 				g.weight, rows = g.weight+weightOf(parts), rows+rowsIn(parts)
 				if parts[0].Segment.Strained.Load() {

@@ -15,10 +15,9 @@ import (
 const (
 	// MaxSegmentRows is the most rows in a segment. A group with more has several.
 	MaxSegmentRows = 1 << segment.PositionBits
-	// MaxSegmentBytes is the memory at which the rows that wait for a segment are built into one.
+	// MaxSegmentBytes is the memory at which the rows that wait for a segment are built into one. It is less
+	// where loads have little memory.
 	MaxSegmentBytes = 256 << 20
-	// LoadBytes is the memory past which an Inserter moves waiting rows to a scratch file.
-	LoadBytes = 192 << 20
 )
 
 // RowError is an error about one row of a batch.
@@ -46,12 +45,18 @@ type Inserter struct {
 
 	mu     sync.Mutex
 	groups map[GroupID]*groupBuffer
+	// filling holds the groups that may yet be left behind, in the order in which they are looked at.
+	filling []*groupBuffer
 	// spare holds the *segment.Rows of groups that have been built, for their memory.
 	spare sync.Pool
 
-	// buffered is the memory of the waiting rows, and clock orders the additions to them.
+	stage stage
+
+	// buffered is the memory of the waiting rows, and clock that of all the rows so far.
 	buffered, clock atomic.Int64
-	spill           spillFile
+	// large is set once the inserter counts among the store's loads.
+	large atomic.Bool
+	spill spillFile
 }
 
 // Insert starts adding rows to a table.
@@ -112,25 +117,33 @@ func (in *Inserter) add(rows *sqltype.Batch, predecessors *sqltype.Vector) error
 		if err != nil {
 			return err
 		}
-		if err := in.route(r, some); err != nil {
+		if err := in.take(r, some); err != nil {
 			return err
 		}
 		from += some.Rows
-		if err := in.spillIfFull(); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-func (in *Inserter) route(r *router, rows *sqltype.Batch) error {
+func (in *Inserter) take(r *router, rows *sqltype.Batch) error {
 	if in.users == nil {
-		return in.buffer(NoGroup).add(rows, nil, 0, rows.Rows)
+		if err := in.buffer(NoGroup).add(rows, nil, 0, rows.Rows); err != nil {
+			return err
+		}
+		return in.makeRoom()
+	}
+	if in.needsStage(rows) {
+		return in.addToStage(r, rows)
 	}
 	r.ordinals = slices.Grow(r.ordinals[:0], rows.Rows)[:rows.Rows]
 	if err := in.users.Assign(rows.Columns[in.keyColumn], r.ordinals); err != nil {
 		return err
 	}
+	return in.route(r, rows)
+}
+
+// route passes rows, whose ordinals the router holds, to their groups.
+func (in *Inserter) route(r *router, rows *sqltype.Batch) error {
 	rows, from := r.split(rows), 0
 	for _, run := range r.runs {
 		if err := in.buffer(run.group).add(rows, r.offsets, from, run.end); err != nil {
@@ -138,14 +151,21 @@ func (in *Inserter) route(r *router, rows *sqltype.Batch) error {
 		}
 		from = run.end
 	}
-	return nil
+	if err := in.buildLeftBehind(); err != nil {
+		return err
+	}
+	return in.makeRoom()
 }
 
 func (in *Inserter) buffer(group GroupID) *groupBuffer {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.groups[group] == nil {
-		in.groups[group] = &groupBuffer{in: in, group: group}
+		g := &groupBuffer{in: in, group: group}
+		g.lastUsed.Store(in.clock.Load())
+		if in.groups[group] = g; group != NoGroup {
+			in.filling = append(in.filling, g)
+		}
 	}
 	return in.groups[group]
 }
@@ -153,6 +173,9 @@ func (in *Inserter) buffer(group GroupID) *groupBuffer {
 // Finish makes the rows part of the transaction.
 func (in *Inserter) Finish() error {
 	defer in.Abort()
+	if err := in.emptyStage(); err != nil {
+		return err
+	}
 	if len(in.groups) == 0 {
 		return nil
 	}
@@ -187,7 +210,8 @@ func (in *Inserter) Finish() error {
 
 // Abort discards the rows, unless Finish has succeeded. No Add may be running.
 func (in *Inserter) Abort() {
-	in.groups = nil
+	in.writer.memory.leave(in)
+	in.groups, in.filling, in.stage.rows = nil, nil, nil
 	in.spill.close()
 	if !in.finished {
 		in.txn.store.files.discard(in.writer.packer.Files())

@@ -52,7 +52,7 @@ func foldStart(parts []Part, maxRows, lightWeight int) int {
 // a deleted row or a dropped column.
 func wholePlan(thorough bool) mergePlan {
 	return func(w segmentWriter, group GroupID, parts []Part, _ bool) [][]Part {
-		bins := fullBins(parts, w.options.maxRows(group), thorough)
+		bins := w.options.fullBins(group, parts, thorough)
 		if !thorough {
 			return bins
 		}
@@ -67,11 +67,12 @@ func wholePlan(thorough bool) mergePlan {
 }
 
 // fullBins splits parts into lists that each fit in a segment, and returns those that gain by a merge.
-func fullBins(parts []Part, maxRows int, thorough bool) (bins [][]Part) {
+func (o *Options) fullBins(group GroupID, parts []Part, thorough bool) (bins [][]Part) {
+	maxRows, maxWeight := o.maxRows(group), o.segmentBytes()
 	for len(parts) > 0 {
 		n, rows, weight := 1, parts[0].Rows(), liveWeight(parts[0])
 		for ; n < len(parts); n++ {
-			if rows, weight = rows+parts[n].Rows(), weight+liveWeight(parts[n]); rows > maxRows || weight > MaxSegmentBytes {
+			if rows, weight = rows+parts[n].Rows(), weight+liveWeight(parts[n]); rows > maxRows || weight > maxWeight {
 				break
 			}
 		}

@@ -28,12 +28,14 @@ const (
 // Options configures a store. Zero values choose the defaults.
 type Options struct {
 	CacheBytes int64
+	// LoadBytes is the memory of all loads and merges together.
+	LoadBytes int64
 
 	// scratchDir takes the files that loads spill to.
 	scratchDir string
 	// Tests lower these limits.
 	checkpointBytes int64
-	loadBytes       int64
+	loadBytes       int64 // for waiting rows
 	segmentRows     int
 	vacuumPatience  time.Duration
 	// noChores leaves the background's work to the caller.
@@ -43,7 +45,7 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	o.CacheBytes = cmp.Or(o.CacheBytes, DefaultCacheBytes)
 	o.checkpointBytes = cmp.Or(o.checkpointBytes, defaultCheckpointBytes)
-	o.loadBytes = cmp.Or(o.loadBytes, LoadBytes)
+	o.LoadBytes = cmp.Or(o.LoadBytes, defaultLoadBytes)
 	o.segmentRows = cmp.Or(o.segmentRows, MaxSegmentRows)
 	o.vacuumPatience = cmp.Or(o.vacuumPatience, defaultVacuumPatience)
 	return o
@@ -149,6 +151,7 @@ func checkMarker(objects object.Store) error {
 // load returns the store that a log describes. It writes nothing.
 func load(objects *object.Guard, log []commitlog.File, options Options) (s *Store, err error) {
 	s = &Store{options: options.withDefaults(), files: newFiles(objects)}
+	s.loads = newLoadMemory(s.options.LoadBytes)
 	s.ledger.histories = map[segment.Serial]*history{}
 	s.claims.byTable = map[catalog.ID][]*claim{}
 	s.sequences.values = map[sequenceRun]SequenceValue{}

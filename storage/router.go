@@ -11,7 +11,8 @@ const (
 	// maxRoutedRows bounds how far one call can take an Inserter past its limits.
 	maxRoutedRows = 1 << 16
 	// maxRuns is the number of runs in a batch past which it pays to rearrange the rows.
-	maxRuns = 16
+	maxRuns       = 16
+	guessedGroups = 1 << 12
 )
 
 // router splits a batch into runs of rows that belong to one group.
@@ -20,6 +21,8 @@ type router struct {
 	ordinals []uint64
 	offsets  []uint32
 	runs     []run
+	// guesses holds the run that a group with some low bits last had, which spares most rows a map.
+	guesses [guessedGroups]int32
 }
 
 type run struct {
@@ -54,11 +57,17 @@ func (r *router) rearrange() []int32 {
 	r.runs = r.runs[:0]
 	runOfGroup, runOfRow := map[GroupID]int32{}, make([]int32, len(r.ordinals))
 	for row, ordinal := range r.ordinals {
-		index, known := runOfGroup[groupOf(ordinal)]
-		if !known {
-			index = int32(len(r.runs))
-			runOfGroup[groupOf(ordinal)], r.runs = index, append(r.runs, run{group: groupOf(ordinal)})
+		group := groupOf(ordinal)
+		guess := &r.guesses[group%guessedGroups]
+		if int(*guess) >= len(r.runs) || r.runs[*guess].group != group {
+			index, known := runOfGroup[group]
+			if !known {
+				index = int32(len(r.runs))
+				runOfGroup[group], r.runs = index, append(r.runs, run{group: group})
+			}
+			*guess = index
 		}
+		index := *guess
 		runOfRow[row] = index
 		r.runs[index].end++
 	}

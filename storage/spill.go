@@ -2,9 +2,10 @@ package storage
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"os"
 	"slices"
-	"sync"
 
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/object"
@@ -13,10 +14,8 @@ import (
 // spillFile is a scratch file for rows that wait for the rest of their group. It has no name, so it
 // cannot outlive the process.
 type spillFile struct {
-	// writing is held throughout a spill, which also makes other writers wait for the memory.
-	writing sync.Mutex
-	file    *os.File
-	size    int64
+	file *os.File
+	size int64
 }
 
 type spillPiece struct {
@@ -25,42 +24,47 @@ type spillPiece struct {
 	checksum uint32
 }
 
-// spillIfFull moves the groups that have gone longest without a new row to the scratch file, until half
-// the budget is free.
-func (in *Inserter) spillIfFull() error {
-	budget := in.txn.store.options.loadBytes
-	if in.buffered.Load() <= budget {
+// makeRoom spills once the rows that wait in all loads have passed their share of memory. It takes the largest
+// loads first, which may be stalled, and their groups that have gone longest without a row, until half is free.
+func (in *Inserter) makeRoom() error {
+	m, budget := in.writer.memory, in.writer.options.waitingBytes()
+	if in.buffered.Load() <= min(smallLoadBytes, budget) {
 		return nil
 	}
-	in.spill.writing.Lock()
-	defer in.spill.writing.Unlock()
-	if in.buffered.Load() <= budget {
+	if m.join(in); m.buffered.Load() <= budget {
 		return nil
 	}
-	for _, g := range in.byLastUse() {
-		if in.buffered.Load() <= budget/2 {
-			break
-		}
-		if err := g.buffer.spill(); err != nil {
-			return err
+	m.spilling.Lock()
+	defer m.spilling.Unlock()
+	if m.buffered.Load() <= budget {
+		return nil
+	}
+	for _, load := range m.largestFirst() {
+		for _, g := range load.byLastUse() {
+			if m.buffered.Load() <= budget/2 {
+				return nil
+			}
+			if err := g.spill(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-type lastUse struct {
-	buffer *groupBuffer
-	time   int64
-}
-
-func (in *Inserter) byLastUse() (uses []lastUse) {
+func (in *Inserter) byLastUse() []*groupBuffer {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	for _, g := range in.groups {
-		uses = append(uses, lastUse{g, g.lastUsed.Load()})
+	return sortedBy(maps.Values(in.groups), func(g *groupBuffer) int64 { return g.lastUsed.Load() })
+}
+
+// sortedBy sorts items by a key that may change meanwhile.
+func sortedBy[T comparable](items iter.Seq[T], key func(T) int64) []T {
+	keys := map[T]int64{}
+	for item := range items {
+		keys[item] = key(item)
 	}
-	slices.SortFunc(uses, func(a, b lastUse) int { return cmp.Compare(a.time, b.time) })
-	return uses
+	return slices.SortedFunc(maps.Keys(keys), func(a, b T) int { return cmp.Compare(keys[a], keys[b]) })
 }
 
 func (g *groupBuffer) spill() error {
@@ -77,7 +81,7 @@ func (g *groupBuffer) spill() error {
 		return err
 	})
 	if err == nil {
-		g.in.buffered.Add(-int64(b.memory()))
+		g.in.charge(-int64(b.memory()))
 		*b = backlog{spilled: pieces, spilledRows: b.len(), spilledBytes: b.weight()}
 	}
 	return err

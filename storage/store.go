@@ -22,6 +22,7 @@ type Store struct {
 	release func() error
 	cache   *chunk.Cache
 	files   *files
+	loads   *loadMemory
 	lastID  atomic.Uint32
 
 	locks     lock.Manager

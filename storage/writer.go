@@ -23,13 +23,16 @@ type segmentWriter struct {
 	dictionaries *dictionaries
 	packer       *chunk.Packer
 	options      *Options
+	memory       *loadMemory
 }
 
 func (s *Store) newSegmentWriter(ctx context.Context, db *database, table *catalog.Relation) segmentWriter {
-	return segmentWriter{
+	w := segmentWriter{
 		ctx: ctx, table: table, cache: s.cache, dictionaries: db.dictionaries,
-		packer: s.files.newPacker(), options: &s.options,
+		packer: s.files.newPacker(), options: &s.options, memory: s.loads,
 	}
+	w.packer.FullBytes = s.loads.shareBytes
+	return w
 }
 
 // adoptFiles leaves a writer's files to the end of the transaction, which keeps or removes them.
@@ -70,6 +73,11 @@ func (w segmentWriter) merge(group GroupID, parts []Part) (m merger, err error) 
 	if w.ctx.Err() != nil {
 		return m, context.Cause(w.ctx)
 	}
+	done, err := w.memory.startWork(w.ctx, weightOf(parts))
+	if err != nil {
+		return m, err
+	}
+	defer done()
 	m = merger{group: group, sources: parts}
 	var blob *chunk.Blob
 	if blob, m.moves, err = segment.Merge(w.cache, w.newRows(group), parts); err == nil {

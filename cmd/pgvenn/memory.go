@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -10,6 +11,8 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
+
+	"pgvenn/storage"
 )
 
 const (
@@ -37,16 +40,22 @@ func (b *byteSize) UnmarshalText(text []byte) error {
 
 func (b byteSize) String() string { return humanize.IBytes(uint64(b)) }
 
-// The cache and running queries get two fifths each. The rest is for loads and garbage.
-func (b byteSize) cacheShare() int64 { return int64(b) / 5 * 2 }
+// Running queries and loads may each take a share. The cache has what they leave of liveShare.
 func (b byteSize) queryShare() int64 { return int64(b) / 5 * 2 }
+func (b byteSize) loadShare() int64  { return int64(b) / 4 }
 
-// fileCacheShare is the part of the cache that is for foreign tables, if there can be any.
+// liveShare is the memory that is not left to garbage and Go's runtime.
+func (b byteSize) liveShare() int64 { return max(int64(b)/2, int64(b)/10*9-minGarbageBytes) }
+
+// cacheShare is the size of the cache while the rest of the live heap has some size.
+func (b byteSize) cacheShare(others int64) int64 { return max(int64(b)/10, b.liveShare()-others) }
+
+// fileCacheShare is the size of the cache of foreign tables, if there can be any.
 func (b byteSize) fileCacheShare(hasFiles bool) int64 {
 	if !hasFiles {
 		return 0
 	}
-	return b.cacheShare() / 4
+	return int64(b) / 10
 }
 
 // defaultMemory is half of the machine, or of the container.
@@ -64,14 +73,25 @@ func tuneCollector(limit byteSize) {
 		debug.SetMemoryLimit(int64(limit))
 	}
 	if os.Getenv("GOGC") == "" {
-		paceCollector(struct{}{})
+		watchHeap(context.Background(), func(live int64) {
+			debug.SetGCPercent(max(largeHeapPercent, int(100*minGarbageBytes/max(live, smallestHeapBytes))))
+		})
 	}
 }
 
-// paceCollector fits the collector's percentage to the live heap, now and after every collection.
-func paceCollector(struct{}) {
+// fitCache keeps a store's cache at the size that the rest of the heap leaves it, until ctx ends. Measuring the
+// heap also makes room for what no budget counts, such as connections and the descriptors of segments.
+func fitCache(ctx context.Context, limit byteSize, store *storage.Store) {
+	watchHeap(ctx, func(live int64) { store.ResizeCache(limit.cacheShare(max(0, live-store.CacheBytes()))) })
+}
+
+// watchHeap calls adjust with the size of the live heap, now and after every collection until ctx ends.
+func watchHeap(ctx context.Context, adjust func(live int64)) {
+	if ctx.Err() != nil {
+		return
+	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(largeHeapPercent, int(100*minGarbageBytes/max(live[0].Value.Uint64(), smallestHeapBytes))))
-	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
+	adjust(int64(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*byte), func(struct{}) { watchHeap(ctx, adjust) }, struct{}{})
 }

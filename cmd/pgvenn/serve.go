@@ -68,11 +68,12 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 		return err
 	}
 	defer files.Close()
-	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare() - fileCache})
+	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare(0), LoadBytes: c.Memory.loadShare()})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
+	fitCache(ctx, c.Memory, store)
 	engine := session.NewEngine(store, files, c.Memory.queryShare())
 	if c.password != "" {
 		if err := engine.SetPassword(c.password); err != nil {

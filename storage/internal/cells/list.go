@@ -31,6 +31,9 @@ func (l *List) Add(cell string) int {
 	return len(l.ends) - 1
 }
 
+// Reset empties the list and keeps its memory. No cell of it may be in use.
+func (l *List) Reset() { l.data, l.ends = l.data[:0], l.ends[:0] }
+
 // Bytes returns the memory that the list holds.
 func (l *List) Bytes() int { return cap(l.data) + 8*cap(l.ends) }
 

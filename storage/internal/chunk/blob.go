@@ -87,10 +87,11 @@ func (b *Blob) newKey() uint64 {
 	return key
 }
 
-// read returns a chunk's bytes, checked, in aligned memory of their own.
-func (b *Blob) read(offset, length int) ([]byte, error) {
+// read returns a chunk's bytes, checked, in aligned memory of their own. Huge pages cost too much to get
+// for bytes that will not stay.
+func (b *Blob) read(offset, length int, hugePages bool) ([]byte, error) {
 	stored := Aligned(storedBytes(length))
-	if length >= minHugeBytes && b.File() != "" {
+	if hugePages && b.File() != "" {
 		preferHugePages(stored)
 	}
 	for {
@@ -206,4 +207,4 @@ type Place struct {
 func (p Place) Empty() bool { return p.length == 0 }
 
 // Read returns the chunk's bytes, 64-byte aligned, bypassing the cache.
-func (p Place) Read() ([]byte, error) { return p.blob.read(p.offset, p.length) }
+func (p Place) Read() ([]byte, error) { return p.blob.read(p.offset, p.length, false) }

@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -19,21 +20,32 @@ const (
 	// usesPerReport thins out the uses that ristretto hears of. Each report costs several cache misses,
 	// and a sample ranks the chunks as well.
 	usesPerReport = 8
+	// A cache within one part in slackShare of its size is just full.
+	slackShare = 16
 )
 
 // Cache keeps decoded chunks in memory, up to a size.
 type Cache struct {
 	objects object.Store
-	// chunks holds pointers of many types, only to keep what they point to alive.
-	chunks  *ristretto.Cache[uint64, any]
+	chunks  *ristretto.Cache[uint64, *entry]
 	lastKey atomic.Uint64
+	// resizing guards closed, so that Resize may come at any time.
+	resizing sync.Mutex
+	closed   bool
 
 	misses, readBytes atomic.Uint64
 }
 
+// entry holds a pointer of any type, only to keep what it points to alive.
+type entry struct {
+	value any
+	key   uint64
+	bytes int64
+}
+
 // NewCache returns a cache of the chunks in a store.
 func NewCache(objects object.Store, bytes int64) (*Cache, error) {
-	chunks, err := ristretto.NewCache(&ristretto.Config[uint64, any]{
+	chunks, err := ristretto.NewCache(&ristretto.Config[uint64, *entry]{
 		NumCounters: max(bytes/bytesPerCounter, 1<<10),
 		MaxCost:     bytes,
 		BufferItems: 64,
@@ -42,7 +54,43 @@ func NewCache(objects object.Store, bytes int64) (*Cache, error) {
 }
 
 // Close stops the cache's goroutines.
-func (c *Cache) Close() { c.chunks.Close() }
+func (c *Cache) Close() {
+	c.resizing.Lock()
+	defer c.resizing.Unlock()
+	c.closed = true
+	c.chunks.Close()
+}
+
+// Resize sets the size of the cache. A little too much goes as new chunks come in, the least useful first.
+// More than that is dropped at once, whatever its use.
+func (c *Cache) Resize(bytes int64) {
+	c.resizing.Lock()
+	defer c.resizing.Unlock()
+	if c.closed {
+		return
+	}
+	c.chunks.UpdateMaxCost(bytes)
+	excess := -c.chunks.RemainingCost()
+	if excess <= bytes/slackShare {
+		return
+	}
+	var dropped []uint64
+	c.chunks.IterValues(func(e *entry) (stop bool) {
+		dropped, excess = append(dropped, e.key), excess-e.bytes
+		return excess <= 0
+	})
+	for _, key := range dropped {
+		c.chunks.Del(key)
+	}
+	c.chunks.Wait()
+}
+
+// hasRoom reports whether a chunk that is read now is sure to stay.
+func (c *Cache) hasRoom() bool { return c.chunks.RemainingCost() > c.chunks.MaxCost()/slackShare }
+
+func (c *Cache) offer(key uint64, value any, bytes int64) {
+	c.chunks.Set(key, &entry{value, key, bytes}, bytes)
+}
 
 // Decoder turns a chunk's bytes, which it may keep, into a value, and says how much memory that holds.
 type Decoder[T any] func(data []byte) (value *T, bytes int, err error)
@@ -88,10 +136,10 @@ func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	if value := c.value.Last(); value != nil {
+	if value := c.value.peek(); value != nil {
 		return value, nil
 	}
-	data, err := c.Read()
+	data, err := c.blob.read(c.offset, c.length, c.length >= minHugeBytes && c.blob.cache.hasRoom())
 	if err != nil {
 		return nil, err
 	}
@@ -114,13 +162,22 @@ func (d *Derived[T]) Last() *T {
 		return last.small
 	}
 	value := last.value.Value()
-	if value != nil && last.key != 0 && last.uses.Add(1)%usesPerReport == 1 {
-		// The look-up counts a use. A value that ristretto lost or refused gets another chance.
-		if _, held := last.cache.chunks.Get(last.key); !held {
-			last.cache.chunks.Set(last.key, value, last.bytes)
+	if last.key != 0 && last.uses.Add(1)%usesPerReport == 1 {
+		// The look-up counts a use, of a value that is gone too: else a full cache would never take it in.
+		// One that ristretto lost or refused gets another chance.
+		if _, held := last.cache.chunks.Get(last.key); !held && value != nil {
+			last.cache.offer(last.key, value, last.bytes)
 		}
 	}
 	return value
+}
+
+// peek is Last, but counts no use.
+func (d *Derived[T]) peek() *T {
+	if last := d.loaded.Load(); last != nil {
+		return cmp.Or(last.small, last.value.Value())
+	}
+	return nil
 }
 
 // Keep replaces the value, which leaves the cache when a blob does.
@@ -132,12 +189,13 @@ func (d *Derived[T]) Keep(blob *Blob, value *T, bytes int) {
 	next := &loaded[T]{value: weak.Make(value), cache: blob.cache, bytes: int64(bytes)}
 	if last := d.loaded.Load(); last != nil {
 		next.key = last.key
+		next.uses.Store(last.uses.Load())
 	}
 	if blob.File() != "" {
 		if next.key == 0 {
 			next.key = blob.newKey()
 		}
-		blob.cache.chunks.Set(next.key, value, next.bytes)
+		blob.cache.offer(next.key, value, next.bytes)
 	}
 	d.loaded.Store(next)
 }

@@ -19,6 +19,8 @@ const (
 type Packer struct {
 	objects object.Store
 	newName func() string
+	// FullBytes, if it is set, gives the size at which a file is full now, where that is under FileBytes.
+	FullBytes func() int
 
 	mu      sync.Mutex
 	taken   map[*Blob]bool
@@ -43,6 +45,9 @@ func NewPacker(objects object.Store, newName func() string) *Packer {
 func (p *Packer) Add(blob *Blob) error {
 	if at := blob.location.Load(); at.file == "" {
 		p.take(blob, at.body, false)
+	}
+	if p.FullBytes != nil {
+		return p.writeOver(max(InlineBytes, min(FileBytes, p.FullBytes())))
 	}
 	return p.writeOver(FileBytes)
 }

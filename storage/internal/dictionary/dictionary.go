@@ -14,7 +14,6 @@ import (
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/cells"
 	"pgvenn/storage/internal/chunk"
-	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/hashrun"
 	"pgvenn/storage/internal/segment"
 )
@@ -29,7 +28,9 @@ const (
 
 	groupUsers = 1 << segment.GroupShift
 	// maxRecentBytes is the memory at which recent ids are stored without waiting for a commit.
-	maxRecentBytes = 128 << 20
+	maxRecentBytes = 64 << 20
+	// addedIDs is how many new ids are added at a time, while look-ups wait.
+	addedIDs = 1024
 )
 
 // Dictionary maps the ids of one space to ordinals and back. It is safe for concurrent use.
@@ -59,55 +60,61 @@ func New(space catalog.IDSpace, cache *chunk.Cache, save func(Update) error) *Di
 // Restore gives a dictionary that is not in use yet what recovery found.
 func (d *Dictionary) Restore(stored Stored) { d.stored = stored }
 
-// pending is the ids in a vector that have no ordinal so far.
-type pending struct {
-	rows []int32
-	// ids holds a text or uuid id as it is, and an integer as eight bytes.
-	ids []string
+// Len returns the number of ordinals that have been handed out.
+func (d *Dictionary) Len() int {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.stored.count() + d.recent.Len()
 }
 
 // Lookup sets the ordinal of each id, or NoOrdinal.
 func (d *Dictionary) Lookup(ids *sqltype.Vector, ordinals []uint64) error {
-	p := d.encodedIDs(ids, ordinals)
-	if len(p.rows) == 0 {
+	s := d.newSearch(ids, ordinals)
+	if len(s.rows) == 0 {
 		return nil
 	}
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	return d.find(&p, ordinals)
+	if err := s.in(d.stored); err != nil || d.recent.Len() == 0 {
+		return err
+	}
+	for _, row := range s.rows {
+		if number := d.recentIndex.Find(&d.recent, s.id(int(row))); number >= 0 {
+			ordinals[row] = FirstOrdinal + uint64(d.stored.count()+number)
+		}
+	}
+	return nil
 }
 
-// Assign is Lookup, but gives the next free ordinals to the ids that have none.
+// Assign is Lookup, but gives the next free ordinals to the ids that have none. An id costs the less the more
+// there are in a call.
 func (d *Dictionary) Assign(ids *sqltype.Vector, ordinals []uint64) error {
-	p := d.encodedIDs(ids, ordinals)
-	if len(p.rows) == 0 {
+	s := d.newSearch(ids, ordinals)
+	if len(s.rows) == 0 {
 		return nil
 	}
 	d.assigning.RLock()
 	defer d.assigning.RUnlock()
 	defer d.noteAssigned(ordinals)
 	d.mu.RLock()
-	sealed := d.stored.count()
-	err := d.findStored(&p, ordinals)
+	err := s.in(d.stored)
 	d.mu.RUnlock()
-	if err != nil || len(p.rows) == 0 {
+	if err != nil || len(s.rows) == 0 {
 		return err
 	}
 	d.writing.Lock()
 	defer d.writing.Unlock()
-	for len(p.rows) > 0 {
+	for row := 0; row < ids.Len(); {
 		if d.recentIsFull() {
 			if err := d.seal(); err != nil {
 				return err
 			}
+			s.dropBefore(row)
 		}
-		if sealed != d.stored.count() {
-			sealed = d.stored.count()
-			if err := d.findStored(&p, ordinals); err != nil {
-				return err
-			}
+		if err := s.in(d.stored); err != nil {
+			return err
 		}
-		if err := d.addRecent(&p, ordinals); err != nil {
+		if row, err = d.addRecent(s, row); err != nil {
 			return err
 		}
 	}
@@ -118,47 +125,27 @@ func (d *Dictionary) recentIsFull() bool {
 	return d.recent.Len() > 0 && ((d.stored.count()+d.recent.Len())%groupUsers == 0 || d.recent.Bytes() > maxRecentBytes)
 }
 
-// addRecent resolves pending ids that are not stored, up to the end of a group.
-func (d *Dictionary) addRecent(p *pending, ordinals []uint64) error {
+// addRecent resolves some ids that are not stored, from a row on and at most to the end of a group. It returns
+// the row to go on from.
+func (d *Dictionary) addRecent(s *search, row int) (next int, err error) {
+	sealed := d.stored.count()
+	room := min(addedIDs, groupUsers-sealed%groupUsers-d.recent.Len(), s.ids.Len()-row)
+	rows, ids := make([]int, 0, room), make([]string, 0, room)
+	for end := s.ids.Len(); row < end && len(rows) < room; row++ {
+		if s.ordinals[row] == NoOrdinal && !s.ids.IsNull(row) {
+			rows, ids = append(rows, row), append(ids, s.id(row))
+		}
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	sealed := d.stored.count()
-	d.recentIndex.Warm(p.ids)
-	for room := groupUsers - sealed%groupUsers; len(p.rows) > 0 && d.recent.Len() < room; {
+	d.recentIndex.Warm(ids)
+	for i, id := range ids {
 		if sealed+d.recent.Len() == MaxIDs {
-			return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a user dictionary can hold at most %d ids", MaxIDs)
+			return row, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a user dictionary can hold at most %d ids", MaxIDs)
 		}
-		ordinals[p.rows[0]] = FirstOrdinal + uint64(sealed+d.recentIndex.Intern(&d.recent, p.ids[0]))
-		p.rows, p.ids = p.rows[1:], p.ids[1:]
+		s.ordinals[rows[i]] = FirstOrdinal + uint64(sealed+d.recentIndex.Intern(&d.recent, id))
 	}
-	return nil
-}
-
-// encodedIDs sets the ordinals that need no look-up, and returns the other ids.
-func (d *Dictionary) encodedIDs(ids *sqltype.Vector, ordinals []uint64) (p pending) {
-	ownOrdinals := d.OwnOrdinals()
-	for row, id := range ids.Ints {
-		if ordinals[row] = uint64(id); uint64(id) >= ownOrdinals || ids.IsNull(row) {
-			ordinals[row] = NoOrdinal
-			if !ids.IsNull(row) {
-				p.rows = append(p.rows, int32(row))
-			}
-		}
-	}
-	if len(p.rows) > 0 {
-		words := make([]uint64, len(p.rows))
-		p.ids = make([]string, len(p.rows))
-		for i, row := range p.rows {
-			words[i] = uint64(ids.Ints[row])
-			p.ids[i] = codec.StringOf(codec.BytesOf(words[i : i+1]))
-		}
-	}
-	for row, id := range ids.Strings {
-		if ordinals[row] = NoOrdinal; !ids.IsNull(row) {
-			p.rows, p.ids = append(p.rows, int32(row)), append(p.ids, id)
-		}
-	}
-	return p
+	return row, nil
 }
 
 func integerOf(id string) uint64 { return binary.LittleEndian.Uint64([]byte(id)) }
@@ -169,50 +156,6 @@ func (d *Dictionary) hash(id string) uint64 {
 		return hashrun.Mix(integerOf(id))
 	}
 	return xxhash.Sum64String(id)
-}
-
-func (d *Dictionary) find(p *pending, ordinals []uint64) error {
-	if err := d.findStored(p, ordinals); err != nil {
-		return err
-	}
-	for i, id := range p.ids {
-		if number := d.recentIndex.Find(&d.recent, id); number >= 0 {
-			ordinals[p.rows[i]] = FirstOrdinal + uint64(d.stored.count()+number)
-		}
-	}
-	return nil
-}
-
-// findStored resolves the pending ids that are stored.
-func (d *Dictionary) findStored(p *pending, ordinals []uint64) error {
-	hashes := make([]uint64, len(p.ids))
-	for i, id := range p.ids {
-		hashes[i] = d.hash(id)
-	}
-	reader := idReader{stored: d.stored}
-	for _, r := range d.stored.runs {
-		err := r.Find(hashes, func(i int, number uint32) error {
-			if d.space.Class != catalog.IntegerIDs {
-				if id, err := reader.id(int(number)); err != nil || id != p.ids[i] {
-					return err
-				}
-			}
-			ordinals[p.rows[i]] = FirstOrdinal + uint64(number)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		left := 0
-		for i, row := range p.rows {
-			if ordinals[row] == NoOrdinal {
-				p.rows[left], p.ids[left], hashes[left] = row, p.ids[i], hashes[i]
-				left++
-			}
-		}
-		p.rows, p.ids, hashes = p.rows[:left], p.ids[:left], hashes[:left]
-	}
-	return nil
 }
 
 // IDs returns the ids, as values of t, of the users at some offsets in a group. An ordinal that has not

@@ -7,8 +7,12 @@ import (
 	"pgvenn/storage/internal/hashrun"
 )
 
-// maxRunEntries bounds the memory and the pause that a merge of runs takes: about 120 MB.
-const maxRunEntries = 1 << 23
+const (
+	// maxRunEntries bounds the memory and the pause that a merge of runs takes: about 120 MB.
+	maxRunEntries = 1 << 23
+	// maxLooseRuns is the number of runs that merge even though they do not make one of that size.
+	maxLooseRuns = 24
+)
 
 // Persist makes every ordinal that has been handed out durable.
 func (d *Dictionary) Persist() error {
@@ -65,8 +69,10 @@ func (d *Dictionary) writeColumn(first, end int, idOf func(number int) (string, 
 	w.Count(first)
 	w.Count(end - first)
 	w.Count((end - first + pageIDs - 1) / pageIDs)
+	var ids cells.List
+	var page codec.Writer
 	for from := first; from < end; from += pageIDs {
-		var ids cells.List
+		ids.Reset()
 		for number := from; number < min(from+pageIDs, end); number++ {
 			id, err := idOf(number)
 			if err != nil {
@@ -74,7 +80,7 @@ func (d *Dictionary) writeColumn(first, end int, idOf func(number int) (string, 
 			}
 			ids.Add(id)
 		}
-		var page codec.Writer
+		page.Data = page.Data[:0]
 		ids.Encode(&page)
 		cells.Compress(&w.Body, page.Data)
 		w.EndChunk()
@@ -82,7 +88,7 @@ func (d *Dictionary) writeColumn(first, end int, idOf func(number int) (string, 
 	return openColumn(w.Finish(d.cache))
 }
 
-// sealRun writes the recent ids' run, merged with the last runs that are not much larger.
+// sealRun writes the recent ids' run, merged with the last runs if that is due.
 func (d *Dictionary) sealRun(update *Update) error {
 	entries, sealed := make([]hashrun.Entry, d.recent.Len()), d.stored.count()
 	for i := range entries {
@@ -94,13 +100,9 @@ func (d *Dictionary) sealRun(update *Update) error {
 	if err != nil {
 		return err
 	}
-	runs, merging, size := d.stored.runs, []*hashrun.Run{added.Run}, len(entries)
-	for len(runs) > 0 {
-		last := runs[len(runs)-1]
-		if last.Len() >= 2*size || size+last.Len() > maxRunEntries {
-			break
-		}
-		runs, merging, size = runs[:len(runs)-1], append(merging, last.Run), size+last.Len()
+	runs, merging := d.stored.runs[:keptRuns(d.stored.runs, len(entries))], []*hashrun.Run{added.Run}
+	for _, r := range d.stored.runs[len(runs):] {
+		merging = append(merging, r.Run)
 	}
 	if len(merging) > 1 {
 		w = chunk.Writer{}
@@ -112,4 +114,21 @@ func (d *Dictionary) sealRun(update *Update) error {
 	update.runs.cut = len(d.stored.runs) - len(runs)
 	update.runs.put(len(runs), added)
 	return err
+}
+
+// keptRuns returns how many runs stay apart from a new one. Small runs merge with those that are not much larger.
+// Runs of a group's size wait until they make one of the largest size, so a large load writes an id twice in all.
+func keptRuns(runs []*run, size int) int {
+	kept := len(runs)
+	for ; kept > 0 && runs[kept-1].Len() < 2*size && size+runs[kept-1].Len() <= groupUsers; kept-- {
+		size += runs[kept-1].Len()
+	}
+	first := kept
+	for ; first > 0 && size+runs[first-1].Len() <= maxRunEntries; first-- {
+		size += runs[first-1].Len()
+	}
+	if size > maxRunEntries-groupUsers || kept-first >= maxLooseRuns {
+		return first
+	}
+	return kept
 }

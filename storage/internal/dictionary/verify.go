@@ -2,36 +2,51 @@ package dictionary
 
 import (
 	"fmt"
-	"slices"
 
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage/catalog"
 )
 
 // Verify checks that each stored id leads back to its ordinal, unless it has been forgotten.
 func (d *Dictionary) Verify() error {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	reader, ordinals := idReader{stored: d.stored}, make([]uint64, sqltype.BatchRows)
-	for first := 0; first < d.stored.count(); first += len(ordinals) {
-		var p pending
-		for row := range min(len(ordinals), d.stored.count()-first) {
-			id, err := reader.id(first + row)
-			if err != nil {
-				return err
-			}
-			if ordinals[row] = FirstOrdinal + uint64(first+row); id != d.blank() {
-				p.rows, p.ids, ordinals[row] = append(p.rows, int32(row)), append(p.ids, id), NoOrdinal
-			}
-		}
-		rows := slices.Clone(p.rows)
-		if err := d.findStored(&p, ordinals); err != nil {
+	for first := 0; first < d.stored.count(); first += groupUsers {
+		ids, err := d.storedIDs(first, min(groupUsers, d.stored.count()-first))
+		if err != nil {
 			return err
 		}
-		for _, row := range rows {
-			if want := FirstOrdinal + uint64(first) + uint64(row); ordinals[row] != want {
+		ordinals := make([]uint64, ids.Len())
+		if err := d.newSearch(ids, ordinals).in(d.stored); err != nil {
+			return err
+		}
+		for row, ordinal := range ordinals {
+			if want := FirstOrdinal + uint64(first+row); ordinal != want && !ids.IsNull(row) {
 				return fmt.Errorf("the id of ordinal %d does not lead back to it", want)
 			}
 		}
 	}
 	return nil
+}
+
+// storedIDs returns some ids by their numbers, with NULL for those that may have been forgotten.
+func (d *Dictionary) storedIDs(first, count int) (*sqltype.Vector, error) {
+	t := sqltype.Text
+	if d.space.Class == catalog.IntegerIDs {
+		t = sqltype.Int8
+	}
+	reader, ids := idReader{stored: d.stored}, sqltype.NewVector(t, count)
+	for row := range count {
+		switch id, err := reader.id(first + row); {
+		case err != nil:
+			return nil, err
+		case id == d.blank():
+			ids.SetNull(row)
+		case ids.Ints != nil:
+			ids.Ints[row] = int64(integerOf(id))
+		default:
+			ids.Strings[row] = id
+		}
+	}
+	return ids, nil
 }

@@ -16,6 +16,8 @@ const (
 	// entriesPerFilterWord gives the filter 16 bits for an entry, and about 0.5% false positives.
 	entriesPerFilterWord = 4
 	entryBytes           = 12
+	// siftedHashes is how many hashes go through the filter at a time.
+	siftedHashes = 256
 )
 
 // Entry is a hash, and the number of the thing that has it.
@@ -70,46 +72,89 @@ func decodeFilter(data []byte) (*filter, int, error) {
 	return &words, len(data), nil
 }
 
-// Find calls found with the index of a hash and the number of each entry that has that hash.
+// Find calls found with the index of a hash and the number of each entry that has that hash. With the hashes in
+// ascending order, or nearly so, it goes through the filter and the pages once.
 func (r *Run) Find(hashes []uint64, found func(i int, number uint32) error) error {
-	candidates, err := r.sift(hashes)
+	f, err := r.filter.Get(decodeFilter)
 	if err != nil {
 		return err
 	}
-	for _, i := range candidates {
-		index, within := share(hashes[i], len(r.pages))
-		p, err := r.pages[index].Get(decodePage)
-		if err != nil {
-			return err
-		}
-		for at := p.seek(hashes[i], within); at < len(p.hashes) && p.hashes[at] == hashes[i]; at++ {
-			if err := found(int(i), p.numbers[at]); err != nil {
+	var room [siftedHashes]int32
+	pages := pageReader{run: r, index: -1}
+	for from := 0; from < len(hashes); from += siftedHashes {
+		some := hashes[from:min(from+siftedHashes, len(hashes))]
+		candidates := f.sift(some, &room)
+		for len(candidates) > 0 {
+			p, n, err := pages.next(some, candidates)
+			if err != nil {
 				return err
 			}
+			for _, i := range candidates[:n] {
+				for at := p.seek(some[i], len(r.pages)); at < len(p.hashes) && p.hashes[at] == some[i]; at++ {
+					if err := found(from+int(i), p.numbers[at]); err != nil {
+						return err
+					}
+				}
+			}
+			candidates = candidates[n:]
 		}
 	}
 	return nil
 }
 
-// sift returns the indexes of the hashes that pass the filter. A loop of its own lets the misses overlap.
-func (r *Run) sift(hashes []uint64) ([]int32, error) {
-	f, err := r.filter.Get(decodeFilter)
-	if err != nil {
-		return nil, err
-	}
-	var passed []int32
+// sift returns the indexes of the hashes that pass the filter. With no branch in the loop, the misses overlap.
+func (f filter) sift(hashes []uint64, passed *[siftedHashes]int32) []int32 {
+	n := 0
 	for i, hash := range hashes {
-		if word, mask := f.slot(hash); *word&mask == mask {
-			passed = append(passed, int32(i))
+		word, mask := f.slot(hash)
+		if passed[n] = int32(i); *word&mask == mask {
+			n++
 		}
 	}
-	return passed, nil
+	return passed[:n]
+}
+
+// pageReader keeps the page that was asked for last.
+type pageReader struct {
+	run   *Run
+	index int
+	page  *page
+	// warmth only keeps the loads of next from being optimised away.
+	warmth uint64
+}
+
+// next returns the page of the first candidate, and how many in a row it serves. It brings their likely places
+// into the CPU's cache: here the misses overlap, as in seek they cannot.
+func (r *pageReader) next(hashes []uint64, candidates []int32) (p *page, n int, err error) {
+	if index, _ := share(hashes[candidates[0]], len(r.run.pages)); index != r.index {
+		if r.page, err = r.run.pages[index].Get(decodePage); err != nil {
+			return nil, 0, err
+		}
+		r.index = index
+	}
+	for p = r.page; n < len(candidates); n++ {
+		index, within := share(hashes[candidates[n]], len(r.run.pages))
+		if index != r.index {
+			break
+		}
+		if at, _ := share(within, len(p.hashes)); at < len(p.hashes) {
+			r.warmth += p.hashes[max(at-8, 0)] + p.hashes[at] + p.hashes[min(at+8, len(p.hashes)-1)] + uint64(p.numbers[at])
+		}
+	}
+	return p, n, nil
 }
 
 // seek returns the index of the first hash that is at least the given one. Hashes are evenly spread,
 // so it is a few steps from where the hash lies in the page's share.
-func (p *page) seek(hash, within uint64) int {
+func (p *page) seek(hash uint64, pages int) int {
+	_, within := share(hash, pages)
 	at, _ := share(within, len(p.hashes))
+	if at < len(p.hashes) {
+		// A second guess, from how far the first is off, is about five times as close.
+		_, there := share(p.hashes[at], pages)
+		taken, _ := share(there, len(p.hashes))
+		at = min(max(2*at-taken, 0), len(p.hashes))
+	}
 	for at > 0 && p.hashes[at-1] >= hash {
 		at--
 	}

@@ -1,7 +1,6 @@
 package hashrun
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -16,7 +15,7 @@ const scanEntries = 1 << 18
 // Write stores entries, given in any order, as a run.
 func Write(w *chunk.Writer, entries []Entry) {
 	run := newWriter(w, len(entries))
-	run.add(sorted(entries, 0, math.MaxUint64))
+	run.add(Sorted(entries))
 	run.finish()
 }
 
@@ -32,10 +31,12 @@ func Merge(w *chunk.Writer, runs []*Run) error {
 }
 
 // Scan visits the entries of some runs in order of hash, in batches that never part equal hashes.
+// A batch is valid until visit returns.
 func Scan(runs []*Run, visit func([]Entry) error) error {
 	batches := uint64(total(runs)/scanEntries + 1)
 	width := math.MaxUint64 / batches
 	var entries []Entry
+	var order sorter
 	for batch := range batches {
 		first, last := batch*width, (batch+1)*width-1
 		if batch == batches-1 {
@@ -48,7 +49,7 @@ func Scan(runs []*Run, visit func([]Entry) error) error {
 				return err
 			}
 		}
-		if err := visit(sorted(entries, first, last)); err != nil {
+		if err := visit(order.sort(entries, first, last)); err != nil {
 			return err
 		}
 	}
@@ -60,37 +61,6 @@ func total(runs []*Run) (entries int) {
 		entries += run.entries
 	}
 	return entries
-}
-
-// sorted returns entries, whose hashes are spread over [first, last], in order. It deals them into buckets
-// of a few each, which takes linear time.
-func sorted(entries []Entry, first, last uint64) []Entry {
-	ends := make([]int32, len(entries)/2+2)
-	stretch := math.MaxUint64 / (last - first)
-	bucket := func(e Entry) int {
-		index, _ := share((e.Hash-first)*stretch, len(ends)-1)
-		return index
-	}
-	for _, e := range entries {
-		ends[bucket(e)+1]++
-	}
-	for i := 1; i < len(ends); i++ {
-		ends[i] += ends[i-1]
-	}
-	out := make([]Entry, len(entries))
-	for _, e := range entries {
-		end := &ends[bucket(e)]
-		out[*end] = e
-		*end++
-	}
-	start := int32(0)
-	for _, end := range ends {
-		if end-start > 1 {
-			slices.SortFunc(out[start:end], func(a, b Entry) int { return cmp.Compare(a.Hash, b.Hash) })
-		}
-		start = end
-	}
-	return out
 }
 
 type writer struct {

@@ -1,0 +1,82 @@
+package hashrun
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// cachedEntries is how many entries are sorted within a core's cache. More are first dealt into piles.
+	cachedEntries = 1 << 13
+	// maxInsertions is the size of bucket up to which insertion sorts it.
+	maxInsertions = 16
+)
+
+// Sorted returns entries in order of hash. It takes linear time, because hashes are evenly spread.
+func Sorted(entries []Entry) []Entry { return new(sorter).sort(entries, 0, math.MaxUint64) }
+
+// sorter holds the memory of one sort for the next.
+type sorter struct {
+	out, pile []Entry
+	ends      []int32
+}
+
+// sort returns entries, whose hashes are spread over [first, last], in order. The result is valid until the next call.
+func (s *sorter) sort(entries []Entry, first, last uint64) []Entry {
+	s.out = slices.Grow(s.out[:0], len(entries))[:len(entries)]
+	spread, piles := scale{first, math.MaxUint64 / (last - first)}, len(entries)/cachedEntries+1
+	if piles == 1 {
+		s.sortPile(s.out, entries, spread)
+		return s.out
+	}
+	ends, start := make([]int32, piles+1), int32(0)
+	deal(s.out, entries, spread, ends)
+	// Multiplying drops the whole part of a hash's place, which is its pile, and leaves its place within that.
+	spread.stretch *= uint64(piles)
+	for _, end := range ends[:piles] {
+		s.pile = append(s.pile[:0], s.out[start:end]...)
+		s.sortPile(s.out[start:end], s.pile, spread)
+		start = end
+	}
+	return s.out
+}
+
+// scale maps a range of hashes onto all 64-bit words, keeping their order.
+type scale struct{ first, stretch uint64 }
+
+func (s scale) bucket(e Entry, buckets int) int {
+	index, _ := share((e.Hash-s.first)*s.stretch, buckets)
+	return index
+}
+
+// deal copies entries into len(ends)-1 buckets, and sets where each ends. ends must be zero.
+func deal(out, entries []Entry, spread scale, ends []int32) (largest int32) {
+	buckets := len(ends) - 1
+	for _, e := range entries {
+		ends[spread.bucket(e, buckets)+1]++
+	}
+	for i := 1; i < len(ends); i++ {
+		largest = max(largest, ends[i])
+		ends[i] += ends[i-1]
+	}
+	for _, e := range entries {
+		end := &ends[spread.bucket(e, buckets)]
+		out[*end] = e
+		*end++
+	}
+	return largest
+}
+
+func (s *sorter) sortPile(out, entries []Entry, spread scale) {
+	s.ends = append(s.ends[:0], make([]int32, 2*len(entries)+2)...)
+	if deal(out, entries, spread, s.ends) > maxInsertions {
+		slices.SortFunc(out, func(a, b Entry) int { return cmp.Compare(a.Hash, b.Hash) })
+		return
+	}
+	for i := 1; i < len(out); i++ {
+		for at := i; at > 0 && out[at].Hash < out[at-1].Hash; at-- {
+			out[at], out[at-1] = out[at-1], out[at]
+		}
+	}
+}
