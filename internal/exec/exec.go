@@ -2,6 +2,9 @@
 package exec
 
 import (
+	"runtime"
+
+	"pgvenn/internal/exec/internal/admit"
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/exec/internal/rowexec"
 	"pgvenn/internal/exec/internal/writeexec"
@@ -24,16 +27,17 @@ type Options struct {
 	Analyze bool
 }
 
-// Budget bounds the memory that all running queries hold together. Past it they fail with 53200.
-type Budget = rowexec.Budget
+// Budget bounds the memory that all running queries hold together. Heavy ones queue, and past it they fail with 53200.
+type Budget = admit.Budget
 
-// NewBudget returns a budget of some bytes.
-func NewBudget(bytes int64) *Budget { return rowexec.NewBudget(bytes) }
+// NewBudget returns a budget of some bytes, in which a heavy query for each core works at once.
+func NewBudget(bytes int64) *Budget { return admit.NewBudget(bytes, runtime.GOMAXPROCS(0)) }
 
 // Rows is a running plan. One goroutine uses it at a time.
 type Rows struct {
 	root      plan.Node
 	analyzed  bool
+	ticket    *admit.Ticket
 	statement *rowexec.Statement
 	stream    *pipeline.Stream
 	// failure is kept because operators cannot go on after one.
@@ -42,13 +46,16 @@ type Rows struct {
 
 // Run starts a plan. Work is done as rows are asked for, with a bounded number made ahead.
 func Run(root plan.Node, options Options) *Rows {
-	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Txn, options.Memory, options.Analyze)
-	return &Rows{root: root, analyzed: options.Analyze, statement: statement}
+	ticket := options.Memory.NewTicket()
+	statement := rowexec.NewStatement(options.Env, options.Snapshot, options.Txn, ticket, options.Analyze)
+	return &Rows{root: root, analyzed: options.Analyze, ticket: ticket, statement: statement}
 }
 
 // Next returns the next rows, never none, and nil after the last.
 func (r *Rows) Next() (rows *sqltype.Batch, err error) {
 	if r.failure == nil {
+		r.ticket.Resume()
+		defer r.ticket.Pause()
 		rows, r.failure = r.next()
 	}
 	return rows, r.failure
@@ -80,6 +87,7 @@ func (r *Rows) Each(consume func(*sqltype.Batch) error) (err error) {
 
 // Close stops the workers, waits for them and frees the plan's memory. It may be called again.
 func (r *Rows) Close() {
+	defer r.ticket.End()
 	defer r.statement.End()
 	r.statement.Stop()
 	if r.stream != nil {

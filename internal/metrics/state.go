@@ -33,6 +33,8 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	gauge("pgvenn_oldest_transaction_seconds", "Age of the oldest open transaction.", engine.OldestTransaction.Seconds())
 	gauge("pgvenn_query_memory_bytes", "Memory that running queries and cursors hold.", float64(engine.QueryBytes))
 	gauge("pgvenn_query_memory_limit_bytes", "Memory past which they fail.", float64(engine.MaxQueryBytes))
+	gauge("pgvenn_queries_waiting_for_cores", "Heavy queries that queue for a time slice.", float64(engine.ForCores))
+	gauge("pgvenn_queries_waiting_for_memory", "Heavy queries that queue for memory.", float64(engine.ForMemory))
 
 	store := s.store.Stats()
 	counter("pgvenn_commits_total", "Entries in the commit log since the data directory was made.", store.Commit)

@@ -10,11 +10,14 @@ type Stats struct {
 	OldestTransaction time.Duration
 	// QueryBytes is what running queries hold, of MaxQueryBytes.
 	QueryBytes, MaxQueryBytes int64
+	// ForCores and ForMemory count the heavy queries that queue.
+	ForCores, ForMemory int
 }
 
 // Stats may be called from any goroutine.
 func (e *Engine) Stats() Stats {
 	stats := Stats{QueryBytes: e.memory.Used(), MaxQueryBytes: e.memory.Limit()}
+	stats.ForCores, stats.ForMemory = e.memory.Waiting()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, s := range e.sessions {

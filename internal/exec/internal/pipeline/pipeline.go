@@ -32,10 +32,11 @@ type Runtime interface {
 	Open(node plan.Node) (Source, error)
 	// NewAggregator readies aggregate calls for batches of the given columns.
 	NewAggregator(calls []plan.AggregateCall, input []*plan.Column) Aggregator
-	// Check returns the error that ends the statement, once it is cancelled. It is cheap.
+	// Check returns the error that ends the statement, once it is cancelled. It is cheap, except that a heavy
+	// statement waits here for its turn on the cores.
 	Check() error
 	// Charge takes bytes from the memory budget, or gives them back if negative. The rest goes back when the
-	// run ends.
+	// run ends. A statement that grows large may wait here for another.
 	Charge(bytes int) error
 	// Note adds a line to the node's EXPLAIN ANALYZE.
 	Note(node plan.Node, format string, args ...any)

@@ -57,7 +57,7 @@ func (rt *run) end() {
 	for cleanup := rt.popCleanup(); cleanup != nil; cleanup = rt.popCleanup() {
 		cleanup()
 	}
-	rt.statement.budget.Release(rt.charged.Swap(0))
+	rt.statement.ticket.Release(rt.charged.Swap(0))
 }
 
 func (rt *run) popCleanup() (cleanup func()) {
@@ -83,6 +83,14 @@ func (rt *run) Outer(column plan.ColumnID) sqltype.Value {
 }
 
 func (rt *run) Check() error {
+	if err := rt.checkWanted(); err != nil {
+		return err
+	}
+	return rt.statement.ticket.Step(rt.statement.env.Context)
+}
+
+// checkWanted fails once the run's rows are no longer wanted.
+func (rt *run) checkWanted() error {
 	if ctx := rt.statement.env.Context; ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -95,7 +103,7 @@ func (rt *run) Check() error {
 }
 
 func (rt *run) Charge(bytes int) error {
-	if err := rt.statement.budget.Reserve(int64(bytes)); err != nil {
+	if err := rt.statement.ticket.Charge(int64(bytes), rt.checkWanted); err != nil {
 		return err
 	}
 	rt.charged.Add(int64(bytes))

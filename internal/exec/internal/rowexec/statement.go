@@ -9,6 +9,7 @@ import (
 	"errors"
 	"sync"
 
+	"pgvenn/internal/exec/internal/admit"
 	"pgvenn/internal/exec/internal/pipeline"
 	"pgvenn/internal/exec/internal/writeexec"
 	"pgvenn/internal/plan"
@@ -25,7 +26,7 @@ type Statement struct {
 	cancel   context.CancelCauseFunc
 	snapshot *storage.Snapshot
 	txn      *writeexec.Txn
-	budget   *Budget
+	ticket   *admit.Ticket
 	root     *run
 	// actuals is nil without ANALYZE.
 	actuals *actuals
@@ -34,8 +35,8 @@ type Statement struct {
 }
 
 // NewStatement starts an execution, which must be ended.
-func NewStatement(env *sqlfn.Env, snapshot *storage.Snapshot, txn *storage.Txn, budget *Budget, analyze bool) *Statement {
-	s := &Statement{env: new(*env), snapshot: snapshot, txn: writeexec.NewTxn(txn), budget: budget}
+func NewStatement(env *sqlfn.Env, snapshot *storage.Snapshot, txn *storage.Txn, ticket *admit.Ticket, analyze bool) *Statement {
+	s := &Statement{env: new(*env), snapshot: snapshot, txn: writeexec.NewTxn(txn), ticket: ticket}
 	s.env.Context, s.cancel = context.WithCancelCause(env.Context)
 	s.root = &run{statement: s}
 	if analyze {

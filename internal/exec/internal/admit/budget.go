@@ -1,0 +1,73 @@
+package admit
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+)
+
+// Budget bounds the memory that all running queries hold together, and the heavy ones that work at once.
+// A nil budget has no bound.
+type Budget struct {
+	limit   int64
+	used    atomic.Int64
+	started time.Time
+	cores   cores
+	turns   turns
+}
+
+// NewBudget returns a budget of some bytes, in which a number of heavy queries work at once.
+func NewBudget(bytes int64, heavy int) *Budget {
+	return &Budget{
+		limit: bytes, started: time.Now(), cores: cores{free: heavy},
+		turns: turns{large: map[*Ticket]*progress{}, changed: make(chan struct{})},
+	}
+}
+
+func (b *Budget) now() time.Duration { return time.Since(b.started) }
+
+// Limit returns the bytes that running queries may hold.
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Used returns the bytes that running queries hold.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
+// Waiting returns the numbers of queries that queue for the cores, and for memory.
+func (b *Budget) Waiting() (forCores, forMemory int) { return b.cores.waiting(), b.turns.waiting() }
+
+// Reserve takes bytes from the budget at once, or fails with 53200 and takes none.
+func (b *Budget) Reserve(bytes int64) error {
+	if b == nil || b.take(bytes, b.limit) {
+		return nil
+	}
+	return b.exhausted()
+}
+
+// take takes bytes unless more than limit would then be in use.
+func (b *Budget) take(bytes, limit int64) bool {
+	for {
+		used := b.used.Load()
+		if bytes > 0 && used+bytes > limit {
+			return false
+		}
+		if b.used.CompareAndSwap(used, used+bytes) {
+			return true
+		}
+	}
+}
+
+func (b *Budget) exhausted() error {
+	return sqltype.Errorf(pgerrcode.OutOfMemory, "out of memory").
+		WithDetail("Running queries may hold %s together.", humanize.IBytes(uint64(b.limit)))
+}
+
+// Release gives bytes back.
+func (b *Budget) Release(bytes int64) {
+	if b != nil {
+		b.used.Add(-bytes)
+	}
+}
