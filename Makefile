@@ -7,7 +7,7 @@ export RAPID_SEED ?= 1
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench $(BENCHMARKS) postgres node jdbc duckdb minio kcat
+.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -47,6 +47,10 @@ generate:
 bench: $(BENCHMARKS)
 $(BENCHMARKS): bench-%: build postgres node duckdb
 	go run ./sqltests/bench/$* $(ARGS)
+
+# Not part of `make bench`: it needs 10 GB of memory and 15 GB of disk.
+bench-billion:
+	go run ./sqltests/bench/billion $(ARGS)
 
 # The tests say so themselves if a program could not be had: they skip, or fail with CI=true.
 postgres:
