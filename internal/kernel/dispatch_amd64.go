@@ -70,8 +70,6 @@ func narrow(tied, verdict *Block, slices []Block, lines []uint8, lo, hi uint64, 
 	return narrow1AVX512(tied, verdict, &slices[0], lines, lo, hi, stride)
 }
 
-func isByte[C Code]() bool { return unsafe.Sizeof(C(0)) == 1 }
-
 func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
 	switch first := unsafe.Pointer(codes); {
 	case active == portable:
@@ -92,10 +90,7 @@ func codesBetween[C Code](dst *Block, codes *[BlockBits]C, lo, span C) {
 const maxShuffledSetBytes = 240
 
 func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
-	words := int(^C(0))/64 + 1
-	for words > 1 && set[words-1] == 0 {
-		words--
-	}
+	words := usedWords[C](set)
 	switch first := unsafe.Pointer(codes); {
 	case active == portable || words*8 > maxShuffledSetBytes:
 		codesInPortable(dst, codes, set)

@@ -14,7 +14,7 @@ func atEveryLevel(t *testing.T, property func(*testing.T, *rand.Rand)) {
 	defer func(chosen level) { active = chosen }(active)
 	for l, name := range levelNames {
 		t.Run(name, func(t *testing.T) {
-			if active = level(l); active > cpuLevel() {
+			if active = level(l); cpuLevel().nearest(active) != active {
 				t.Skip("the CPU lacks " + name)
 			}
 			for seed := range uint64(trials) {
@@ -190,7 +190,7 @@ func checkCodesBetween[C Code](t *testing.T, r *rand.Rand, codes *[BlockBits]C) 
 
 func checkCodesIn[C Code](t *testing.T, r *rand.Rand, codes *[BlockBits]C) {
 	set, dst := Operand{Words: new(Block)}, randomBlock(r)
-	for i := range []int{0, 1, 3, 5, 30, 31, 32, BlockWords}[r.IntN(8)] {
+	for i := range []int{0, 1, 3, 5, 12, 24, 25, 30, 31, 32, BlockWords}[r.IntN(11)] {
 		set.Words[i] = r.Uint64()
 	}
 	want, _ := blockWhere(func(p uint16) bool { return set.Has(uint16(codes[p])) })
@@ -228,9 +228,14 @@ func TestMasksAtTheSparseLimit(t *testing.T) {
 }
 
 func TestChooseLevel(t *testing.T) {
-	for limit, want := range map[string]level{"": avx2, "portable": portable, "avx2": avx2, "avx512": avx2} {
+	for limit, want := range map[string]level{"": avx2, "portable": portable, "neon": portable, "avx2": avx2, "avx512": avx2} {
 		if got, err := chooseLevel(avx2, limit); got != want || err != nil {
 			t.Errorf("limit %q: got %v, %v", limit, got, err)
+		}
+	}
+	for limit, want := range map[string]level{"": neon, "portable": portable, "neon": neon, "avx2": neon} {
+		if got, err := chooseLevel(neon, limit); got != want || err != nil {
+			t.Errorf("limit %q on Arm: got %v, %v", limit, got, err)
 		}
 	}
 	if _, err := chooseLevel(avx2, "sse"); err == nil {

@@ -6,17 +6,18 @@ import (
 	"slices"
 )
 
-// level is a set of kernels. A CPU that has one has all those below it.
+// level is a set of kernels. They are in the order of their vectors' widths.
 type level int
 
 const (
 	portable level = iota
+	neon
 	avx2
 	avx512
 	vbmi2
 )
 
-var levelNames = []string{portable: "portable", avx2: "avx2", avx512: "avx512", vbmi2: "avx512vbmi2"}
+var levelNames = []string{portable: "portable", neon: "neon", avx2: "avx2", avx512: "avx512", vbmi2: "avx512vbmi2"}
 
 // levelVariable names the environment variable that caps the level.
 const levelVariable = "PGVENN_KERNEL"
@@ -34,7 +35,15 @@ func chooseLevel(best level, limit string) (level, error) {
 	case named < 0:
 		return best, fmt.Errorf("%s is %q, which is none of %v", levelVariable, limit, levelNames)
 	}
-	return min(best, level(named)), nil
+	return best.nearest(level(named)), nil
+}
+
+// nearest returns the highest level up to a limit that a CPU has, given its best.
+func (best level) nearest(limit level) level {
+	if limit == neon && best != neon {
+		return portable
+	}
+	return min(best, limit)
 }
 
 // Level names the kernels in use: the fastest on this CPU, or the nearest that it has to those that

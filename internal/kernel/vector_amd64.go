@@ -7,24 +7,12 @@ import (
 
 //go:generate go run -C gen . -out ../vector_amd64.s
 
-// Tables that stand in for the instructions of the last level.
-var (
-	// nibbleCounts holds the number of bits in each value below 16.
-	nibbleCounts [16]uint8
-	// byteShuffles and wordShuffles hold, for each byte of a mask, the shuffle that moves its codes to the front.
-	byteShuffles, wordShuffles [256][16]uint8
-)
+// nibbleCounts holds the number of bits in each value below 16, for the levels that cannot count a vector's.
+var nibbleCounts [16]uint8
 
 func init() {
 	for i := range nibbleCounts {
 		nibbleCounts[i] = uint8(bits.OnesCount(uint(i)))
-	}
-	for mask := range byteShuffles {
-		for to, rest := 0, uint(mask); rest != 0; to, rest = to+1, rest&(rest-1) {
-			from := uint8(bits.TrailingZeros(rest))
-			byteShuffles[mask][to] = from
-			wordShuffles[mask][2*to], wordShuffles[mask][2*to+1] = 2*from, 2*from+1
-		}
 	}
 }
 
