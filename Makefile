@@ -1,4 +1,5 @@
 GOLANGCI_LINT_VERSION := 2.12.2
+PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
 export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin:$(TOOLS)/minio/bin
 # Property tests draw the same cases each time, unless this is set to 0.
@@ -7,7 +8,7 @@ export RAPID_SEED ?= 1
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo test test-race test-long test-recipes fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat
+.PHONY: build demo install dist test test-arm test-install test-race test-long test-recipes fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -15,8 +16,27 @@ build:
 demo: build
 	bin/pgvenn demo
 
-test: postgres node jdbc duckdb minio kcat
+install: build
+	packaging/install "$(DESTDIR)$(PREFIX)"
+
+dist: build
+	packaging/dist
+
+test: postgres node jdbc duckdb minio kcat shells
 	go test ./...
+
+# The NEON kernels, on an emulated CPU. On an Arm machine `make test` runs them.
+test-arm: export GOARCH := arm64
+test-arm: export CGO_ENABLED := 0
+test-arm:
+	@command -v qemu-aarch64 >/dev/null || .ci/install qemu "" qemu-user
+	GOOS=darwin go vet ./internal/kernel
+	GOOS=linux go vet ./internal/kernel
+	GOOS=linux go test -exec qemu-aarch64 ./internal/kernel
+
+test-install:
+	-@command -v systemd-analyze >/dev/null || .ci/install systemd "" systemd
+	packaging/test
 
 test-race: postgres
 	go test -race ./storage ./pgwire ./sqltests -run '$(CONCURRENT_TESTS)'
@@ -73,3 +93,7 @@ minio:
 
 kcat:
 	-@command -v kcat >/dev/null || .ci/install kcat "" kcat
+
+shells:
+	-@command -v zsh >/dev/null || .ci/install zsh "" zsh
+	-@command -v fish >/dev/null || .ci/install fish "" fish

@@ -19,7 +19,7 @@ _pgvenn() {
 	compadd -a found || _files
 }
 if [[ $funcstack[1] == _pgvenn ]]; then _pgvenn; else compdef _pgvenn pgvenn; fi`,
-	"fish": `complete --command pgvenn --no-files --arguments '(COMP_LINE=(commandline -cp) pgvenn)'`,
+	"fish": `complete --command pgvenn --no-files --arguments '(COMP_LINE=(commandline -cp | string collect) pgvenn)'`,
 }
 
 type completionCommand struct {
