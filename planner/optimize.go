@@ -3,6 +3,7 @@ package planner
 import (
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
 	"pgvenn/planner/internal/rule"
 	"pgvenn/planner/internal/setrule"
 )
@@ -90,6 +91,7 @@ func newOptimizer(query *plan.Query, options Options, observe func(step string, 
 
 func (o optimizer) run(steps []step, root plan.Node) plan.Node {
 	for _, step := range steps {
+		sqltype.StopIfDone(o.Env.Context)
 		root = step.apply(o.Context, root)
 		o.observe(step.name, root)
 	}

@@ -127,11 +127,12 @@ func (noRoles) StoredRights(catalog.ID) *catalog.Rights { return nil }
 
 func (db *ruleDatabase) bind(t testing.TB, sql string) plan.Statement {
 	t.Helper()
-	parsed, err := Parse(sql)
+	parsed, err := Parse(t.Context(), sql)
 	if err != nil {
 		t.Fatal(err)
 	}
 	session := &Session{
+		Context: t.Context(),
 		Catalog: db, SearchPath: []string{"public"}, Style: sqltype.DefaultStyle, NewID: func() catalog.ID { return firstTable },
 		Actor:     &catalog.Actor{Role: catalog.Role{Superuser: true}, Access: noRoles{}},
 		Databases: func() []*catalog.Database { return []*catalog.Database{{}} },

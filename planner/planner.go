@@ -3,6 +3,8 @@
 package planner
 
 import (
+	"context"
+
 	"pgvenn/internal/sqltype"
 	"pgvenn/planner/internal/bind"
 	"pgvenn/planner/internal/syntax"
@@ -19,7 +21,7 @@ type (
 )
 
 // Parse splits text into statements. The slice must not be changed.
-func Parse(text string) ([]*Parsed, error) { return syntax.Parse(text) }
+func Parse(ctx context.Context, text string) ([]*Parsed, error) { return syntax.Parse(ctx, text) }
 
 // Bind resolves names and types. Parameters that are unknown in params, or past its end, are inferred if
 // inferParams is set, and are an error otherwise.

@@ -175,7 +175,7 @@ func (c *compiler) compile(e Expr) step {
 		if arithmetic := c.arithmetic(e); arithmetic != nil {
 			return arithmetic
 		}
-		return &callStep{kernel: c.kernel(e.Func, typesOf(e.Args), e.DataType), args: c.all(e.Args)}
+		return &callStep{c.kernel(e.Func, typesOf(e.Args), e.DataType), c.all(e.Args), pacer{env: c.scope.Env(), result: e.DataType}}
 	case *Cast:
 		return &castStep{Cast: e, arg: c.compile(e.Arg), scope: c.scope}
 	case *Compare:

@@ -46,6 +46,9 @@ func stackArrays(elem sqltype.Type, parts []sqltype.Value) (*sqltype.Array, erro
 	for i, part := range parts {
 		var dims []sqltype.Dim
 		if array, ok := part.Object().(*sqltype.Array); ok {
+			if err := sqltype.RoomFor(elementBytes * int64(stacked.Elems.Len()+array.Elems.Len())); err != nil {
+				return nil, err
+			}
 			dims = array.Dims
 			stacked.Elems.AppendVector(array.Elems)
 		}
@@ -77,7 +80,9 @@ func (m *makeRowStep) eval(s selection) (*sqltype.Vector, error) {
 	}
 	result := sqltype.NewVector(m.DataType, len(s.rows))
 	for row := range s.rows {
-		result.Objects[row] = &sqltype.Row{Shape: m.DataType.Shape, Fields: valuesAt(columns, row)}
+		if result.Objects[row], err = sqltype.NewRow(m.DataType.Shape, valuesAt(columns, row)); err != nil {
+			return nil, err
+		}
 	}
 	return result, nil
 }
@@ -140,7 +145,11 @@ func (x *subscriptStep) eval(s selection) (*sqltype.Vector, error) {
 		case len(lower) == 0:
 			result.Set(row, arrayElement(object.(*sqltype.Array), upper, row))
 		default:
-			result.Objects[row] = arraySlice(object.(*sqltype.Array), lower, upper, row)
+			array := object.(*sqltype.Array)
+			if err := sqltype.RoomFor(elementBytes * int64(array.Elems.Len())); err != nil {
+				return nil, err
+			}
+			result.Objects[row] = arraySlice(array, lower, upper, row)
 		}
 	}
 	return result, nil

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"math"
 	"slices"
 	"testing"
@@ -13,7 +14,9 @@ import (
 
 type envScope struct{ Scope }
 
-func (envScope) Env() *sqlfn.Env { return &sqlfn.Env{Style: sqltype.DefaultStyle} }
+func (envScope) Env() *sqlfn.Env {
+	return &sqlfn.Env{Context: context.Background(), Style: sqltype.DefaultStyle}
+}
 
 // domain is a type with a few values in ascending order, and two input columns of it.
 type domain struct {

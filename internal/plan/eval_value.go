@@ -51,6 +51,7 @@ func (o *outerStep) eval(s selection) (*sqltype.Vector, error) {
 type callStep struct {
 	kernel sqlfn.Kernel
 	args   []step
+	pacer  pacer
 }
 
 func (c *callStep) eval(s selection) (*sqltype.Vector, error) {
@@ -58,7 +59,7 @@ func (c *callStep) eval(s selection) (*sqltype.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.kernel(len(s.rows), args)
+	return c.pacer.run(c.kernel, len(s.rows), args)
 }
 
 type castStep struct {
@@ -75,7 +76,11 @@ func (c *castStep) eval(s selection) (*sqltype.Vector, error) {
 	if from := c.Arg.Type(); values.Type != from {
 		values = values.As(from)
 	}
-	return sqltype.Cast(values, c.To, c.Context, c.scope.Env().Style)
+	return pacer{c.scope.Env(), c.To, paddedBytes(c.To)}.run(c.cast, len(s.rows), []*sqltype.Vector{values})
+}
+
+func (c *castStep) cast(_ int, args []*sqltype.Vector) (*sqltype.Vector, error) {
+	return sqltype.Cast(args[0], c.To, c.Context, c.scope.Env().Style)
 }
 
 // letName holds a Let's value at its rows' places in the batch, where any narrower selection finds it.

@@ -42,11 +42,11 @@ func (v functionView) RefreshError(audience *catalog.Relation) string {
 }
 
 func (v functionView) Query(ctx context.Context, sql string) (*sqltype.Batch, error) {
-	parsed, err := planner.Parse(sql)
+	parsed, err := planner.Parse(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
-	bound, err := planner.Bind(parsed[0], v.st.binding(), nil, false)
+	bound, err := planner.Bind(parsed[0], v.st.binding(ctx), nil, false)
 	if err != nil {
 		return nil, err
 	}

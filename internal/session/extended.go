@@ -12,7 +12,7 @@ import (
 // Parse prepares a statement. A parameter whose type is 0, or that is not listed, has its type inferred.
 func (s *Session) Parse(name, text string, paramOIDs []uint32) error {
 	s.activity.work(text)
-	return s.step(func(context.Context) error {
+	return s.step(func(ctx context.Context) error {
 		params := make([]sqltype.Type, len(paramOIDs))
 		for i, oid := range paramOIDs {
 			var known bool
@@ -20,7 +20,7 @@ func (s *Session) Parse(name, text string, paramOIDs []uint32) error {
 				return sqltype.Unsupported(fmt.Sprintf("the type with OID %d", oid))
 			}
 		}
-		return s.prepare(name, text, params)
+		return s.prepare(ctx, name, text, params)
 	})
 }
 

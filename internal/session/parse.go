@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"pgvenn/internal/sqltype"
@@ -24,14 +26,14 @@ func newParser() parser {
 	return parser{recent}
 }
 
-func (p parser) parse(text string) ([]*planner.Parsed, error) {
+func (p parser) parse(ctx context.Context, text string) ([]*planner.Parsed, error) {
 	if statements, ok := p.recent.Get(text); ok {
 		return statements, nil
 	}
 	if err := sqltype.CheckEncoding(text); err != nil {
 		return nil, err
 	}
-	statements, err := planner.Parse(text)
+	statements, err := planner.Parse(ctx, text)
 	if err == nil && len(text) <= maxCachedTextBytes {
 		p.recent.Add(text, statements)
 	}

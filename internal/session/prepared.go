@@ -32,11 +32,11 @@ type prepared struct {
 	declaration string
 }
 
-func (s *Session) prepare(name, text string, params []sqltype.Type) error {
+func (s *Session) prepare(ctx context.Context, name, text string, params []sqltype.Type) error {
 	if name == "" {
 		delete(s.prepared, name)
 	}
-	statements, err := s.engine.parser.parse(text)
+	statements, err := s.engine.parser.parse(ctx, text)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Session) prepare(name, text string, params []sqltype.Type) error {
 	p := &prepared{params: params}
 	if len(statements) == 1 {
 		p.parsed, p.cache = statements[0], &planCache{}
-		st, err := s.bind(p, true)
+		st, err := s.bind(ctx, p, true)
 		if err != nil {
 			return err
 		}

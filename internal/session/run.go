@@ -73,7 +73,7 @@ func (st *statement) command(ctx context.Context) (string, error) {
 	case *plan.Set:
 		return st.Tag, s.set(node)
 	case *plan.Prepare:
-		err := s.prepare(node.Name, node.SQL, node.Params)
+		err := s.prepare(ctx, node.Name, node.SQL, node.Params)
 		if err == nil {
 			s.prepared[node.Name].declaration = st.parsed.Text
 		}

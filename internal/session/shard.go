@@ -17,7 +17,8 @@ func (v functionView) SetShard(ctx context.Context, shard catalog.Shard) error {
 }
 
 func (v functionView) ResultTypes(sql string) (types []sqltype.Type, err error) {
-	parsed, err := planner.Parse(sql)
+	ctx := v.st.session.ctx
+	parsed, err := planner.Parse(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +26,7 @@ func (v functionView) ResultTypes(sql string) (types []sqltype.Type, err error) 
 		return nil, sqltype.Errorf(pgerrcode.SyntaxError, "the query must be one statement, not %d", len(parsed))
 	}
 	described := &statement{session: v.st.session}
-	if described.Bound, err = planner.Bind(parsed[0], v.st.binding(), nil, false); err != nil {
+	if described.Bound, err = planner.Bind(parsed[0], v.st.binding(ctx), nil, false); err != nil {
 		return nil, err
 	}
 	for _, result := range described.results() {

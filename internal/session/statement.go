@@ -50,7 +50,7 @@ type statement struct {
 // ready binds a statement for one execution, and locks its tables.
 func (s *Session) ready(ctx context.Context, p *prepared) (*statement, error) {
 	for {
-		st, err := s.bind(p, false)
+		st, err := s.bind(ctx, p, false)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func (s *Session) ready(ctx context.Context, p *prepared) (*statement, error) {
 }
 
 // bind resolves a statement against what the transaction sees now, beginning one if need be.
-func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
+func (s *Session) bind(ctx context.Context, p *prepared, inferParams bool) (*statement, error) {
 	if err := s.advance(p.parsed); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
 	st.takeSnapshot()
 	if !p.cache.reuse(st) {
 		var err error
-		if st.Bound, err = planner.Bind(p.parsed, st.binding(), p.params, inferParams); err != nil {
+		if st.Bound, err = planner.Bind(p.parsed, st.binding(ctx), p.params, inferParams); err != nil {
 			return nil, err
 		}
 		p.cache.keep(st)
@@ -85,9 +85,10 @@ func (s *Session) bind(p *prepared, inferParams bool) (*statement, error) {
 	return st, nil
 }
 
-func (st *statement) binding() *planner.Session {
+func (st *statement) binding(ctx context.Context) *planner.Session {
 	s := st.session
 	return &planner.Session{
+		Context:         ctx,
 		Catalog:         st.catalog,
 		Databases:       s.engine.store.Databases,
 		Actor:           st.actor,

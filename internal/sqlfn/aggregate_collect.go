@@ -34,7 +34,11 @@ func (j *joined) add(delimiter, value string) error {
 	if !j.seen {
 		j.seen, j.skip = true, len(delimiter)
 	}
-	if err := checkLength(int64(len(j.text) + len(delimiter) + len(value))); err != nil {
+	length := int64(len(j.text) + len(delimiter) + len(value))
+	if err := checkLength(length); err != nil {
+		return err
+	}
+	if err := roomToGrow(int64(len(j.text)), length); err != nil {
 		return err
 	}
 	j.text = append(append(j.text, delimiter...), value...)
@@ -120,6 +124,10 @@ func (s *stacked) add(elems *sqltype.Vector, dims []sqltype.Dim, count int32) er
 		return sqltype.Errorf(pgerrcode.ArraySubscriptError, "cannot accumulate arrays of different dimensionality")
 	case len(dims) == 0:
 		return sqltype.Errorf(pgerrcode.ArraySubscriptError, "cannot accumulate empty arrays")
+	}
+	each := elementBytes * int64(elems.Len()) / int64(count)
+	if err := roomToGrow(each*int64(s.count), each*int64(s.count+count)); err != nil {
+		return err
 	}
 	s.addAll(elems)
 	s.dims, s.count = dims, s.count+count

@@ -112,7 +112,11 @@ func splitString(args []sqltype.Value) (*sqltype.Vector, error) {
 	case delimiter == "" && !args[1].IsNull():
 		fields.Strings = []string{text}
 	default:
-		if err := checkElements(int64(strings.Count(text, delimiter))); err != nil {
+		count := int64(strings.Count(text, delimiter))
+		if err := checkElements(count); err != nil {
+			return fields, err
+		}
+		if err := sqltype.RoomFor(elementBytes * count); err != nil {
 			return fields, err
 		}
 		fields.Strings = strings.Split(text, delimiter)

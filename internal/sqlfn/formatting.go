@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/sqlfn/internal/template"
 	"pgvenn/internal/sqltype"
 	"pgvenn/internal/sqltype/calendar"
@@ -52,6 +54,9 @@ func templated[T any, V, R Element](parse func(string) (T, error), apply func(Si
 	return WithSite(func(site Site) ScalarBody {
 		parse := rememberLast(parse)
 		return Try2(func(value V, text string) (result R, err error) {
+			if len(text) > maxTemplateBytes {
+				return result, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a template can have at most %d bytes", maxTemplateBytes)
+			}
 			t, err := parse(text)
 			if err != nil {
 				return result, err

@@ -52,7 +52,10 @@ func jsonAccessors() []*Function {
 
 func jsonTests() []*Function {
 	const object = sampleObject + "::jsonb"
-	contains := Pure2(func(whole, part string) bool { return jsondoc.Doc(whole).Contains(jsondoc.Doc(part)) })
+	contains := WithSite(func(site Site) ScalarBody {
+		pace := func() { sqltype.StopIfDone(site.Env.Context) }
+		return Pure2(func(whole, part string) bool { return jsondoc.Doc(whole).Contains(jsondoc.Doc(part), pace) })
+	})
 	return []*Function{
 		Def("@>(jsonb, jsonb) bool", contains, "Reports whether the left contains the right.", object+` @> '{"a": {"b": ["x"]}}'`),
 		Def("<@(jsonb, jsonb) bool", commuted(contains), "Reports whether the right contains the left.", `'{"c": null}' <@ `+object),

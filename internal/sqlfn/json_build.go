@@ -67,13 +67,13 @@ func appendJSON(dst []byte, t sqltype.Type, v sqltype.Value, style *sqltype.Styl
 	case t.Kind == sqltype.KindRecord:
 		return appendJSONRow(dst, v.Object().(*sqltype.Row), ",", style)
 	case isJSON(t):
-		return append(dst, v.Str()...)
+		return sqltype.Grown(append(dst, v.Str()...), cap(dst))
 	}
 	text, quoted := jsonScalar(t, v, style)
 	if quoted {
-		return jsondoc.AppendString(dst, text)
+		return sqltype.Grown(jsondoc.AppendString(dst, text), cap(dst))
 	}
-	return append(dst, text...)
+	return sqltype.Grown(append(dst, text...), cap(dst))
 }
 
 func isJSON(t sqltype.Type) bool { return t.Is(sqltype.KindJSON) || t.Is(sqltype.KindJSONB) }

@@ -71,14 +71,19 @@ func concatenateJSON(a *allowance) ScalarBody {
 var errDeleteFromScalar = invalidParameter("cannot delete from scalar")
 
 func deleteKeys(text string, keys []string) (string, error) {
+	keys = slices.Sorted(slices.Values(keys))
+	listed := func(key string) bool {
+		_, found := slices.BinarySearch(keys, key)
+		return found
+	}
 	switch doc := jsondoc.Doc(text); doc.Kind() {
 	case jsondoc.KindObject:
 		return string(jsondoc.Object(slices.DeleteFunc(doc.MemberList(), func(m jsondoc.Member) bool {
-			return slices.Contains(keys, m.Key)
+			return listed(m.Key)
 		}))), nil
 	case jsondoc.KindArray:
 		return string(jsondoc.Array(slices.DeleteFunc(slices.Collect(doc.Items()), func(element jsondoc.Doc) bool {
-			return element.Kind() == jsondoc.KindString && slices.Contains(keys, element.Text())
+			return element.Kind() == jsondoc.KindString && listed(element.Text())
 		}))), nil
 	default:
 		return "", errDeleteFromScalar
@@ -156,6 +161,9 @@ func (e jsonEdit) apply(text string, path *sqltype.Array) (string, error) {
 		return text, nil
 	}
 	doc, err := e.descend(doc, path.Elems, 0)
+	if err == nil && doc.Depth() > jsondoc.MaxDepth {
+		return "", sqltype.ErrDeepJSON
+	}
 	return string(doc), err
 }
 

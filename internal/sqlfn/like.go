@@ -1,6 +1,7 @@
 package sqlfn
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,12 +35,12 @@ func likeFunctions() []*Function {
 }
 
 func like(u unit, ignoreCase, wanted bool) ScalarBody {
-	return WithSite(func(Site) ScalarBody {
+	return WithSite(func(site Site) ScalarBody {
 		compile := rememberLast(func(source string) (*likePattern, error) {
 			if ignoreCase {
 				source = lowerASCII(source)
 			}
-			return compileLike(source, u)
+			return compileLike(site.Env.Context, source, u)
 		})
 		return Try2(func(s, source string) (bool, error) {
 			pattern, err := compile(source)
@@ -54,6 +55,7 @@ func like(u unit, ignoreCase, wanted bool) ScalarBody {
 // likePattern is the runs between a pattern's % signs. Each has a fixed length, so the first must match at the
 // start, the last at the end, and each other as early as it can; nothing is ever tried twice.
 type likePattern struct {
+	ctx  context.Context
 	unit unit
 	runs []likeRun
 }
@@ -61,8 +63,11 @@ type likePattern struct {
 // likeRun is the literals between a run's _ signs.
 type likeRun []string
 
-func compileLike(source string, u unit) (*likePattern, error) {
-	p := &likePattern{unit: u}
+func compileLike(ctx context.Context, source string, u unit) (*likePattern, error) {
+	if strings.Count(source, "%")+strings.Count(source, "_") > maxWildcards {
+		return nil, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a LIKE pattern can have at most %d wildcards", maxWildcards)
+	}
+	p := &likePattern{ctx: ctx, unit: u}
 	var run likeRun
 	var literal []byte
 	for i := 0; i < len(source); i++ {
@@ -138,6 +143,7 @@ func (p *likePattern) cutThrough(s string, run likeRun) (rest string, ok bool) {
 		if rest, ok = p.cutPrefix(s, run); ok || s == "" {
 			return rest, ok
 		}
+		sqltype.StopIfDone(p.ctx)
 		s = s[p.unit.offset(s, 1):]
 	}
 }

@@ -6,10 +6,18 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
+const (
+	// maxTemplateBytes bounds a template of to_char and its kin, and maxWildcards a LIKE pattern. Both take many
+	// times their text once they are compiled.
+	maxTemplateBytes, maxWildcards = 1 << 20, 1 << 20
+	// elementBytes is what an element of an array takes, besides its text.
+	elementBytes = 16
+)
+
 // checkLength refuses a string of more than sqltype.MaxValueBytes.
 func checkLength(bytes int64) error {
 	if bytes > sqltype.MaxValueBytes {
-		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "requested length too large")
+		return sqltype.ErrLongValue
 	}
 	return nil
 }
@@ -41,7 +49,15 @@ func (a *allowance) spend(bytes int64) error {
 		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded,
 			"the results of one function for a batch of rows exceed %d bytes", sqltype.MaxValueBytes)
 	}
-	return nil
+	return roomToGrow(a.spent-bytes, a.spent)
+}
+
+// roomToGrow looks for memory each time that something has grown by sqltype.LargeBytes. Growing may copy it all.
+func roomToGrow(before, after int64) error {
+	if before/sqltype.LargeBytes == after/sqltype.LargeBytes {
+		return nil
+	}
+	return sqltype.MakeRoom(after)
 }
 
 // amplifying gives a body a fresh allowance for each batch.

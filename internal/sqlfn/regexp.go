@@ -1,6 +1,7 @@
 package sqlfn
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -59,11 +60,11 @@ func compilePattern(key patternKey) (compiledPattern, error) {
 
 func regexpOperators() []*Function {
 	matching := func(flags string, wanted bool) ScalarBody {
-		return WithSite(func(Site) ScalarBody {
+		return WithSite(func(site Site) ScalarBody {
 			compile := rememberLast(compilePattern)
 			return Try2(func(s, source string) (bool, error) {
 				pattern, err := compile(patternKey{source, flags})
-				return err == nil && pattern.Matches(s) == wanted, err
+				return err == nil && pattern.Matches(site.Env.Context, s) == wanted, err
 			})
 		})
 	}
@@ -78,6 +79,7 @@ func regexpOperators() []*Function {
 // regexpCall is one call of a regexp function, with defaults for the arguments that it left out.
 type regexpCall struct {
 	compiledPattern
+	ctx  context.Context
 	text string
 	// from is the offset of the argument start; the other fields have their arguments' names.
 	from                  int
@@ -95,7 +97,7 @@ type regexpFunction struct {
 	global bool
 	run    func(c *regexpCall) (sqltype.Value, error)
 	// rows takes the place of run in a set-returning function.
-	rows         func(c *regexpCall) *sqltype.Vector
+	rows         func(c *regexpCall) (*sqltype.Vector, error)
 	doc, pattern string
 }
 
@@ -157,17 +159,19 @@ func (f regexpFunction) overload(params []regexpParam) *Function {
 
 func (f regexpFunction) body() Body {
 	if f.rows != nil {
-		return &TableBody{Open: func(_ Site, args []sqltype.Value) (Generator, error) {
-			var c regexpCall
+		return &TableBody{Open: func(site Site, args []sqltype.Value) (Generator, error) {
+			c := regexpCall{ctx: site.Env.Context, allowance: &allowance{}}
 			if err := f.bind(&c, args, compilePattern); err != nil {
 				return nil, err
 			}
-			return eachOf(f.rows(&c)), nil
+			rows, err := f.rows(&c)
+			return eachOf(rows), err
 		}}
 	}
 	return amplifying(func(a *allowance) ScalarBody {
 		compile, c := rememberLast(compilePattern), &regexpCall{allowance: a}
-		return Rows(func(_ Site, args []sqltype.Value) (sqltype.Value, error) {
+		return Rows(func(site Site, args []sqltype.Value) (sqltype.Value, error) {
+			c.ctx = site.Env.Context
 			if err := f.bind(c, args, compile); err != nil {
 				return sqltype.Null, err
 			}
@@ -177,7 +181,7 @@ func (f regexpFunction) body() Body {
 }
 
 func (f regexpFunction) bind(c *regexpCall, args []sqltype.Value, compile func(patternKey) (compiledPattern, error)) (err error) {
-	*c = regexpCall{text: args[0].Str(), n: 1, allowance: c.allowance}
+	*c = regexpCall{ctx: c.ctx, text: args[0].Str(), n: 1, allowance: c.allowance}
 	key := patternKey{source: args[1].Str()}
 	for i, param := range f.params {
 		if err := f.bindParam(c, &key, param, args[2+i]); err != nil {
@@ -230,7 +234,7 @@ func (f regexpFunction) bindParam(c *regexpCall, key *patternKey, param regexpPa
 func (c *regexpCall) chosen() iter.Seq[regex.Match] {
 	return func(yield func(regex.Match) bool) {
 		var seen int64
-		for match := range c.All(c.text, c.from) {
+		for match := range c.All(c.ctx, c.text, c.from) {
 			if seen++; seen >= c.n && (!yield(match) || c.n != everyMatch) {
 				return
 			}
@@ -268,7 +272,9 @@ func (c *regexpCall) groups(match regex.Match) sqltype.Value {
 	return arrayValue(sqltype.NewArray(texts))
 }
 
-func (c *regexpCall) like() (sqltype.Value, error) { return sqltype.BoolValue(c.Matches(c.text)), nil }
+func (c *regexpCall) like() (sqltype.Value, error) {
+	return sqltype.BoolValue(c.Matches(c.ctx, c.text)), nil
+}
 
 func (c *regexpCall) match() (sqltype.Value, error) {
 	if match := c.nth(); match != nil {
@@ -277,17 +283,21 @@ func (c *regexpCall) match() (sqltype.Value, error) {
 	return sqltype.Null, nil
 }
 
-func (c *regexpCall) matches() *sqltype.Vector {
+func (c *regexpCall) matches() (*sqltype.Vector, error) {
 	rows := sqltype.NewVector(sqltype.ArrayOf(sqltype.Text), 0)
 	for match := range c.chosen() {
-		rows.Append(c.groups(match))
+		groups := c.groups(match)
+		if err := c.allowance.spend(int64(groups.Object().Bytes())); err != nil {
+			return rows, err
+		}
+		rows.Append(groups)
 	}
-	return rows
+	return rows, nil
 }
 
 func (c *regexpCall) count() (sqltype.Value, error) {
 	count := 0
-	for range c.All(c.text, c.from) {
+	for range c.All(c.ctx, c.text, c.from) {
 		count++
 	}
 	return intValue(count), nil
@@ -344,17 +354,21 @@ func (c *regexpCall) expand(out *strings.Builder, match regex.Match) error {
 }
 
 // split ignores an empty match at either end of the text or right after another match.
-func (c *regexpCall) split() *sqltype.Vector {
+func (c *regexpCall) split() (*sqltype.Vector, error) {
 	var fields []string
 	start := 0
-	for match := range c.All(c.text, 0) {
+	for match := range c.All(c.ctx, c.text, 0) {
 		if match[0] < len(c.text) && match[1] > start {
+			if err := c.allowance.spend(elementBytes); err != nil {
+				return sqltype.NewVector(sqltype.Text, 0), err
+			}
 			fields, start = append(fields, c.text[start:match[0]]), match[1]
 		}
 	}
-	return vector(sqltype.Text, append(fields, c.text[start:]), nil)
+	return vector(sqltype.Text, append(fields, c.text[start:]), nil), nil
 }
 
 func (c *regexpCall) splitToArray() (sqltype.Value, error) {
-	return arrayValue(sqltype.NewArray(c.split())), nil
+	fields, err := c.split()
+	return arrayValue(sqltype.NewArray(fields)), err
 }

@@ -168,12 +168,12 @@ func paddingFunctions() []*Function {
 	lpad := padder(func(s, padding string) string { return padding + s })
 	rpad := padder(func(s, padding string) string { return s + padding })
 	return []*Function{
-		Def("btrim(text, text) text", Pure2(strings.Trim), "Drops spaces, or the characters given, from both ends.", "trim(BOTH 'xy' FROM 'yxTomxx')"),
-		Def("btrim(text) text", Defaults(Pure2(strings.Trim), space), "", "trim('  Tom ')"),
-		Def("ltrim(text, text) text", Pure2(strings.TrimLeft), "Drops spaces, or the characters given, from the start.", "ltrim('zzytest', 'xyz')"),
-		Def("ltrim(text) text", Defaults(Pure2(strings.TrimLeft), space), "", "ltrim('  Tom ')"),
-		Def("rtrim(text, text) text", Pure2(strings.TrimRight), "Drops spaces, or the characters given, from the end.", "rtrim('testxxzx', 'xyz')"),
-		Def("rtrim(text) text", Defaults(Pure2(strings.TrimRight), space), "", "rtrim('  Tom ')"),
+		Def("btrim(text, text) text", Pure2(trimBoth), "Drops spaces, or the characters given, from both ends.", "trim(BOTH 'xy' FROM 'yxTomxx')"),
+		Def("btrim(text) text", Defaults(Pure2(trimBoth), space), "", "trim('  Tom ')"),
+		Def("ltrim(text, text) text", Pure2(trimStart), "Drops spaces, or the characters given, from the start.", "ltrim('zzytest', 'xyz')"),
+		Def("ltrim(text) text", Defaults(Pure2(trimStart), space), "", "ltrim('  Tom ')"),
+		Def("rtrim(text, text) text", Pure2(trimEnd), "Drops spaces, or the characters given, from the end.", "rtrim('testxxzx', 'xyz')"),
+		Def("rtrim(text) text", Defaults(Pure2(trimEnd), space), "", "rtrim('  Tom ')"),
 		Def("lpad(text, int4, text) text", lpad, "Fills from the left, or cuts, to a length.", "lpad('hi', 5, 'xy')"),
 		Def("lpad(text, int4) text", Defaults(lpad, space), "", "lpad('hello', 2)"),
 		Def("rpad(text, int4, text) text", rpad, "Fills from the right, or cuts, to a length.", "rpad('hi', 5, 'xy')"),
@@ -206,4 +206,25 @@ func (a *allowance) repeat(s string, times int64) (string, error) {
 		return "", err
 	}
 	return strings.Repeat(s, int(times)), nil
+}
+
+var (
+	trimBoth  = trimming(strings.Trim, strings.TrimFunc)
+	trimStart = trimming(strings.TrimLeft, strings.TrimLeftFunc)
+	trimEnd   = trimming(strings.TrimRight, strings.TrimRightFunc)
+)
+
+// trimming looks the characters up in a set if they are many, since the library scans them for each that it drops.
+func trimming(byList func(s, characters string) string, byTest func(string, func(rune) bool) string) func(s, characters string) string {
+	const maxScannedBytes = 256
+	return func(s, characters string) string {
+		if len(characters) <= maxScannedBytes {
+			return byList(s, characters)
+		}
+		set := map[rune]bool{}
+		for _, r := range characters {
+			set[r] = true
+		}
+		return byTest(s, func(r rune) bool { return set[r] })
+	}
 }

@@ -27,9 +27,9 @@ func AppendText(dst []byte, t Type, v Value, style *Style) []byte {
 		return printSpaced(dst, v.Object().(*Array), style)
 	}
 	if t.Array {
-		return printArray(dst, v.Object().(*Array), style)
+		return Grown(printArray(dst, v.Object().(*Array), style), cap(dst))
 	}
-	return t.record().print(dst, t, v, style)
+	return Grown(t.record().print(dst, t, v, style), cap(dst))
 }
 
 // ParseBinary reads a value from its binary form and applies t's modifier. It keeps no part of data.
@@ -55,7 +55,7 @@ func AppendBinary(dst []byte, t Type, v Value) []byte {
 	if t.Array {
 		return sendArray(dst, t, v.Object().(*Array))
 	}
-	return t.record().send(dst, t, v)
+	return Grown(t.record().send(dst, t, v), cap(dst))
 }
 
 func applyModifier(t Type, v Value, explicit bool) (Value, error) {

@@ -25,6 +25,9 @@ var (
 	}
 )
 
+// ErrDeepJSON is the error for JSON that is nested too deeply.
+var ErrDeepJSON = ErrStackDepth.WithDetail("JSON may be nested at most %d levels deep.", jsondoc.MaxDepth)
+
 func init() {
 	defineCast(JSON, JSONB, Assignment, viaParsing)
 	defineCast(JSONB, JSON, Assignment, relabel)
@@ -64,7 +67,7 @@ func checkJSON(text string, unicode bool) (jsondoc.Doc, error) {
 	case err == nil:
 		return doc, nil
 	case errors.Is(err, jsondoc.ErrTooDeep):
-		return "", ErrStackDepth.WithDetail("JSON may be nested at most %d levels deep.", jsondoc.MaxDepth)
+		return "", ErrDeepJSON
 	case errors.Is(err, jsondoc.ErrZeroEscape):
 		return "", Errorf(pgerrcode.UntranslatableCharacter, "unsupported Unicode escape sequence").WithDetail("%v.", err)
 	}

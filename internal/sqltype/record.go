@@ -19,6 +19,36 @@ var recordCodec = codec{
 // ErrStackDepth is the error for a value that is nested too deeply.
 var ErrStackDepth = Errorf(pgerrcode.StatementTooComplex, "stack depth limit exceeded")
 
+// NewRow returns a record, unless it is too deep or too large to walk.
+func NewRow(shape *Shape, fields []Value) (*Row, error) {
+	row, parts := &Row{Shape: shape, Fields: fields}, 0
+	return row, checkNesting(row, 0, &parts)
+}
+
+func checkNesting(object Object, depth int, parts *int) error {
+	switch o := object.(type) {
+	case *Array:
+		for _, elem := range o.Elems.Objects {
+			if err := checkNesting(elem, depth, parts); err != nil {
+				return err
+			}
+		}
+	case *Row:
+		if depth > MaxRecordDepth {
+			return ErrStackDepth.WithDetail("Records may be nested at most %d levels deep.", MaxRecordDepth)
+		}
+		if *parts += 1 + len(o.Fields); *parts > maxRecordParts {
+			return ErrLongValue
+		}
+		for _, field := range o.Fields {
+			if err := checkNesting(field.object, depth+1, parts); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 var recordEscaper = strings.NewReplacer(`"`, `""`, `\`, `\\`)
 
 func printRecord(dst []byte, _ Type, v Value, style *Style) []byte {
@@ -52,7 +82,7 @@ func sendRecord(dst []byte, _ Type, v Value) []byte {
 
 // receiveRecord takes the fields' names from t where it has a shape, as the binary form holds only types.
 func receiveRecord(t Type, data []byte, depth int) (Value, error) {
-	if depth > maxRecordDepth {
+	if depth > MaxRecordDepth {
 		return Null, ErrStackDepth
 	}
 	r := binaryReader{data: data}

@@ -116,6 +116,26 @@ func (d Doc) cutItem() (item, rest Doc) {
 	}
 }
 
+// Depth returns how many arrays and objects are open at d's deepest point.
+func (d Doc) Depth() (deepest int) {
+	for i, open := 0, 0; i < len(d); i++ {
+		switch d[i] {
+		case '"':
+			for i++; d[i] != '"'; i++ {
+				if d[i] == '\\' {
+					i++
+				}
+			}
+		case '[', '{':
+			open++
+			deepest = max(deepest, open)
+		case ']', '}':
+			open--
+		}
+	}
+	return deepest
+}
+
 // Len returns the number of elements or members.
 func (d Doc) Len() int {
 	var items int

@@ -53,32 +53,67 @@ func (d Doc) MemberList() []Member {
 }
 
 // Normalize returns the normal form of d, in which spellNumber spells the numbers.
-func (d Doc) Normalize(spellNumber func(Doc) (Doc, error)) (_ Doc, err error) {
-	switch d.Kind() {
-	case KindNumber:
-		return spellNumber(d)
-	case KindString:
-		if strings.Contains(string(d), `\`) {
-			return Doc(AppendString(nil, d.Text())), nil
-		}
-	case KindArray:
-		elements := slices.Collect(d.Items())
-		for i, element := range elements {
-			if elements[i], err = element.Normalize(spellNumber); err != nil {
-				return "", err
-			}
-		}
-		return Array(elements), nil
-	case KindObject:
-		members := d.MemberList()
-		for i, member := range members {
-			if members[i].Value, err = member.Value.Normalize(spellNumber); err != nil {
-				return "", err
-			}
-		}
-		return Object(members), nil
+func (d Doc) Normalize(spellNumber func(Doc) (Doc, error)) (Doc, error) {
+	n := normalizer{rest: d + " ", spellNumber: spellNumber}
+	text, err := n.appendValue(make([]byte, 0, len(d)))
+	return Doc(text), err
+}
+
+// normalizer reads a text once, from left to right, however deep it is.
+type normalizer struct {
+	rest        Doc
+	spellNumber func(Doc) (Doc, error)
+}
+
+// more steps to a container's next item, or past its end.
+func (n *normalizer) more() bool {
+	if n.rest = Doc(strings.TrimLeft(string(n.rest), whitespace+",:")); n.rest[0] != ']' && n.rest[0] != '}' {
+		return true
 	}
-	return d, nil
+	n.rest = n.rest[1:]
+	return false
+}
+
+func (n *normalizer) appendValue(dst []byte) (_ []byte, err error) {
+	switch n.rest.Kind() {
+	case KindArray:
+		return n.appendArray(dst)
+	case KindObject:
+		return n.appendObject(dst)
+	}
+	var scalar Doc
+	switch scalar, n.rest = n.rest.cutItem(); {
+	case scalar.Kind() == KindNumber:
+		scalar, err = n.spellNumber(scalar)
+	case strings.Contains(string(scalar), `\`):
+		return AppendString(dst, scalar.Text()), nil
+	}
+	return append(dst, scalar...), err
+}
+
+func (n *normalizer) appendArray(dst []byte) (_ []byte, err error) {
+	dst, n.rest = append(dst, '['), n.rest[1:]
+	for before := ""; n.more(); before = ", " {
+		if dst, err = n.appendValue(append(dst, before...)); err != nil {
+			return nil, err
+		}
+	}
+	return append(dst, ']'), nil
+}
+
+func (n *normalizer) appendObject(dst []byte) (_ []byte, err error) {
+	var members []Member
+	start := len(dst)
+	for n.rest = n.rest[1:]; n.more(); dst = dst[:start] {
+		var key Doc
+		key, n.rest = n.rest.cutItem()
+		n.more()
+		if dst, err = n.appendValue(dst); err != nil {
+			return nil, err
+		}
+		members = append(members, Member{key.Text(), Doc(dst[start:])})
+	}
+	return append(dst, Object(members)...), nil
 }
 
 // Compare orders two normal forms as jsonb does.
@@ -144,26 +179,27 @@ func (d Doc) AppendKey(dst []byte) []byte {
 	return append(dst, d[len(d)-1])
 }
 
-// Contains is jsonb's @> on normal forms.
-func (d Doc) Contains(part Doc) bool {
+// Contains is jsonb's @> on normal forms. Its time can be the product of their sizes, so it calls pace as it goes.
+func (d Doc) Contains(part Doc, pace func()) bool {
 	if d.Kind() == KindArray && part.IsScalar() {
-		return d.hasElement(part)
+		return d.hasElement(part, pace)
 	}
-	return d.containsNested(part)
+	return d.containsNested(part, pace)
 }
 
-func (d Doc) containsNested(part Doc) bool {
+func (d Doc) containsNested(part Doc, pace func()) bool {
 	if d.Kind() != part.Kind() || d.IsScalar() {
 		return compareNested(d, part) == 0
 	}
 	for key, wanted := range part.Members() {
-		if value, ok := d.Field(key); !ok || !value.containsNested(wanted) {
+		pace()
+		if value, ok := d.Field(key); !ok || !value.containsNested(wanted, pace) {
 			return false
 		}
 	}
 	if part.Kind() == KindArray {
 		for wanted := range part.Items() {
-			if !d.hasElement(wanted) {
+			if !d.hasElement(wanted, pace) {
 				return false
 			}
 		}
@@ -171,9 +207,10 @@ func (d Doc) containsNested(part Doc) bool {
 	return true
 }
 
-func (d Doc) hasElement(wanted Doc) bool {
+func (d Doc) hasElement(wanted Doc, pace func()) bool {
+	pace()
 	for element := range d.Items() {
-		if element.containsNested(wanted) {
+		if element.containsNested(wanted, pace) {
 			return true
 		}
 	}

@@ -59,6 +59,7 @@ func (s *scope) addAggregate(c *call, call plan.AggregateCall, inputs, direct []
 	}
 	call.Column = owner.callColumn(aggregateColumn, f.Location, s.newColumn("", c.Func.Name, c.Result))
 	owner.aggregates = append(owner.aggregates, call)
+	s.limit(len(owner.aggregates), maxCalls, "A query may have %d different aggregate calls.")
 	return call.Column
 }
 

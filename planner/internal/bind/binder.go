@@ -6,6 +6,7 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -19,6 +20,8 @@ import (
 
 // Session is what binding needs to know of the connection.
 type Session struct {
+	// Context ends when the statement is cancelled.
+	Context   context.Context
 	Catalog   catalog.Reader
 	Database  string
 	Databases func() []*catalog.Database
@@ -95,8 +98,7 @@ type binder struct {
 	erased *sqltype.Type
 	// setsShard is set by a call of pgvenn.set_shard.
 	setsShard bool
-	// fromItems counts against maxFromItems.
-	fromItems int
+	tally
 	// fence is the innermost construct in which a recursive query may not refer to itself.
 	fence *fence
 }

@@ -178,7 +178,7 @@ func (s *scope) wholeRow(item *fromItem, at int32) plan.Expr {
 	if item.scalar {
 		return s.refer(item.fields[0].expr, at)
 	}
-	return s.unlessPadded(item, makeRow(item.fields), at)
+	return s.unlessPadded(item, s.makeRow(item.fields), at)
 }
 
 // unlessPadded refers to a value of an item's row, which is NULL where an outer join has found no row.

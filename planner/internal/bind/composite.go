@@ -60,10 +60,10 @@ func (b *binder) row(values []operand) plan.Expr {
 	for i, o := range values {
 		fields[i] = field{fmt.Sprint("f", i+1), b.typed(o)}
 	}
-	return makeRow(fields)
+	return b.makeRow(fields)
 }
 
-func makeRow(fields []field) *plan.MakeRow {
+func (b *binder) makeRow(fields []field) *plan.MakeRow {
 	shape := &sqltype.Shape{}
 	row := &plan.MakeRow{DataType: sqltype.Record}
 	row.DataType.Shape = shape
@@ -71,6 +71,7 @@ func makeRow(fields []field) *plan.MakeRow {
 		row.Fields = append(row.Fields, f.expr)
 		shape.Names, shape.Types = append(shape.Names, f.name), append(shape.Types, f.expr.Type())
 	}
+	b.limit(countFields(row.DataType), maxRecordFields, "A record may have %d fields, with those of the records in it.")
 	return row
 }
 

@@ -61,6 +61,8 @@ func typesOf(list []operand) []sqltype.Type {
 }
 
 func (s *scope) expr(node *pg.Node) plan.Expr {
+	s.descend()
+	defer s.ascend()
 	switch n := node.Node.(type) {
 	case *pg.Node_ColumnRef:
 		return s.columnRef(n.ColumnRef)

@@ -56,6 +56,8 @@ func (s *scope) checkNamesDiffer(earlier, later []*fromItem) {
 
 // source binds an entry of FROM. What is visible then is what a LATERAL entry may read.
 func (s *scope) source(node *pg.Node) *source {
+	s.descend()
+	defer s.ascend()
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
 		return s.namedSource(n.RangeVar)

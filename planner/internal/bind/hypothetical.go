@@ -45,7 +45,7 @@ func (s *scope) hypothetical(f *pg.FuncCall) plan.Expr {
 		for i, key := range h.keys {
 			fields[i].expr = key.Expr
 		}
-		return plusOne(h.count(h.precedes(plan.False), makeRow(fields)))
+		return plusOne(h.count(h.precedes(plan.False), s.makeRow(fields)))
 	case "percent_rank":
 		others := &plan.Extreme{Greatest: true, Args: []plan.Expr{h.count(plan.True), integer(1)}, DataType: sqltype.Int8}
 		return ratio(h.count(h.precedes(plan.False)), others)

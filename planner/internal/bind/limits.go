@@ -1,5 +1,12 @@
 package bind
 
+import (
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner/internal/syntax"
+)
+
 // PostgreSQL's own limits.
 const (
 	maxTableColumns = 1600
@@ -21,14 +28,62 @@ const (
 const (
 	// maxFromItems bounds the tables, subqueries and functions that a statement reads.
 	maxFromItems = 10_000
+	// maxSubqueries bounds the subqueries in its expressions.
+	maxSubqueries = 10_000
+	// maxDepth bounds the expressions and queries that stand above any operand.
+	maxDepth = 20_000
+	// maxExpandedBytes bounds the text of the views that it reads, each as often as it is read.
+	maxExpandedBytes = 2 * syntax.MaxTextBytes
 	// maxViewDepth bounds views that read views.
 	maxViewDepth = 100
 	// maxPlanColumns bounds the columns of all those items together.
 	maxPlanColumns = 1_000_000
 )
 
+// Planning compares each of these with the others.
+const (
+	// maxJoinedTables bounds the entries of one FROM clause, those inside its joins included.
+	maxJoinedTables = 1000
+	// maxCalls bounds the different aggregate calls of one query, and its window calls.
+	maxCalls = 5000
+)
+
+// maxRecordFields bounds the fields of a record type and of all within it. ROW(r, r) doubles them.
+const maxRecordFields = 100_000
+
 // An audience keeps defaultVersions versions, unless keep_versions asks for up to maxVersions.
 const (
 	defaultVersions = 7
 	maxVersions     = 10_000
 )
+
+// tally is what a statement has used of the limits.
+type tally struct{ fromItems, subqueries, nesting, expandedBytes int }
+
+// limit refuses a statement if a count is past a limit, which the detail puts in words.
+func (b *binder) limit(count, limit int, detail string) {
+	if count > limit {
+		panic(b.fail(nowhere, pgerrcode.StatementTooComplex, "statement is too complex").detail(detail, limit))
+	}
+}
+
+// descend starts a level of the recursion, which ascend ends. Here a cancellation is noticed, too.
+func (b *binder) descend() {
+	sqltype.StopIfDone(b.session.Context)
+	b.nesting++
+	b.limit(b.nesting, maxDepth, "With its views expanded, a statement may be nested %d deep.")
+}
+
+func (b *binder) ascend() { b.nesting-- }
+
+// countFields returns the fields of a record type and of all within it, or some number past the limit.
+func countFields(t sqltype.Type) (count int) {
+	if t.Shape != nil {
+		for _, field := range t.Shape.Types {
+			if count += 1 + countFields(field); count > maxRecordFields {
+				break
+			}
+		}
+	}
+	return count
+}

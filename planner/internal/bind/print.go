@@ -30,7 +30,7 @@ type printer struct {
 
 func newPrinter(session *Session, definition *catalog.Definition, prefix string) *printer {
 	b := &binder{session: session, columns: make([]columnInfo, 1)}
-	statements, err := syntax.Parse(prefix + definition.SQL)
+	statements, err := syntax.Parse(b.session.Context, prefix+definition.SQL)
 	if err != nil {
 		panic(b.failAt(nowhere, err))
 	}

@@ -60,6 +60,8 @@ func (b *binder) openQuery(stmt *pg.SelectStmt, parent *scope) *query {
 }
 
 func (s *scope) queryLevel(stmt *pg.SelectStmt, keepUntyped bool) *query {
+	s.descend()
+	defer s.ascend()
 	s.checkQueryClauses(stmt)
 	ctes := s.with(stmt.WithClause)
 	var q *query

@@ -21,7 +21,9 @@ type scope struct {
 	visible []*source
 	// items lists every FROM item so far, visible or not.
 	items []*fromItem
-	ctes  map[string]*cte
+	// tables and windowCalls count against limits.
+	tables, windowCalls int
+	ctes                map[string]*cte
 
 	aggregates []plan.AggregateCall
 	groupings  []groupingCall
@@ -146,6 +148,8 @@ func (s *scope) newSource(node plan.Node, item *fromItem, alias *pg.Alias) *sour
 		panic(s.fail(nowhere, pgerrcode.StatementTooComplex, "statement is too complex").detail(
 			"With its views expanded, a statement may read %d relations with %d columns in all.", maxFromItems, maxPlanColumns))
 	}
+	s.tables++
+	s.limit(s.tables, maxJoinedTables, "A FROM clause may join %d tables.")
 	s.addItem(item, alias, "table")
 	for _, f := range slices.Concat(item.fields, item.hidden) {
 		if column, ok := f.expr.(*plan.Column); ok {

@@ -56,7 +56,7 @@ func (s *scope) setReturning(c *call) plan.Expr {
 		s.callColumn(setColumn, at, column)
 	}
 	if set.result = set.Output[0]; len(set.Output) > 1 {
-		set.result = makeRow(fieldsOfColumns(set.Output))
+		set.result = s.makeRow(fieldsOfColumns(set.Output))
 	}
 	for _, inner := range s.setsIn(c.args) {
 		set.depth = max(set.depth, inner.depth+1)

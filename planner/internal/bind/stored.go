@@ -174,7 +174,9 @@ func (b *binder) reading(definition *catalog.Definition, prefix string, bind fun
 	if text.depth == maxViewDepth {
 		panic(b.fail(nowhere, pgerrcode.StatementTooComplex, "views may read other views at most %d deep", maxViewDepth))
 	}
-	statements, err := syntax.Parse(prefix + definition.SQL)
+	b.expandedBytes += len(definition.SQL)
+	b.limit(b.expandedBytes, maxExpandedBytes, "The views that a statement reads may have %d bytes of text in all.")
+	statements, err := syntax.Parse(b.session.Context, prefix+definition.SQL)
 	if err != nil {
 		panic(b.failAt(nowhere, err))
 	}

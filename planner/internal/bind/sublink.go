@@ -32,6 +32,8 @@ func (s *scope) subLinkQuery(link *pg.SubLink) (q *query) {
 	if place := s.clause.noSubqueries; place != "" {
 		panic(s.fail(link.Location, pgerrcode.FeatureNotSupported, "cannot use subquery in %s", place))
 	}
+	s.subqueries++
+	s.limit(s.subqueries, maxSubqueries, "With its views expanded, a statement may have %d subqueries in expressions.")
 	s.fenced(true, "a subquery", func() { q = s.query(link.Subselect.GetSelectStmt(), s) })
 	return q
 }
@@ -83,7 +85,7 @@ func (s *scope) inSubquery(node *pg.Node, left comparand, q *query) plan.Expr {
 func (s *scope) compareWithSubquery(name string, left comparand, node *pg.Node, at int32) plan.Expr {
 	q := s.subLinkQuery(node.GetSubLink())
 	s.checkSubqueryWidth(left, q, at)
-	row := makeRow(q.fields())
+	row := s.makeRow(q.fields())
 	s.reduceTo(q, row)
 	return s.share(operand{s.subquery(node, plan.ScalarSubquery, q, row.DataType), node}, func(record operand) plan.Expr {
 		right := comparand{isRow: true, node: node}

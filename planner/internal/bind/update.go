@@ -86,7 +86,7 @@ func (s *scope) assignedValues(node *pg.Node, set *assignments) []operand {
 		values = s.cells(source.GetRowExpr().Args)
 	case source.GetSubLink().GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
 		q := s.subLinkQuery(source.GetSubLink())
-		row := makeRow(q.fields())
+		row := s.makeRow(q.fields())
 		s.reduceTo(q, row)
 		record := s.newColumn("", anonymous, row.DataType)
 		set.records = append(set.records, plan.Item{Column: record, Expr: s.subquery(source, plan.ScalarSubquery, q, row.DataType)})

@@ -95,6 +95,8 @@ func (s *scope) windowCall(c *call) plan.Expr {
 	}
 	call.Column = s.callColumn(windowColumn, f.Location, s.newColumn("", c.Func.Name, c.Result))
 	w.calls = append(w.calls, call)
+	s.windowCalls++
+	s.limit(s.windowCalls, maxCalls, "A query may have %d different window calls.")
 	return call.Column
 }
 

@@ -67,6 +67,8 @@ type joiner struct {
 	outer plan.ColumnSet
 	// hidden holds the names of enclosing Lets, which no join can see.
 	hidden plan.ColumnSet
+	// marks counts the mark joins so far.
+	marks int
 }
 
 func (c *Context) newJoiner(rows plan.Node) *joiner {
@@ -197,5 +199,33 @@ func (j *joiner) mark(q *plan.Subquery, orUnknown bool) plan.Expr {
 	if !j.joinMatches(&plan.Join{Kind: plan.MarkJoin, Mark: mark}, q, orUnknown) {
 		return nil
 	}
+	if join, ok := j.rows.(*plan.Join); ok && j.marks >= maxMarkJoins {
+		if test := asMembership(join); test != nil {
+			j.rows = join.Left
+			return test
+		}
+	}
+	j.marks++
 	return mark
+}
+
+// maxMarkJoins bounds a stack of mark joins, in which each passes on the marks of all before it.
+const maxMarkJoins = 32
+
+// asMembership returns the mark of a join on equalities alone as `keys IN (SELECT ...)`, and otherwise nil.
+func asMembership(join *plan.Join) plan.Expr {
+	keys, rest := join.HashKeys()
+	if len(keys) == 0 || len(rest) > 0 {
+		return nil
+	}
+	q, columns := &plan.Subquery{Kind: plan.InSubquery, DataType: sqltype.Bool}, []*plan.Column(nil)
+	for _, key := range keys {
+		column, ok := key.Right.(*plan.Column)
+		if !ok || slices.Contains(columns, column) {
+			return nil
+		}
+		q.Args, columns = append(q.Args, key.Left), append(columns, column)
+	}
+	q.Query = withColumns(join.Right, columns)
+	return &plan.IsTrue{Arg: q}
 }

@@ -39,7 +39,7 @@ func (in *inliner) inline(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.With:
 		query := in.inline(n.Query)
-		if !mayInline(n.CTE, query, in.scans[n.CTE]) {
+		if !mayInline(n, query, in.scans[n.CTE]) {
 			return &plan.With{CTE: n.CTE, Query: query, Body: in.inline(n.Body)}
 		}
 		in.queries[n.CTE] = query
@@ -57,18 +57,19 @@ func (in *inliner) inline(n plan.Node) plan.Node {
 	return mapChildren(n, in.inline)
 }
 
-func mayInline(cte *plan.CTE, query plan.Node, scans int) bool {
+// mayInline judges a CTE, given its query with the earlier ones inlined. Those were not volatile.
+func mayInline(with *plan.With, query plan.Node, scans int) bool {
 	switch {
 	case scans == 0:
-		return !cte.Writes
-	case cte.Materialized || plan.RunsVolatile(query):
+		return !with.CTE.Writes
+	case with.CTE.Materialized || plan.RunsVolatile(with.Query):
 		return false
 	case scans == 1:
 		top, _ := unprojected(query)
 		_, recursive := top.(*plan.RecursiveUnion)
 		return !recursive
 	}
-	return (scans-1)*planSize(query) <= maxCopiedSize && !anyNode(query, isWorthKeeping)
+	return isSmall(query, maxCopiedSize/(scans-1)) && !anyNode(query, isWorthKeeping)
 }
 
 // isWorthKeeping reports whether a node is too costly to run twice, or might give other rows if it were.

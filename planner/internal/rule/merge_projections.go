@@ -63,7 +63,7 @@ func liftable(n plan.Node) *plan.Project {
 }
 
 func mayRepeat(e plan.Expr) bool {
-	return is[*plan.Column](e) || exprSize(e) <= maxRepeatedSize && !plan.IsVolatile(e) && !hasCorrelated(e)
+	return is[*plan.Column](e) || exprSizeUpTo(e, maxRepeatedSize) <= maxRepeatedSize && !plan.IsVolatile(e) && !hasCorrelated(e)
 }
 
 func liftOverJoin(n *plan.Join) plan.Node {

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"math"
 	"slices"
 
 	"pgvenn/internal/plan"
@@ -165,29 +166,40 @@ func matchesAtMostOnce(join *plan.Join) bool {
 }
 
 // exprSize counts the parts of e, those of its subqueries included.
-func exprSize(e plan.Expr) int {
-	size := 0
-	plan.Inspect(e, func(e plan.Expr) bool {
-		size++
-		if q, ok := e.(*plan.Subquery); ok {
-			size += planSize(q.Query)
-		}
-		return true
-	})
-	return size
+func exprSize(e plan.Expr) int { return exprSizeUpTo(e, math.MaxInt) }
+
+// exprSizeUpTo stops counting soon after a limit, so that asking at each level of a deep plan stays linear.
+func exprSizeUpTo(e plan.Expr, limit int) int {
+	s := sizer{limit: limit}
+	s.expr(e)
+	return s.size
 }
 
-// planSize counts the nodes under n and the parts of their expressions.
-func planSize(n plan.Node) int {
-	size := 1
-	plan.MapExprs(n, func(e plan.Expr) plan.Expr {
-		size += exprSize(e)
-		return e
+// isSmall reports whether the nodes under n and the parts of their expressions are within a limit.
+func isSmall(n plan.Node, limit int) bool {
+	s := sizer{limit: limit}
+	s.node(n)
+	return s.size <= limit
+}
+
+type sizer struct{ size, limit int }
+
+func (s *sizer) expr(e plan.Expr) plan.Expr {
+	plan.Inspect(e, func(e plan.Expr) bool {
+		s.size++
+		if q, ok := e.(*plan.Subquery); ok {
+			s.node(q.Query)
+		}
+		return s.size <= s.limit
 	})
-	for _, input := range plan.Inputs(n) {
-		size += planSize(input)
+	return e
+}
+
+func (s *sizer) node(n plan.Node) plan.Node {
+	if s.size++; s.size <= s.limit {
+		plan.MapInputs(plan.MapExprs(n, s.expr), s.node)
 	}
-	return size
+	return n
 }
 
 func hasCorrelated(e plan.Expr) bool { return plan.Contains(e, plan.IsCorrelated) }

@@ -1,11 +1,13 @@
 package syntax
 
 import (
+	"context"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/jackc/pgerrcode"
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"golang.org/x/sync/semaphore"
 
 	"pgvenn/internal/sqltype"
 )
@@ -13,8 +15,8 @@ import (
 const (
 	// MaxTextBytes bounds one query string.
 	MaxTextBytes = 16 << 20
-	// MaxTokens bounds its tokens, each of which takes a few hundred bytes while it is parsed.
-	MaxTokens = 4_000_000
+	// MaxTokens bounds its tokens, each of which takes about tokenBytes once it is parsed.
+	MaxTokens, tokenBytes = 4_000_000, 200
 	// MaxNesting bounds the brackets and CASEs that are open at once.
 	MaxNesting = 2500
 	// MaxChain bounds the operators and keywords, joins and set operations included, that stand above any
@@ -36,15 +38,39 @@ func checkText(text string) error {
 	return nil
 }
 
+// parsing holds the tokens of the long texts that are being parsed. Together they take no more memory than one may.
+var parsing = semaphore.NewWeighted(MaxTokens)
+
+// unqueuedTokens is too few to wait their turn behind a vast statement.
+const unqueuedTokens = 5000
+
+// admit waits until a text may be parsed, or refuses it. The caller calls done afterwards.
+func admit(ctx context.Context, text string) (done func(), err error) {
+	var tokens int64
+	if len(text) > unqueuedTokens {
+		tokens = countTokens(text)
+	}
+	switch {
+	case tokens <= unqueuedTokens:
+		return func() {}, nil
+	case tokens > MaxTokens:
+		return nil, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "query has more than %d tokens", MaxTokens).
+			WithHint("Use COPY to load large amounts of data.")
+	case parsing.Acquire(ctx, tokens) != nil:
+		return nil, context.Cause(ctx)
+	}
+	if err := sqltype.RoomFor(tokens * tokenBytes); err != nil {
+		parsing.Release(tokens)
+		return nil, err
+	}
+	return func() { parsing.Release(tokens) }, nil
+}
+
 // checkShape refuses text whose tree might be too deep, judging by its tokens alone.
 func checkShape(text string) error {
 	scanned, err := pg.Scan(text)
 	if err != nil {
 		return err
-	}
-	if len(scanned.Tokens) > MaxTokens {
-		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "query has more than %d tokens", MaxTokens).
-			WithHint("Use COPY to load large amounts of data.")
 	}
 	gauge := depthGauge{open: make([]bracket, 1, 16)}
 	for _, token := range scanned.Tokens {

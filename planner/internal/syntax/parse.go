@@ -2,6 +2,7 @@
 package syntax
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -40,10 +41,18 @@ func (s *Statement) EndsFailure() bool {
 }
 
 // Parse splits text into statements.
-func Parse(text string) ([]*Statement, error) {
+func Parse(ctx context.Context, text string) ([]*Statement, error) {
 	if statements, ok := recent.get(text); ok {
 		return statements, nil
 	}
+	if err := checkText(text); err != nil {
+		return nil, err
+	}
+	done, err := admit(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	tree, overwritten, err := parseExtended(text)
 	if err != nil {
 		return nil, withSQLState(err)
@@ -60,9 +69,6 @@ func Parse(text string) ([]*Statement, error) {
 }
 
 func parseTree(text string) (*pg.ParseResult, error) {
-	if err := checkText(text); err != nil {
-		return nil, err
-	}
 	if len(text) <= shortTextBytes {
 		return pg.Parse(text)
 	}

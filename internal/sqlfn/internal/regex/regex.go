@@ -3,8 +3,10 @@
 package regex
 
 import (
+	"context"
 	"iter"
 	"regexp"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -55,34 +57,56 @@ func invalid(problem string) error {
 func (p *Pattern) Groups() int { return p.whole.NumSubexp() }
 
 // Matches reports whether the pattern matches anywhere in text.
-func (p *Pattern) Matches(text string) bool { return p.whole.MatchString(text) }
+// Like Find and All, it panics with the cause if ctx ends during a long search.
+func (p *Pattern) Matches(ctx context.Context, text string) bool {
+	if p.isQuick(text) {
+		return p.whole.MatchString(text)
+	}
+	return p.whole.MatchReader(watchedText{ctx, strings.NewReader(text)})
+}
+
+// maxQuickWork bounds the bytes of text times those of pattern for a search that cannot be cancelled.
+const maxQuickWork = 1 << 20
+
+func (p *Pattern) isQuick(text string) bool { return len(text)*len(p.text) <= maxQuickWork }
+
+// watchedText lets a search be cancelled, which Go's engine has no other way to be.
+type watchedText struct {
+	ctx  context.Context
+	text *strings.Reader
+}
+
+func (w watchedText) ReadRune() (rune, int, error) {
+	sqltype.StopIfDone(w.ctx)
+	return w.text.ReadRune()
+}
 
 // Find returns the first match that starts at or after an offset, or nil.
 // Of the matches that start there it is the longest, or the shortest if the pattern's first quantifier is lazy.
-func (p *Pattern) Find(text string, from int) Match {
+func (p *Pattern) Find(ctx context.Context, text string, from int) Match {
 	if p.preference != shortest {
-		return p.search(text, from, len(text), frame{longest: true})
+		return p.search(ctx, text, from, len(text), frame{longest: true})
 	}
-	match := p.search(text, from, len(text), frame{lazy: true})
+	match := p.search(ctx, text, from, len(text), frame{lazy: true})
 	if match == nil {
 		return nil
 	}
 	start, end := match[0], match[1]
 	for end > start {
-		if match = p.search(text, start, end, frame{lazy: true, anchored: true, after: true}); match == nil {
+		if match = p.search(ctx, text, start, end, frame{lazy: true, anchored: true, after: true}); match == nil {
 			break
 		}
 		end = match[1]
 	}
 	_, size := utf8.DecodeRuneInString(text[end:])
-	return p.search(text, start, end+size, frame{anchored: true, after: size > 0, exact: true})
+	return p.search(ctx, text, start, end+size, frame{anchored: true, after: size > 0, exact: true})
 }
 
 // All yields the matches from an offset on, each starting where the last one ended or after an empty one.
-func (p *Pattern) All(text string, from int) iter.Seq[Match] {
+func (p *Pattern) All(ctx context.Context, text string, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
 		for from <= len(text) {
-			match := p.Find(text, from)
+			match := p.Find(ctx, text, from)
 			if match == nil || !yield(match) {
 				return
 			}
@@ -115,7 +139,8 @@ func (f frame) around(pattern fragment) string {
 		when(f.after, anyCharacter) + when(f.exact, `\z`)
 }
 
-func (p *Pattern) search(text string, from, to int, f frame) Match {
+func (p *Pattern) search(ctx context.Context, text string, from, to int, f frame) Match {
+	sqltype.StopIfDone(ctx)
 	_, size := utf8.DecodeLastRuneInString(text[:from])
 	from, f.before = from-size, size > 0
 	compiled, ok := p.framed.Load(f)
@@ -126,7 +151,12 @@ func (p *Pattern) search(text string, from, to int, f frame) Match {
 		}
 		compiled, _ = p.framed.LoadOrStore(f, re)
 	}
-	offsets := compiled.(*regexp.Regexp).FindStringSubmatchIndex(text[from:to])
+	var offsets []int
+	if re, part := compiled.(*regexp.Regexp), text[from:to]; p.isQuick(part) {
+		offsets = re.FindStringSubmatchIndex(part)
+	} else {
+		offsets = re.FindReaderSubmatchIndex(watchedText{ctx, strings.NewReader(part)})
+	}
 	if offsets == nil {
 		return nil
 	}
