@@ -3,13 +3,13 @@ package session
 import (
 	"context"
 	"io"
-	"slices"
 
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/external"
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
 	"pgvenn/storage/catalog"
 )
 
@@ -116,7 +116,7 @@ func (st *statement) insertForeign(ctx context.Context, node *plan.ForeignInsert
 	defer rows.close()
 	table := node.Table
 	err = st.session.files().Insert(ctx, table, node.Overwrite, func(output io.Writer) (err error) {
-		count, err = st.writeFile(ctx, output, notNullRows{rows, table.Relation}, st.fileTable(table.URL, table.Options, columnsOf(table)))
+		count, err = st.writeFile(ctx, output, notNullRows{rows, st.snapshot, table.Relation}, st.fileTable(table.URL, table.Options, columnsOf(table)))
 		return err
 	})
 	return count, err
@@ -125,16 +125,14 @@ func (st *statement) insertForeign(ctx context.Context, node *plan.ForeignInsert
 // notNullRows fails at a row that breaks a table's NOT NULL.
 type notNullRows struct {
 	source
-	table *catalog.Relation
+	snapshot *storage.Snapshot
+	table    *catalog.Relation
 }
 
 func (r notNullRows) next(ctx context.Context) (*sqltype.Batch, error) {
 	rows, err := r.source.next(ctx)
-	for i, column := range r.table.Columns {
-		if rows != nil && column.NotNull && slices.Contains(rows.Columns[i].Nulls, true) {
-			return nil, sqltype.Errorf(pgerrcode.NotNullViolation,
-				`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, r.table.Name)
-		}
+	if rows != nil {
+		err = r.snapshot.CheckNotNull(r.table, rows)
 	}
 	return rows, err
 }

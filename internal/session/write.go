@@ -8,7 +8,8 @@ import (
 )
 
 // write runs a statement that changes data or the catalog, and returns its tag.
-func (st *statement) write(ctx context.Context) (string, error) {
+func (st *statement) write(ctx context.Context) (_ string, err error) {
+	defer func() { err = st.redact(err) }()
 	s := st.session
 	if err := s.checkWritable(st.writeName()); err != nil {
 		return "", err

@@ -79,7 +79,7 @@ func (b *binder) copyTo(stmt *pg.CopyStmt, source *plan.Query) *plan.CopyTo {
 
 func (b *binder) copyFrom(stmt *pg.CopyStmt, table *catalog.Relation, places []int) *plan.CopyFrom {
 	b.checkChangeable(table)
-	b.need(table, catalog.Insert)
+	b.needToChange(table, catalog.Insert)
 	b.lockTable(table, plan.RowExclusive)
 	from := &plan.CopyFrom{URL: stmt.Filename, Table: table}
 	names, given := make([]string, len(places)), make([]plan.Expr, len(places))

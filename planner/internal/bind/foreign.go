@@ -127,7 +127,7 @@ func (b *binder) foreignInsert(stmt *pg.InsertStmt) *plan.ForeignInsert {
 	b.checkDatabase(stmt.Relation)
 	b.refuse(stmt.OnConflictClause != nil || len(stmt.ReturningList) > 0, nowhere, "ON CONFLICT or RETURNING on a foreign table")
 	insert := &plan.ForeignInsert{Table: b.foreignTable(table), Overwrite: b.isOverwrite(stmt.Relation)}
-	if b.need(table, catalog.Insert); insert.Overwrite {
+	if b.needToChange(table, catalog.Insert); insert.Overwrite {
 		b.need(table, catalog.Truncate)
 		b.lockTable(table, plan.Exclusive)
 	} else {

@@ -143,8 +143,13 @@ func (b *binder) needToWrite(node *pg.Node) {
 		wanted = append(wanted, catalog.Select)
 	}
 	for _, privilege := range wanted {
-		b.need(table, privilege)
+		b.needToChange(table, privilege)
 	}
+}
+
+// needToChange is need for a write, whose errors may show a whole row of the table.
+func (b *binder) needToChange(table *catalog.Relation, privilege catalog.Privilege) {
+	b.need(table, privilege)
 	b.concealed = b.concealed || !b.session.Actor.MayRead(table)
 }
 

@@ -131,7 +131,7 @@ func (e *edit) overwrite(stmt *pg.InsertStmt) *plan.Define {
 	s := e.newScope(nil)
 	ctes := s.with(stmt.WithClause)
 	d := e.emptying(stmt.Relation, stmt.Relation.Location)
-	e.need(d.old, catalog.Insert)
+	e.needToChange(d.old, catalog.Insert)
 	d.rows = s.insertedRows(d.old, stmt)
 	e.checkNoWrites("INSERT OVERWRITE statements")
 	d.rows.node = ctes.around(d.rows.node)
