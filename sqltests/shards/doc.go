@@ -1,0 +1,2 @@
+// Package shards tests pgvenn servers behind a real PostgreSQL coordinator, and behind Trino.
+package shards
