@@ -140,6 +140,7 @@ func TestStreamSkipsAbortedRecordsAndNoticesDeletedOnes(t *testing.T) {
 	before.AddOffset("tags", 0, 5, -1)
 	must(kadm.NewClient(producer).DeleteRecords(t.Context(), before))
 	wantRefusal(t, "before they were loaded", server.loadArgs(broker)...)
+	wantRefusal(t, "made anew", server.loadArgs(newBroker(t, 1))...)
 }
 
 func TestStreamOverTLSAndSASL(t *testing.T) {

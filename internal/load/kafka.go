@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -123,10 +124,10 @@ func (l *loader) follow(ctx context.Context) error {
 
 // addPartitions starts on the partitions that are not yet followed, each where the table has left off.
 func (s *stream) addPartitions(ctx context.Context, client *kgo.Client, following map[int32]bool) error {
-	starts, err := kadm.NewClient(client).ListStartOffsets(ctx, s.topic)
-	if err == nil {
-		err = starts.Error()
-	}
+	admin := kadm.NewClient(client)
+	starts, startsErr := admin.ListStartOffsets(ctx, s.topic)
+	ends, endsErr := admin.ListEndOffsets(ctx, s.topic)
+	err := cmp.Or(startsErr, starts.Error(), endsErr, ends.Error())
 	if err != nil && len(following) > 0 { // The client itself outlasts a broker's absence.
 		fmt.Fprintf(s.Notes, "could not look for new partitions: %v\n", err)
 		return ctx.Err()
@@ -136,7 +137,8 @@ func (s *stream) addPartitions(ctx context.Context, client *kgo.Client, followin
 	added := map[int32]kgo.Offset{}
 	for partition, start := range starts[s.topic] {
 		next, resumes := s.offsets[partition]
-		switch {
+		// The client would move an offset that is outside the log to its nearer end, and say nothing.
+		switch end, listed := ends.Lookup(s.topic, partition); {
 		case following[partition]:
 			continue
 		case !resumes:
@@ -144,6 +146,9 @@ func (s *stream) addPartitions(ctx context.Context, client *kgo.Client, followin
 		case next < start.Offset:
 			return fmt.Errorf("partition %d has deleted records %d to %d before they were loaded: to go on without them, delete its row in %s",
 				partition, next, start.Offset-1, s.offsetsTable)
+		case listed && next > end.Offset:
+			return fmt.Errorf("partition %d ends at offset %d, but %d were loaded, as when a topic is made anew: to read it from its start, delete its row in %s",
+				partition, end.Offset, next, s.offsetsTable)
 		}
 		added[partition], following[partition] = kgo.NoResetOffset().At(next), true
 	}

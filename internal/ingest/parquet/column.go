@@ -128,8 +128,12 @@ func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
 		return fromIntegers(c, values, data.Int64())
 	case pq.Int96:
 		for i, words := range data.Int96()[:n] {
-			nanos := int64(words[0]) | int64(words[1])<<32
-			values.Ints[i] = (calendar.FirstDay+int64(words[2]))*calendar.Day + nanos/1000 // It holds a Julian day.
+			// It holds the nanoseconds of a Julian day.
+			nanos, day := int64(words[0])|int64(words[1])<<32, calendar.FirstDay+int64(words[2])
+			if day >= calendar.EndTimestampDay {
+				return nil, errors.New("a 96-bit timestamp is out of range")
+			}
+			values.Ints[i] = day*calendar.Day + roundedMicros(nanos)
 		}
 		return values, checkTimes(values)
 	case pq.Float:
@@ -197,10 +201,12 @@ func (c *Column) micros(ticks int64) int64 {
 	case time.Millisecond:
 		return max(-farTicks, min(ticks, farTicks)) * 1000
 	case time.Nanosecond:
-		return ticks/1000 + ticks%1000/500
+		return roundedMicros(ticks)
 	}
 	return ticks
 }
+
+func roundedMicros(nanos int64) int64 { return nanos/1000 + nanos%1000/500 }
 
 func checkTimes(values *sqltype.Vector) (err error) {
 	for _, v := range values.Ints {

@@ -98,7 +98,8 @@ func (f *File) chunk(group int, c *Column) *pq.FileColumnChunk {
 
 // Range returns two values between which a column's lie in a row group, or nil if the footer does not tell.
 func (f *File) Range(group int, c *Column) (bounds *sqltype.Vector) {
-	if c.leaf == nil || c.Type.Array {
+	// The format leaves the meaning of the bounds undefined where the footer does not name their order.
+	if c.leaf == nil || c.Type.Array || len(f.file.Metadata().ColumnOrders) == 0 {
 		return nil
 	}
 	defer f.explain(new(error), "") // Statistics that cannot be read tell nothing.
@@ -127,6 +128,9 @@ func (f *File) Values(content io.ReaderAt, group int, c *Column, to sqltype.Type
 				return nil, sqltype.Unsupported("a Parquet column of structs, maps or nested lists")
 			}
 			if r.pages == nil {
+				if f.file.Metadata().RowGroups[group].Columns[c.leaf.Index()].FilePath != "" { // The library would read this file instead.
+					return nil, sqltype.Unsupported("a Parquet column that lies in another file")
+				}
 				r.pages = f.chunk(group, c).PagesFrom(content)
 			}
 			return r.next()
