@@ -8,7 +8,7 @@ export RAPID_SEED ?= 1
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo install dist test test-arm test-install test-race test-long test-recipes fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
+.PHONY: build demo install dist test test-arm test-install test-race test-long test-recipes test-trino fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -48,6 +48,10 @@ test-long: postgres
 test-recipes: postgres jdbc
 	@command -v pgbouncer >/dev/null || .ci/install pgbouncer "" pgbouncer
 	go test ./sqltests/clients -run Recipes -v -all-recipes
+
+test-trino: postgres
+	@test -d $(TOOLS)/trino/opt/trino-server || .ci/install trino trino-server=434
+	go test ./sqltests/shards -run Trino -v -trino $(TOOLS)/trino
 
 fuzz:
 	go test ./pgwire -run '^$$' -fuzz Messages -fuzztime 5m

@@ -51,10 +51,13 @@ func Init(ctx context.Context, options Options) (err error) {
 	if options.DryRun {
 		return s.print(options.Output)
 	}
-	// The shards are told only once the coordinator has taken all its SQL.
-	if _, err := conn.Exec(ctx, "BEGIN;\n"+s.sql.String()); err != nil {
-		return onCoordinator(err)
+	// PostgreSQL logs the whole of a message that fails, so the passwords go in messages of their own.
+	for _, statement := range s.statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return onCoordinator(err)
+		}
 	}
+	// The shards are told only once the coordinator has taken all its SQL.
 	if err := shards.Place(ctx, options.Output); err != nil {
 		return err
 	}
@@ -78,12 +81,15 @@ type setup struct {
 	shards         Shards
 	hidesPasswords bool
 
-	sql strings.Builder
+	// statements leave their transaction open.
+	statements []string
 	// split and copied count the tables.
 	split, copied int
 }
 
-func (s *setup) add(format string, args ...any) { fmt.Fprintf(&s.sql, format+";\n", args...) }
+func (s *setup) add(format string, args ...any) {
+	s.statements = append(s.statements, fmt.Sprintf(format, args...))
+}
 
 func (s *setup) write(ctx context.Context, relations schema) error {
 	var version, database, dblinkSchema string
@@ -95,6 +101,7 @@ func (s *setup) write(ctx context.Context, relations schema) error {
 	if strings.Contains(version, "(pgvenn)") {
 		return errors.New("it is a pgvenn server, and has to be PostgreSQL")
 	}
+	s.add("BEGIN")
 	s.add("CREATE SCHEMA IF NOT EXISTS pgvenn")
 	s.add("CREATE EXTENSION IF NOT EXISTS postgres_fdw SCHEMA pgvenn")
 	s.add("CREATE EXTENSION IF NOT EXISTS dblink SCHEMA pgvenn")
@@ -113,7 +120,7 @@ func (s *setup) write(ctx context.Context, relations schema) error {
 		s.add("DROP SERVER %s", name)
 		s.add("DROP SCHEMA IF EXISTS %s", name)
 	}
-	s.sql.WriteString(strings.NewReplacer("{count}", strconv.Itoa(len(s.shards)), "{dblink}", dblinkSchema).Replace(onShardsSQL))
+	s.add("%s", strings.NewReplacer("{count}", strconv.Itoa(len(s.shards)), "{dblink}", dblinkSchema).Replace(strings.TrimRight(onShardsSQL, ";\n")))
 	return nil
 }
 
@@ -127,6 +134,6 @@ func (s *setup) print(to io.Writer) error {
 			fmt.Fprintf(&script, "-- Set the psql variable %s.\n", shard.passwordVariable())
 		}
 	}
-	_, err := fmt.Fprintf(to, "%sBEGIN;\n%sCOMMIT;\n", &script, &s.sql)
+	_, err := fmt.Fprintf(to, "%s%s;\nCOMMIT;\n", &script, strings.Join(s.statements, ";\n"))
 	return err
 }

@@ -70,7 +70,7 @@ func (s *setup) mirrors(ctx context.Context, relations schema) (schema, error) {
 	}
 	mirrors := schema{}
 	for name, r := range relations {
-		if r.kind != plainTable && r.Key == "" {
+		if r.kind != plainTable && (r.kind != materializedView || r.Key == "") {
 			continue
 		}
 		mirror := &Relation{schema: r.schema, name: r.name, kind: foreignTable}

@@ -1,6 +1,7 @@
 package shards
 
 import (
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -78,6 +79,18 @@ func TestCoordinatorMovesToOtherShards(t *testing.T) {
 		c.initWith(next.urls).succeeds()
 		c.coordinator.expect("SELECT sum(n), (SELECT count(*) FROM t) FROM pgvenn.on_shards('SELECT count(*) FROM t') AS t (n bigint)", "5|5")
 	}
+}
+
+func TestShardMayHaveSeveralAddresses(t *testing.T) {
+	c := newCluster(t, "")
+	spare := newWire(t, pgvenns[1].Port)
+	c.urls[1] = fmt.Sprintf("postgres://postgres@%s:%d,%[1]s:%[3]d/%s?target_session_attrs=read-write", server.Host, c.wires[1].port, spare.port, c.shards[1].name)
+	c.load("t", twoAndThree).succeeds()
+	c.init().succeeds()
+	c.coordinator.expect("SELECT 'target_session_attrs=read-write' = ANY (srvoptions) FROM pg_foreign_server ORDER BY srvname", "f t")
+	must(t, c.wires[1].listener.Close())
+	c.load("t", twoAndThree).succeeds()
+	c.coordinator.expect("SELECT sum(n), (SELECT count(*) FROM t) FROM pgvenn.on_shards('SELECT count(*) FROM t') AS t (n bigint)", "10|10")
 }
 
 func TestNamesAndPasswordsStayText(t *testing.T) {

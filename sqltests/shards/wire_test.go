@@ -13,6 +13,7 @@ import (
 
 // wire relays connections to a server. It counts what comes back, and can break.
 type wire struct {
+	listener net.Listener
 	port     int
 	target   atomic.Int64
 	returned atomic.Int64
@@ -34,7 +35,7 @@ func newWire(t *testing.T, target int) *wire {
 	listener, err := net.Listen("tcp", server.Host+":0")
 	must(t, err)
 	t.Cleanup(func() { listener.Close() })
-	w := &wire{port: listener.Addr().(*net.TCPAddr).Port}
+	w := &wire{listener: listener, port: listener.Addr().(*net.TCPAddr).Port}
 	w.target.Store(int64(target))
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
