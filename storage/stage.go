@@ -16,7 +16,7 @@ const (
 	// A batch may read the whole dictionary, so that bounds what it reads for each row.
 	idsPerStagedRow, usualStagedRows = 32, 1 << 19
 	// searchBytes is about the memory that the dictionary takes to look up an id.
-	searchBytes = 48
+	searchBytes = 36
 )
 
 // stage gathers the rows of a load whose ids need the dictionary. An id alone costs a random read in each of the
@@ -28,6 +28,8 @@ type stage struct {
 
 	mu   sync.Mutex
 	rows stagedRows
+	// spare holds the *stagedRows that have been routed, for their memory.
+	spare sync.Pool
 }
 
 // stagedRows holds each column of some rows.
@@ -78,9 +80,7 @@ func (s *stage) add(rows *sqltype.Batch, maxRows, maxBytes int) (full stagedRows
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rows == nil {
-		for _, column := range rows.Columns {
-			s.rows = append(s.rows, cells.NewColumn(column.Type))
-		}
+		s.rows = s.newRows(rows)
 	}
 	for i, column := range s.rows {
 		column.Append(rows.Columns[i], 0, rows.Rows)
@@ -89,6 +89,19 @@ func (s *stage) add(rows *sqltype.Batch, maxRows, maxBytes int) (full stagedRows
 		full, s.rows = s.rows, nil
 	}
 	return full
+}
+
+func (s *stage) newRows(like *sqltype.Batch) (rows stagedRows) {
+	if spare, ok := s.spare.Get().(*stagedRows); ok {
+		for _, column := range *spare {
+			column.Reset()
+		}
+		return *spare
+	}
+	for _, column := range like.Columns {
+		rows = append(rows, cells.NewColumn(column.Type))
+	}
+	return rows
 }
 
 func (in *Inserter) emptyStage() error {
@@ -100,6 +113,7 @@ func (in *Inserter) emptyStage() error {
 }
 
 func (in *Inserter) routeStaged(r *router, staged stagedRows) error {
+	defer in.stage.spare.Put(&staged)
 	ordinals, err := in.assign(staged)
 	for from := 0; from < len(ordinals) && err == nil; from += maxRoutedRows {
 		to := min(from+maxRoutedRows, len(ordinals))

@@ -160,6 +160,9 @@ func (x *Index) grow() {
 	}
 }
 
+// Clear empties the index and keeps its memory.
+func (x *Index) Clear() { clear(x.slots) }
+
 // Bytes returns the memory that the index holds.
 func (x *Index) Bytes() int { return 16 * len(x.slots) }
 

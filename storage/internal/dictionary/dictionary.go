@@ -30,7 +30,7 @@ const (
 	// maxRecentBytes is the memory at which recent ids are stored without waiting for a commit.
 	maxRecentBytes = 64 << 20
 	// addedIDs is how many new ids are added at a time, while look-ups wait.
-	addedIDs = 1024
+	addedIDs = 256
 )
 
 // Dictionary maps the ids of one space to ordinals and back. It is safe for concurrent use.
@@ -70,6 +70,7 @@ func (d *Dictionary) Len() int {
 // Lookup sets the ordinal of each id, or NoOrdinal.
 func (d *Dictionary) Lookup(ids *sqltype.Vector, ordinals []uint64) error {
 	s := d.newSearch(ids, ordinals)
+	defer s.close()
 	if len(s.rows) == 0 {
 		return nil
 	}
@@ -90,6 +91,7 @@ func (d *Dictionary) Lookup(ids *sqltype.Vector, ordinals []uint64) error {
 // there are in a call.
 func (d *Dictionary) Assign(ids *sqltype.Vector, ordinals []uint64) error {
 	s := d.newSearch(ids, ordinals)
+	defer s.close()
 	if len(s.rows) == 0 {
 		return nil
 	}
@@ -129,10 +131,10 @@ func (d *Dictionary) recentIsFull() bool {
 // the row to go on from.
 func (d *Dictionary) addRecent(s *search, row int) (next int, err error) {
 	sealed := d.stored.count()
-	room := min(addedIDs, groupUsers-sealed%groupUsers-d.recent.Len(), s.ids.Len()-row)
-	rows, ids := make([]int, 0, room), make([]string, 0, room)
+	room := min(addedIDs, groupUsers-sealed%groupUsers-d.recent.Len())
+	rows, ids := make([]int, 0, addedIDs), make([]string, 0, addedIDs)
 	for end := s.ids.Len(); row < end && len(rows) < room; row++ {
-		if s.ordinals[row] == NoOrdinal && !s.ids.IsNull(row) {
+		if s.wants(row) {
 			rows, ids = append(rows, row), append(ids, s.id(row))
 		}
 	}

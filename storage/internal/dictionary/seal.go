@@ -18,7 +18,14 @@ const (
 func (d *Dictionary) Persist() error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
-	return d.seal()
+	if err := d.seal(); err != nil || d.recentIndex.Bytes() == 0 {
+		return err
+	}
+	// Until now a load may have been about to fill the index again.
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.recentIndex = cells.Index{}
+	return nil
 }
 
 // seal stores the recent ids. The caller holds d.writing, so nothing changes meanwhile.
@@ -44,7 +51,8 @@ func (d *Dictionary) store(update Update, holdsRecent bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.stored, _ = d.stored.Apply(update); holdsRecent {
-		d.recent, d.recentIndex = cells.List{}, cells.Index{}
+		d.recent = cells.List{}
+		d.recentIndex.Clear()
 	}
 	return nil
 }

@@ -2,18 +2,17 @@ package dictionary
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
 
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage/internal/hashrun"
 )
 
-const (
-	// minSortedIDs is the number of ids from which a search goes in the order of their hashes.
-	minSortedIDs = 1 << 12
-	// settled stands for a row that is about to leave a search.
-	settled = ^uint32(0)
-)
+// settled stands for a row that is about to leave a search.
+const settled = ^uint32(0)
 
 // search finds the ordinals of a vector of ids in the stored runs. Many ids make one pass over each run, which is
 // what lets a load go on at speed with a dictionary that is larger than the cache.
@@ -25,37 +24,70 @@ type search struct {
 	hashes []uint64
 	// searched holds the runs that they are known not to be in.
 	searched []*run
+	// A match is a number above an index of rows.
+	matches []uint64
 }
 
-// newSearch sets the ordinals that need no look-up, and the others to NoOrdinal.
+// searches spares a load the page faults and collections of some 20 bytes for each id.
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+// newSearch sets the ordinals that need no look-up, and the others to NoOrdinal. The search must be closed.
 func (d *Dictionary) newSearch(ids *sqltype.Vector, ordinals []uint64) *search {
-	s, ownOrdinals := &search{ids: ids, ordinals: ordinals}, d.OwnOrdinals()
-	var wanted []hashrun.Entry
-	want := func(row int) {
-		if ordinals[row] = NoOrdinal; ids.IsNull(row) {
-			return
-		}
-		if wanted == nil {
-			wanted = make([]hashrun.Entry, 0, ids.Len()-row)
-		}
-		wanted = append(wanted, hashrun.Entry{Hash: d.hash(s.id(row)), Number: uint32(row)})
-	}
+	s, ownOrdinals := searches.Get().(*search), d.OwnOrdinals()
+	s.ids, s.ordinals = ids, ordinals[:ids.Len()]
+	wanted := 0
 	for row, id := range ids.Ints {
 		if ordinals[row] = uint64(id); uint64(id) >= ownOrdinals || ids.IsNull(row) {
-			want(row)
+			ordinals[row], wanted = NoOrdinal, wanted+1
 		}
 	}
 	for row := range ids.Strings {
-		want(row)
+		ordinals[row], wanted = NoOrdinal, wanted+1
 	}
-	if len(wanted) >= minSortedIDs {
-		wanted = hashrun.Sorted(wanted)
-	}
-	s.rows, s.hashes = make([]uint32, len(wanted)), make([]uint64, len(wanted))
-	for i, e := range wanted {
-		s.rows[i], s.hashes[i] = e.Number, e.Hash
+	if wanted > 0 {
+		s.dealIntoPiles()
 	}
 	return s
+}
+
+func (s *search) close() {
+	*s = search{rows: s.rows[:0], hashes: s.hashes[:0], matches: s.matches}
+	searches.Put(s)
+}
+
+// wants reports whether a row has an id and no ordinal so far.
+func (s *search) wants(row int) bool { return s.ordinals[row] == NoOrdinal && !s.ids.IsNull(row) }
+
+// hash is Dictionary.hash for a row.
+func (s *search) hash(row int) uint64 {
+	if s.ids.Ints != nil {
+		return hashrun.Mix(uint64(s.ids.Ints[row]))
+	}
+	return xxhash.Sum64String(s.ids.Strings[row])
+}
+
+// dealIntoPiles lists the wanted rows and their hashes.
+func (s *search) dealIntoPiles() {
+	const pileHashes = 1 << 64 / hashrun.Piles
+	var next [hashrun.Piles + 1]uint32
+	for row := range s.ordinals {
+		if s.wants(row) {
+			next[s.hash(row)/pileHashes+1]++
+		}
+	}
+	for pile := range hashrun.Piles {
+		next[pile+1] += next[pile]
+	}
+	count := int(next[hashrun.Piles])
+	s.rows, s.hashes = slices.Grow(s.rows, count)[:count], slices.Grow(s.hashes, count)[:count]
+	for row := range s.ordinals {
+		if s.wants(row) {
+			hash := s.hash(row)
+			at := &next[hash/pileHashes]
+			s.rows[*at], s.hashes[*at] = uint32(row), hash
+			*at++
+		}
+	}
 }
 
 // id returns a text or uuid id as it is, and an integer as eight bytes.
@@ -68,13 +100,11 @@ func (s *search) id(row int) string {
 
 // in searches the runs that have not been searched before.
 func (s *search) in(stored Stored) error {
-	// A match is a number above the index of a row.
-	var matches []uint64
 	for i, r := range stored.runs {
 		if len(s.rows) == 0 || i < len(s.searched) && s.searched[i] == r {
 			continue
 		}
-		matches = matches[:0]
+		matches := s.matches[:0]
 		err := r.Find(s.hashes, func(i int, number uint32) error {
 			matches = append(matches, uint64(number)<<32|uint64(i))
 			return nil
@@ -85,6 +115,7 @@ func (s *search) in(stored Stored) error {
 		if err != nil {
 			return err
 		}
+		s.matches = matches
 		s.settle(matches)
 	}
 	s.searched = stored.runs

@@ -17,7 +17,9 @@ func (d *Dictionary) Verify() error {
 			return err
 		}
 		ordinals := make([]uint64, ids.Len())
-		if err := d.newSearch(ids, ordinals).in(d.stored); err != nil {
+		s := d.newSearch(ids, ordinals)
+		err = s.in(d.stored)
+		if s.close(); err != nil {
 			return err
 		}
 		for row, ordinal := range ordinals {

@@ -17,7 +17,11 @@ const (
 	entriesPerFilterWord = 4
 	entryBytes           = 12
 	// siftedHashes is how many hashes go through the filter at a time.
-	siftedHashes = 256
+	siftedHashes = 128
+	// Find keeps recentPages at hand, so hashes that come in Piles need no finer order.
+	recentPages = 8
+	// Piles is the number of equal shares of all hashes that is fine enough an order for Find.
+	Piles = 512
 )
 
 // Entry is a hash, and the number of the thing that has it.
@@ -73,30 +77,27 @@ func decodeFilter(data []byte) (*filter, int, error) {
 }
 
 // Find calls found with the index of a hash and the number of each entry that has that hash. With the hashes in
-// ascending order, or nearly so, it goes through the filter and the pages once.
+// the order of their Piles, it goes through the filter and the pages once.
 func (r *Run) Find(hashes []uint64, found func(i int, number uint32) error) error {
 	f, err := r.filter.Get(decodeFilter)
 	if err != nil {
 		return err
 	}
 	var room [siftedHashes]int32
-	pages := pageReader{run: r, index: -1}
+	reader := pageReader{run: r}
 	for from := 0; from < len(hashes); from += siftedHashes {
 		some := hashes[from:min(from+siftedHashes, len(hashes))]
 		candidates := f.sift(some, &room)
-		for len(candidates) > 0 {
-			p, n, err := pages.next(some, candidates)
-			if err != nil {
-				return err
-			}
-			for _, i := range candidates[:n] {
-				for at := p.seek(some[i], len(r.pages)); at < len(p.hashes) && p.hashes[at] == some[i]; at++ {
-					if err := found(from+int(i), p.numbers[at]); err != nil {
-						return err
-					}
+		if err := reader.ready(some, candidates); err != nil {
+			return err
+		}
+		for n, i := range candidates {
+			p := reader.pages[n]
+			for at := p.seek(some[i], len(r.pages)); at < len(p.hashes) && p.hashes[at] == some[i]; at++ {
+				if err := found(from+int(i), p.numbers[at]); err != nil {
+					return err
 				}
 			}
-			candidates = candidates[n:]
 		}
 	}
 	return nil
@@ -114,34 +115,39 @@ func (f filter) sift(hashes []uint64, passed *[siftedHashes]int32) []int32 {
 	return passed[:n]
 }
 
-// pageReader keeps the page that was asked for last.
+// pageReader finds the pages of one batch of candidates after another.
 type pageReader struct {
-	run   *Run
-	index int
-	page  *page
-	// warmth only keeps the loads of next from being optimised away.
+	run *Run
+	// pages holds each candidate's page.
+	pages [siftedHashes]*page
+	// recent spares most candidates a look in the cache.
+	recent [recentPages]struct {
+		index int
+		page  *page
+	}
+	// warmth only keeps the loads of ready from being optimised away.
 	warmth uint64
 }
 
-// next returns the page of the first candidate, and how many in a row it serves. It brings their likely places
-// into the CPU's cache: here the misses overlap, as in seek they cannot.
-func (r *pageReader) next(hashes []uint64, candidates []int32) (p *page, n int, err error) {
-	if index, _ := share(hashes[candidates[0]], len(r.run.pages)); index != r.index {
-		if r.page, err = r.run.pages[index].Get(decodePage); err != nil {
-			return nil, 0, err
+// ready sets the pages, and brings the candidates' likely places into the CPU's cache. Here the misses overlap, as
+// in seek they cannot.
+func (r *pageReader) ready(hashes []uint64, candidates []int32) (err error) {
+	for n, i := range candidates {
+		index, within := share(hashes[i], len(r.run.pages))
+		recent := &r.recent[uint(index)%recentPages]
+		if recent.page == nil || recent.index != index {
+			if recent.page, err = r.run.pages[index].Get(decodePage); err != nil {
+				return err
+			}
+			recent.index = index
 		}
-		r.index = index
-	}
-	for p = r.page; n < len(candidates); n++ {
-		index, within := share(hashes[candidates[n]], len(r.run.pages))
-		if index != r.index {
-			break
-		}
+		p := recent.page
+		r.pages[n] = p
 		if at, _ := share(within, len(p.hashes)); at < len(p.hashes) {
 			r.warmth += p.hashes[max(at-8, 0)] + p.hashes[at] + p.hashes[min(at+8, len(p.hashes)-1)] + uint64(p.numbers[at])
 		}
 	}
-	return p, n, nil
+	return nil
 }
 
 // seek returns the index of the first hash that is at least the given one. Hashes are evenly spread,

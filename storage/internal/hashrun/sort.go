@@ -13,10 +13,7 @@ const (
 	maxInsertions = 16
 )
 
-// Sorted returns entries in order of hash. It takes linear time, because hashes are evenly spread.
-func Sorted(entries []Entry) []Entry { return new(sorter).sort(entries, 0, math.MaxUint64) }
-
-// sorter holds the memory of one sort for the next.
+// sorter sorts in linear time, because hashes are evenly spread. It holds the memory of one sort for the next.
 type sorter struct {
 	out, pile []Entry
 	ends      []int32

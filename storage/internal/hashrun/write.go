@@ -15,7 +15,7 @@ const scanEntries = 1 << 18
 // Write stores entries, given in any order, as a run.
 func Write(w *chunk.Writer, entries []Entry) {
 	run := newWriter(w, len(entries))
-	run.add(Sorted(entries))
+	run.add(new(sorter).sort(entries, 0, math.MaxUint64))
 	run.finish()
 }
 
