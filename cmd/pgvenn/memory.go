@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
 
+	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
 )
 
@@ -82,6 +83,7 @@ func tuneCollector(limit byteSize) {
 // fitCache keeps a store's cache at the size that the rest of the heap leaves it, until ctx ends. Measuring the
 // heap also makes room for what no budget counts, such as connections and the descriptors of segments.
 func fitCache(ctx context.Context, limit byteSize, store *storage.Store) {
+	sqltype.DropCached.Store(new(func(bytes int64) { store.ResizeCache(max(0, store.CacheBytes()-bytes-int64(limit)/10)) }))
 	watchHeap(ctx, func(live int64) { store.ResizeCache(limit.cacheShare(max(0, live-store.CacheBytes()))) })
 }
 

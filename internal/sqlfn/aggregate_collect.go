@@ -76,6 +76,9 @@ var joiner = Fold[joined]{
 // collected is a list of values that is not allocated until it has one.
 type collected struct{ values *sqltype.Vector }
 
+// collectedBytes is an empty list, and the array that is made of it.
+const collectedBytes = int(2*unsafe.Sizeof(sqltype.Vector{}) + unsafe.Sizeof(sqltype.Array{}))
+
 func (c *collected) list(t sqltype.Type) *sqltype.Vector {
 	if c.values == nil {
 		c.values = sqltype.NewVector(t, 0)
@@ -94,7 +97,8 @@ func (c *collected) snapshot() (*sqltype.Vector, error) {
 }
 
 var collector = Fold[collected]{
-	KeepsRows: true,
+	GroupBytes: collectedBytes,
+	KeepsRows:  true,
 	Add: func(site Site, states []collected, groups []int32, args []*sqltype.Vector) error {
 		for i, group := range groups {
 			states[group].list(site.Result.Elem()).Append(args[0].Value(i))
@@ -135,7 +139,8 @@ func (s *stacked) add(elems *sqltype.Vector, dims []sqltype.Dim, count int32) er
 }
 
 var stacker = Fold[stacked]{
-	KeepsRows: true,
+	GroupBytes: collectedBytes,
+	KeepsRows:  true,
 	Add: func(_ Site, states []stacked, groups []int32, args []*sqltype.Vector) error {
 		for i, array := range column[*sqltype.Array](args[0]) {
 			if array == nil {

@@ -35,7 +35,8 @@ type orderedRows struct {
 
 func orderedSet(directArgs int, result func(site Site, direct sqltype.Value, sorted *sqltype.Vector) (sqltype.Value, error)) *AggregateBody {
 	body := Fold[orderedRows]{
-		KeepsRows: true,
+		GroupBytes: collectedBytes,
+		KeepsRows:  true,
 		Add: func(_ Site, states []orderedRows, groups []int32, args []*sqltype.Vector) error {
 			values := args[directArgs]
 			for i, group := range groups {

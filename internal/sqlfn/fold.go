@@ -14,6 +14,8 @@ type Fold[S any] struct {
 	Result func(site Site, state *S) (sqltype.Value, error)
 	// KeepsRows is set if the state holds the rows that it is given, in order.
 	KeepsRows bool
+	// GroupBytes is what a state points to besides its rows.
+	GroupBytes int
 }
 
 // Body returns the aggregate, with its states in one flat slice.
@@ -90,5 +92,5 @@ func (a *folder[S]) Result() (*sqltype.Vector, error) {
 
 func (a *folder[S]) Bytes() int {
 	var state S
-	return cap(a.states)*int(unsafe.Sizeof(state)) + a.keptBytes
+	return cap(a.states)*int(unsafe.Sizeof(state)) + len(a.states)*a.fold.GroupBytes + a.keptBytes
 }

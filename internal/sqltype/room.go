@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 
 	"github.com/jackc/pgerrcode"
 )
@@ -18,6 +19,9 @@ const LargeBytes = 4 << 20
 // ErrLongValue is the error for a value of more than MaxValueBytes.
 var ErrLongValue = Errorf(pgerrcode.ProgramLimitExceeded, "requested length too large")
 
+// DropCached, if it is set, lets go of some bytes of cached data. Like the heap, it belongs to the process.
+var DropCached atomic.Pointer[func(bytes int64)]
+
 // MakeRoom fails if the live heap and so many more bytes would pass the process's memory limit.
 func MakeRoom(bytes int64) error {
 	limit := debug.SetMemoryLimit(-1)
@@ -27,6 +31,12 @@ func MakeRoom(bytes int64) error {
 	if bytes <= limit {
 		if runtime.GC(); bytes <= limit-heapBytes() {
 			return nil
+		}
+		if drop := DropCached.Load(); drop != nil {
+			(*drop)(bytes - (limit - heapBytes()))
+			if runtime.GC(); bytes <= limit-heapBytes() {
+				return nil
+			}
 		}
 	}
 	return Errorf(pgerrcode.OutOfMemory, "out of memory").

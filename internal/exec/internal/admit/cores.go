@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"pgvenn/internal/sqltype"
 )
 
 const (
@@ -32,7 +34,8 @@ type waiter struct {
 	granted chan struct{}
 }
 
-// Step notes a small piece of work. It waits if it is another heavy query's turn, and fails only if ctx ends.
+// Step notes a small piece of work. It waits if it is another heavy query's turn. It fails if ctx ends, and
+// fails a heavy query once the heap has passed its limit: something is then growing that no charge shows.
 func (t *Ticket) Step(ctx context.Context) error {
 	if t == nil || t.steps.Add(1)%stepsPerLook != 0 || t.hasTime() {
 		return nil
@@ -48,7 +51,7 @@ func (t *Ticket) Step(ctx context.Context) error {
 		return err
 	}
 	t.until.Store(int64(t.budget.now() + sliceTime))
-	return nil
+	return sqltype.MakeRoom(0)
 }
 
 func (t *Ticket) hasTime() bool {
