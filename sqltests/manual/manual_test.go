@@ -19,6 +19,12 @@ var testedElsewhere = map[string]string{
 	"shards.md":      "it needs several servers",
 }
 
+func pages(t *testing.T) []string {
+	docs, err := filepath.Glob("../../docs/*.md")
+	must(t, err)
+	return append(docs, "../../README.md")
+}
+
 func TestPages(t *testing.T) {
 	tools := t.TempDir()
 	_, err := server.BuildPgvenn(tools)
@@ -30,9 +36,7 @@ func TestPages(t *testing.T) {
 	server.Require(t, err)
 	t.Cleanup(func() { must(t, lake.Stop()) })
 
-	pages, err := filepath.Glob("../../docs/*.md")
-	must(t, err)
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range pages(t) {
 		name := filepath.Base(page)
 		text, err := os.ReadFile(page)
 		must(t, err)
