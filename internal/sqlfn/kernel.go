@@ -199,19 +199,6 @@ func Try2[A, B, R Element](f func(A, B) (R, error)) ScalarBody {
 	})
 }
 
-// Pure3 vectorises a strict function of three arguments that cannot fail.
-func Pure3[A, B, C, R Element](f func(A, B, C) R) ScalarBody {
-	return strict(func(out *results[R], args []*sqltype.Vector) error {
-		a, b, c := column[A](args[0]), column[B](args[1]), column[C](args[2])
-		for i := range out.values {
-			if out.wanted(i) {
-				out.values[i] = f(a[i], b[i], c[i])
-			}
-		}
-		return nil
-	})
-}
-
 // Try3 vectorises a strict function of three arguments that may fail or return ErrNull.
 func Try3[A, B, C, R Element](f func(A, B, C) (R, error)) ScalarBody {
 	return strict(func(out *results[R], args []*sqltype.Vector) error {

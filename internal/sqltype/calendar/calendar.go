@@ -144,6 +144,3 @@ func ISOWeek(day int64) (year, week int64) {
 	thursday := Monday(day) + 3
 	return DateOf(thursday).Year, (YearDay(thursday)-1)/DaysPerWeek + 1
 }
-
-// ISOYearStart returns the Monday of the first week of an ISO 8601 year.
-func ISOYearStart(year int64) int64 { return Monday(Date{year, 1, 4}.Days()) }

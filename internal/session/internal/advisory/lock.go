@@ -13,8 +13,8 @@ import (
 	"pgvenn/storage/catalog"
 )
 
-// MaxHeld bounds the locks that one session holds. One more fails with 53200.
-const MaxHeld = 100_000
+// maxHeld bounds the locks that one session holds. One more fails with 53200.
+const maxHeld = 100_000
 
 // Table holds a server's locks, all of which are exclusive. The zero value is ready.
 type Table struct {
@@ -62,8 +62,8 @@ func (h *Holder) take(k key, forTransaction, willWait bool) (*lock, error) {
 	h.used.Store(true)
 	l := h.table.locks[k]
 	switch {
-	case l == nil && len(h.held) >= MaxHeld:
-		return nil, sqltype.Errorf(pgerrcode.OutOfMemory, "a session may hold at most %d advisory locks", MaxHeld)
+	case l == nil && len(h.held) >= maxHeld:
+		return nil, sqltype.Errorf(pgerrcode.OutOfMemory, "a session may hold at most %d advisory locks", maxHeld)
 	case l == nil:
 		if l = (&lock{holder: h, released: make(chan struct{})}); h.table.locks == nil {
 			h.table.locks = map[key]*lock{}
