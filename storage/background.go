@@ -20,33 +20,33 @@ const (
 
 // chores is the store's goroutines.
 type chores struct {
+	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
-func (s *Store) startChores() {
-	ctx, stop := context.WithCancel(context.Background())
-	if s.chores.stop = stop; s.options.noChores {
-		return
-	}
-	for name, chore := range map[string]func(context.Context) error{
-		"folding":    s.foldWritten,
-		"compaction": s.mergeUntidy,
-		"checkpoint": func(context.Context) error { return s.checkpointIfDue() },
-		"clean-up":   func(context.Context) error { s.sweep(); return nil },
-	} {
-		s.chores.running.Go(func() { repeat(ctx, name, chore) })
+func (s *Store) startChore(name string, interval time.Duration, chore func(context.Context) error) {
+	if !s.options.noChores {
+		s.chores.running.Go(func() { repeat(s.chores.ctx, name, interval, chore) })
 	}
 }
 
-func repeat(ctx context.Context, name string, chore func(context.Context) error) {
-	for rest := choreInterval; sleep(ctx, rest) == nil; {
+// startWriting starts the work that only the writer does.
+func (s *Store) startWriting() {
+	s.startChore("folding", choreInterval, s.foldWritten)
+	s.startChore("compaction", choreInterval, s.mergeUntidy)
+	s.startChore("checkpoint", choreInterval, func(context.Context) error { return s.checkpointIfDue() })
+	s.startChore("looking for another writer", writerCheckInterval, s.checkWriter)
+}
+
+func repeat(ctx context.Context, name string, interval time.Duration, chore func(context.Context) error) {
+	for rest := interval; sleep(ctx, rest) == nil; {
 		start := time.Now()
 		err := func() (err error) {
 			defer sqltype.Recover(&err)
 			return chore(ctx)
 		}()
-		if rest = min(max(choreInterval, restFactor*time.Since(start)), maxRest); err != nil && ctx.Err() == nil {
+		if rest = min(max(interval, restFactor*time.Since(start)), maxRest); err != nil && ctx.Err() == nil {
 			slog.Warn(name+" failed", "error", err)
 			rest = maxRest
 		}
@@ -60,12 +60,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	}
-}
-
-// sweep frees the files and the memory that only ended transactions needed. It reports whether the files could go.
-func (s *Store) sweep() bool {
-	s.sweeping.Lock()
-	defer s.sweeping.Unlock()
-	s.ledger.expire(s.files.horizon())
-	return s.files.sweep()
 }

@@ -23,18 +23,16 @@ type Extent struct {
 
 func (e *Extent) count(file []byte) { e.Files, e.Bytes = e.Files+1, e.Bytes+int64(len(file)) }
 
-// Backup copies the latest commit in a data directory, which a server may be using, to a new one. It verifies
-// the checksum of each file.
+// Backup copies the latest commit in a data directory, which a server may be using, to a new one. Either may
+// be in a bucket. It verifies the checksum of each file.
 func Backup(ctx context.Context, dir, to string) (copied Extent, err error) {
-	err = withLease(dir, func(source object.Store) error {
-		target, err := object.OpenDisk(to)
+	err = withLease(ctx, dir, func(source object.Store) error {
+		target, err := openEmpty(ctx, to)
 		if err != nil {
 			return err
 		}
-		if err = prepareEmpty(target, to); err == nil {
-			copied, err = backup(ctx, source, object.NewGuard(target))
-		}
-		return errors.Join(err, target.Close())
+		copied, err = backup(ctx, source, object.NewGuard(target.objects))
+		return errors.Join(err, target.close())
 	})
 	if err != nil {
 		return copied, fmt.Errorf("cannot back up %q to %q: %w", dir, to, err)
@@ -42,16 +40,37 @@ func Backup(ctx context.Context, dir, to string) (copied Extent, err error) {
 	return copied, nil
 }
 
-func prepareEmpty(disk *object.Disk, dir string) error {
-	entries, err := os.ReadDir(dir)
+func openEmpty(ctx context.Context, location string) (*site, error) {
+	if object.IsBucket(location) {
+		bucket, err := object.OpenBucket(ctx, location)
+		if err != nil {
+			return nil, err
+		}
+		occupant, err := bucket.Occupant()
+		if occupant != "" {
+			return nil, notEmpty(occupant)
+		}
+		return &site{objects: bucket, close: func() error { return nil }}, err
+	}
+	disk, err := object.OpenDisk(location)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	entries, err := os.ReadDir(location)
 	if at := slices.IndexFunc(entries, isForeign); at >= 0 {
-		return fmt.Errorf("the target holds %q, and must be empty", entries[at].Name())
+		err = notEmpty(entries[at].Name())
 	}
-	_, err = disk.ResetTemp()
-	return err
+	if err == nil {
+		err = disk.ResetTemp()
+	}
+	if err != nil {
+		return nil, errors.Join(err, disk.Close())
+	}
+	return diskSite(disk, location), nil
+}
+
+func notEmpty(occupant string) error {
+	return fmt.Errorf("the target holds %q, and must be empty", occupant)
 }
 
 func backup(ctx context.Context, source, target object.Store) (copied Extent, err error) {

@@ -30,6 +30,8 @@ type edit struct {
 	db *database
 	// added and dropped are the blobs that the state gains and loses.
 	added, dropped []*chunk.Blob
+	// vacated names the file that each blob which has moved was in.
+	vacated []string
 	// events is what happens to segments, in order.
 	events []event
 	// changes is all that has been applied.
@@ -54,6 +56,15 @@ func (e *edit) dropParts(parts []Part) {
 	for _, part := range parts {
 		e.dropped = append(e.dropped, part.Segment.Blob())
 		e.events = append(e.events, segmentDropped{part})
+	}
+}
+
+func (e *edit) dropAllOf(db *database) {
+	for _, table := range db.tables.all() {
+		e.dropParts(table.allParts())
+	}
+	for _, stored := range db.stored {
+		e.dropped = append(e.dropped, stored.Blobs()...)
 	}
 }
 
@@ -91,12 +102,7 @@ func (c createDatabase) apply(e *edit) error {
 type dropDatabase struct{}
 
 func (dropDatabase) apply(e *edit) error {
-	for _, table := range e.db.tables.all() {
-		e.dropParts(table.allParts())
-	}
-	for _, stored := range e.db.stored {
-		e.dropped = append(e.dropped, stored.Blobs()...)
-	}
+	e.dropAllOf(e.db)
 	e.databases = e.databases.without(e.db.info.ID)
 	e.access.forgetDatabase(e.db)
 	return nil

@@ -28,13 +28,14 @@ const (
 	tagDropRole
 	tagPutRights
 	tagSetShard
+	tagMoveBlobs
 )
 
 // encodeChanges returns the payload of an entry or a checkpoint.
 func (s *Store) encodeChanges(changes []change) []byte {
 	var w codec.Writer
 	w.Uint(uint64(s.lastID.Load()))
-	w.Uint(s.files.lastNumber.Load())
+	w.Uint(0) // Version 1 counted data files here.
 	codec.WriteList(&w, changes, func(c change) { c.encode(&w) })
 	return w.Data
 }
@@ -42,10 +43,9 @@ func (s *Store) encodeChanges(changes []change) []byte {
 // replay applies what encodeChanges returned.
 func (e *edit) replay(payload []byte) error {
 	r := codec.NewReader(payload)
-	// A checkpoint reads the counters last, so it may be ahead of the entries that were committed while it was made.
-	lastID, lastNumber := &e.store.lastID, &e.store.files.lastNumber
-	lastID.Store(max(lastID.Load(), uint32(r.Uint())))
-	lastNumber.Store(max(lastNumber.Load(), r.Uint()))
+	// A checkpoint reads the counter last, so it may be ahead of the entries that were committed while it was made.
+	e.store.lastID.Store(max(e.store.lastID.Load(), uint32(r.Uint())))
+	r.Uint()
 	for left := r.Count(); left > 0 && r.Err() == nil; left-- {
 		if c := e.decodeChange(r); r.Err() == nil {
 			r.Fail(c.apply(e))
@@ -152,6 +152,8 @@ func (e *edit) decodeChange(r *codec.Reader) change {
 		return storeSequence{readID(r), SequenceValue{r.Int(), r.Bool()}}
 	case tagMarkErased:
 		return markErased{erasedID{readSpace(r), r.Uint()}, r.Bool()}
+	case tagMoveBlobs:
+		return e.decodeMoves(r)
 	case tagTick:
 		return tick{}
 	case tagPutRole:

@@ -28,7 +28,7 @@ type Report struct {
 // Check verifies every checksum and invariant of the latest commit in a data directory, which a server may be
 // using. It changes nothing. An error means that the check could not be made.
 func Check(ctx context.Context, dir string) (report Report, err error) {
-	err = withLease(dir, func(objects object.Store) (err error) {
+	err = withLease(ctx, dir, func(objects object.Store) (err error) {
 		report, err = checkStore(ctx, objects)
 		return err
 	})

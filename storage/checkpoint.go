@@ -1,13 +1,12 @@
 package storage
 
 import (
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"pgvenn/storage/internal/chunk"
-	"pgvenn/storage/internal/object"
 )
 
 const (
@@ -23,17 +22,24 @@ type checkpointer struct {
 	// entry and size are those of the last checkpoint.
 	entry uint64
 	size  int64
-	// vacated names the old file of each blob that has moved since. The log still places the blob there.
+	// durable is the entry of the last checkpoint that was written. The log before it can go.
+	durable atomic.Uint64
+	// moved holds the blobs that the log still places where they were, and vacated names the old file of each.
+	moved   map[*chunk.Blob]bool
 	vacated []string
 }
 
-// Checkpoint stores the whole state, so that the next start replays nothing, and removes the log before it.
+// Checkpoint stores the whole state, so that the next start replays nothing, and removes the log before it
+// unless a replica or a backup is reading that. On a replica it does nothing.
 func (s *Store) Checkpoint() error {
-	// The old log waits for the next checkpoint if a backup is reading it.
-	if err := s.checkpoint(false); !errors.Is(err, object.ErrLeased) {
+	if s.IsReplica() {
+		return nil
+	}
+	if err := s.checkpoint(false); err != nil {
 		return err
 	}
-	return nil
+	_, err := s.cleanUp()
+	return err
 }
 
 // checkpointIfDue writes a checkpoint once the log costs more to replay than the last one does to read,
@@ -53,30 +59,40 @@ func (s *Store) checkpoint(thorough bool) error {
 	c := &s.checkpointer
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// The entry that a checkpoint covers stays, so it should hold nothing. Each checkpoint needs its own.
-	if thorough || s.files.latest.Load().entry == c.entry {
-		if err := s.commit(tick{}); err != nil {
+	s.log.ResetBacklog()
+	if err := s.repack(thorough); err != nil {
+		return err
+	}
+	// The entry that a checkpoint covers stays, so it should hold no rows. Each checkpoint needs its own.
+	if thorough || len(c.moved) > 0 || s.files.latest.Load().entry == c.entry {
+		err := s.submit(&request{apply: func(e *edit) error {
+			if len(c.moved) == 0 {
+				return e.applyAll(tick{})
+			}
+			return e.applyAll(e.movesOf(c.moved))
+		}})
+		if err != nil {
 			return err
 		}
 	}
+	s.files.disown(c.vacated...)
+	clear(c.moved)
 	latest := s.files.pin()
 	defer s.files.unpin(latest.entry)
-	s.log.ResetBacklog()
-	if err := s.repack(latest, thorough); err != nil {
-		return err
-	}
 	payload := s.encodeChanges(latest.asChanges())
+	c.entry, c.size, c.vacated = latest.entry, int64(len(payload)), nil
 	if err := s.log.WriteCheckpoint(latest.entry, payload); err != nil {
 		return err
 	}
-	s.files.disown(c.vacated...)
-	c.entry, c.size, c.vacated = latest.entry, int64(len(payload)), nil
-	return s.log.RemoveBefore(latest.entry)
+	c.durable.Store(latest.entry)
+	return nil
 }
 
 // repack moves blobs to new data files: those that have travelled in the log, which every checkpoint would
 // otherwise repeat, and those that keep a mostly dead file alive.
-func (s *Store) repack(latest *state, thorough bool) error {
+func (s *Store) repack(thorough bool) error {
+	latest := s.files.pin()
+	defer s.files.unpin(latest.entry)
 	byFile := map[string][]*chunk.Blob{}
 	for _, blob := range latest.blobs() {
 		if name := blob.File(); name != "" || blob.Size() >= minPackedBytes {
@@ -115,6 +131,9 @@ func (s *Store) repack(latest *state, thorough bool) error {
 func (s *Store) noteMoves(packer *chunk.Packer, byFile map[string][]*chunk.Blob) {
 	for name, blobs := range byFile {
 		moved := slices.DeleteFunc(blobs, func(blob *chunk.Blob) bool { return blob.File() == name })
+		for _, blob := range moved {
+			s.checkpointer.moved[blob] = true
+		}
 		if s.files.adopt(moved); name != "" {
 			s.checkpointer.vacated = append(s.checkpointer.vacated, slices.Repeat([]string{name}, len(moved))...)
 		}

@@ -23,8 +23,8 @@ func (i *interrupted) List(folder string) ([]object.Info, error) {
 	return i.Store.List(folder)
 }
 
-// The commit is replayed after the checkpoint, but knows nothing of the file that the checkpoint went on to write.
-func TestCommitDuringCheckpointFreesNoFileNumber(t *testing.T) {
+// The commit knows nothing of the file that the checkpoint goes on to write.
+func TestCommitDuringCheckpoint(t *testing.T) {
 	objects := &interrupted{Store: objecttest.NewMemory()}
 	s := must(tryOpen(objects, Options{}))
 	create(t, s, tableOf("t", sqltype.Text, sqltype.Text))

@@ -228,5 +228,5 @@ func TestWaitingCommitsShareAnEntry(t *testing.T) {
 	s.committing.Unlock()
 	wg.Wait()
 	wantEqual(t, "entries", s.log.Last()-first, 2)
-	wantRows(t, openOn(t, objects, Options{}), "t", rows...)
+	wantRows(t, recovered(t, objects), "t", rows...)
 }

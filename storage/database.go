@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/binary"
+	"maps"
 	"slices"
 
 	"pgvenn/storage/catalog"
@@ -50,17 +52,21 @@ func (s *state) table(key tableKey) *Table {
 	return emptyTable
 }
 
-// blobs returns all that the state needs.
+// blobs returns all that the state needs, in an order that is part of the format.
 func (s *state) blobs() (blobs []*chunk.Blob) {
 	for _, db := range s.databases.all() {
 		for _, table := range db.tables.all() {
 			blobs = append(blobs, table.blobs()...)
 		}
-		for _, stored := range db.stored {
-			blobs = append(blobs, stored.Blobs()...)
+		for _, space := range slices.SortedFunc(maps.Keys(db.stored), compareSpaces) {
+			blobs = append(blobs, db.stored[space].Blobs()...)
 		}
 	}
 	return blobs
+}
+
+func compareSpaces(a, b catalog.IDSpace) int {
+	return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Dictionary, b.Dictionary))
 }
 
 func nameKey(schema catalog.ID, name string) string {

@@ -121,7 +121,8 @@ func TestFailureAndCrashAtEveryStep(t *testing.T) {
 			steps = 0
 			objects.SetFault(func(step objecttest.Step, _ string) error {
 				// Between two writes, a crash at any read leaves the same bytes.
-				if permanent && step == objecttest.Read {
+				// A lost answer has tests of its own.
+				if permanent && step == objecttest.Read || step == objecttest.Answer {
 					return nil
 				}
 				if steps++; steps == failAt || permanent && steps > failAt {
@@ -152,8 +153,8 @@ func TestFailureAndCrashAtEveryStep(t *testing.T) {
 }
 
 func crashInRecovery(t *testing.T, objects *objecttest.Memory, steps int) {
-	objects.SetFault(func(objecttest.Step, string) error {
-		if steps--; steps < 0 {
+	objects.SetFault(func(step objecttest.Step, _ string) error {
+		if steps--; steps < 0 && step != objecttest.Answer {
 			return syscall.EIO
 		}
 		return nil
@@ -179,7 +180,7 @@ func TestFullDiskFailsOneStatementAndFailedSyncStopsWrites(t *testing.T) {
 	wantCode(t, commitRows(t, s, "t", manyRows(0)...), pgerrcode.DiskFull)
 	objects.SetFault(nil)
 	check(commitRows(t, s, "t", "-2|2"))
-	wantRows(t, openOn(t, objects, Options{}), "t", "-2|2")
+	wantRows(t, recovered(t, objects), "t", "-2|2")
 
 	objects.SetFault(failing(objecttest.Sync, syscall.EIO))
 	wantCode(t, commitRows(t, s, "t", "3|3"), pgerrcode.IOError)
@@ -187,19 +188,6 @@ func TestFullDiskFailsOneStatementAndFailedSyncStopsWrites(t *testing.T) {
 	stopped := errorWithCode(t, commitRows(t, s, "t", "4|4"), pgerrcode.IOError)
 	wantEqual(t, "message", stopped.Message, "writes are stopped until the server restarts")
 	wantRows(t, s, "t", "-2|2")
-}
-
-func TestReplacedWriterAcknowledgesNothing(t *testing.T) {
-	for _, checkpointBytes := range []int64{0, 1} {
-		objects := objecttest.NewMemory()
-		old := openOn(t, objects, Options{})
-		create(t, old, pairTable("t"))
-		successor := openOn(t, objects, Options{checkpointBytes: checkpointBytes})
-		check(commitRows(t, successor, "t", "1|1"))
-		check(commitRows(t, successor, "t", "2|2"))
-		wantCode(t, commitRows(t, old, "t", "3|3"), pgerrcode.IOError)
-		wantRows(t, openOn(t, objects, Options{}), "t", "1|1", "2|2")
-	}
 }
 
 func TestDamageNamesTheFileAndNeverChangesAnAnswer(t *testing.T) {
@@ -222,6 +210,9 @@ func TestDamageNamesTheFileAndNeverChangesAnAnswer(t *testing.T) {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(intact)) {
+		if strings.HasPrefix(name, "boundary/") {
+			continue // Its name is all that is read of it.
+		}
 		data, noticed := intact[name], 0
 		variants := [][]byte{data[:len(data)/2]}
 		for _, at := range []int{0, 8, len(data) / 2, len(data) - 1, random.IntN(len(data)), random.IntN(len(data))} {
@@ -278,24 +269,24 @@ func TestChunksLoadOnceAndHitsAllocateNothing(t *testing.T) {
 func TestOpeningDirectories(t *testing.T) {
 	refused := func(dir, reason string) {
 		t.Helper()
-		if _, err := Open(dir, Options{}); err == nil || !strings.Contains(err.Error(), reason) {
+		if _, err := Open(t.Context(), dir, Options{}); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Fatalf("got error %v, want one with %q", err, reason)
 		}
 	}
 	parent := t.TempDir()
 	dir := filepath.Join(parent, "new", "dir")
-	s := must(Open(dir, Options{}))
+	s := must(Open(t.Context(), dir, Options{}))
 	create(t, s, pairTable("t"))
 	check(commitRows(t, s, "t", manyRows(0)...))
 	refused(dir, "another server is using it")
 	check(s.Close())
 
-	s = must(Open(dir, Options{}))
+	s = must(Open(t.Context(), dir, Options{}))
 	wantRows(t, s, "t", manyRows(0)...)
 	check(s.Close())
 
 	refused(parent, `holds "new" and is not a pgvenn data directory`)
 	wantEqual(t, "entries in the refused directory", len(must(os.ReadDir(parent))), 1)
-	check(os.WriteFile(filepath.Join(dir, object.MarkerFile), codec.VersionedHeader(codec.MagicDirectory, 2), 0o600))
-	refused(dir, "has format version 2")
+	check(os.WriteFile(filepath.Join(dir, object.MarkerFile), codec.VersionedHeader(codec.MagicDirectory, codec.FormatVersion+1), 0o600))
+	refused(dir, fmt.Sprint("has format version ", codec.FormatVersion+1))
 }

@@ -1,12 +1,10 @@
 package storage
 
 import (
-	"errors"
 	"fmt"
-	"log/slog"
-	"path"
+	"math/rand/v2"
+	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -14,13 +12,18 @@ import (
 	"pgvenn/storage/internal/object"
 )
 
-const dataFolder = "data"
+const (
+	dataFolder = "data"
+	// dataNameFormat has the writer's epoch and a random number, so that one who has been replaced takes no name from
+	// its successor, and neither takes the other's files for leftovers.
+	dataNameFormat = dataFolder + "/%d-%016x"
+)
 
 // files publishes states and tracks who needs each data file, so that it goes when nobody does.
 type files struct {
-	objects    object.Store
-	lastNumber atomic.Uint64
-	latest     atomic.Pointer[state]
+	objects *object.Guard
+	epoch   func() uint64
+	latest  atomic.Pointer[state]
 
 	mu sync.Mutex
 	// uses counts the blobs in each file that a transaction may read or the log still places there.
@@ -31,7 +34,13 @@ type files struct {
 	pins    map[uint64]int
 	retired []retirement
 	// unused holds the files that wait to be removed.
-	unused []string
+	unused []unusedFile
+}
+
+// unusedFile is one that no state from an entry on needs.
+type unusedFile struct {
+	name  string
+	since uint64
 }
 
 // retirement is what an entry made unnecessary, but transactions that began before it may still read.
@@ -40,17 +49,24 @@ type retirement struct {
 	blobs []*chunk.Blob
 }
 
-func newFiles(objects object.Store) *files {
-	f := &files{objects: objects, uses: map[string]int{}, uncommitted: map[string]bool{}, pins: map[uint64]int{}}
+func newFiles(objects *object.Guard, epoch func() uint64) *files {
+	f := &files{objects: objects, epoch: epoch, uses: map[string]int{}, uncommitted: map[string]bool{}, pins: map[uint64]int{}}
 	f.latest.Store(&state{})
 	return f
 }
 
-func dataFileName(number uint64) string { return fmt.Sprintf("%s/%020d", dataFolder, number) }
+// epochOf returns the epoch in which a data file was written, which is 0 for those of format version 1.
+func epochOf(name string) uint64 {
+	var epoch, random uint64
+	if _, err := fmt.Sscanf(name, dataNameFormat, &epoch, &random); err != nil {
+		return 0
+	}
+	return epoch
+}
 
 func (f *files) newPacker() *chunk.Packer {
 	return chunk.NewPacker(f.objects, func() string {
-		name := dataFileName(f.lastNumber.Add(1))
+		name := fmt.Sprintf(dataNameFormat, f.epoch(), rand.Uint64())
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.uncommitted[name] = true
@@ -61,6 +77,7 @@ func (f *files) newPacker() *chunk.Packer {
 // publish makes the result of an edit the latest state.
 func (f *files) publish(entry uint64, e *edit) {
 	f.adopt(e.added)
+	defer f.disown(e.vacated...)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if e.dropped != nil {
@@ -88,7 +105,7 @@ func (f *files) disown(names ...string) {
 	for _, name := range names {
 		if f.uses[name]--; f.uses[name] == 0 {
 			delete(f.uses, name)
-			f.unused = append(f.unused, name)
+			f.unused = append(f.unused, unusedFile{name, f.latest.Load().entry})
 		}
 	}
 }
@@ -128,33 +145,19 @@ func (f *files) discard(names []string) {
 	for _, name := range names {
 		if f.uncommitted[name] {
 			delete(f.uncommitted, name)
-			f.unused = append(f.unused, name)
+			f.unused = append(f.unused, unusedFile{name: name})
 		}
 	}
 }
 
-// sweep removes the files that nobody needs any more, and reports whether it could. What a lease holds goes at
-// the next sweep, and what fails at the next start.
-func (f *files) sweep() (swept bool) {
+// release gives up the blobs that no open transaction can read any more.
+func (f *files) release() {
 	for _, blob := range f.takeRetired(f.horizon()) {
 		if name := blob.File(); name != "" {
 			blob.Evict()
 			f.disown(name)
 		}
 	}
-	unused, swept := f.takeUnused(), true
-	for i, name := range unused {
-		err := f.objects.Delete(name)
-		if errors.Is(err, object.ErrLeased) {
-			f.removeLater(unused[i:]...)
-			return false
-		}
-		if err != nil {
-			slog.Warn("could not remove an unused file", "file", name, "error", err)
-			swept = false
-		}
-	}
-	return swept
 }
 
 // lastRetirement returns the last entry that has made a blob in a file unnecessary, if the blob is still held.
@@ -178,28 +181,29 @@ func (f *files) takeRetired(horizon uint64) (blobs []*chunk.Blob) {
 	return blobs
 }
 
-func (f *files) takeUnused() (names []string) {
+func (f *files) takeUnused() (unused []unusedFile) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	names, f.unused = f.unused, nil
-	return names
+	unused, f.unused = f.unused, nil
+	return unused
 }
 
-func (f *files) removeLater(names ...string) {
+func (f *files) removeLater(unused []unusedFile) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.unused = append(f.unused, names...)
+	f.unused = append(f.unused, unused...)
 }
 
-// removeLeftovers ends recovery by deleting the data files that the latest state does not need.
-func (f *files) removeLeftovers(infos []object.Info) {
+// noteLeftovers takes the data files of earlier epochs that nothing needs for unused.
+func (f *files) noteLeftovers(infos []object.Info, beforeEpoch uint64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for _, info := range infos {
-		number, err := strconv.ParseUint(path.Base(info.Name), 10, 64)
-		if err == nil && f.uses[info.Name] == 0 {
-			// A crash may bring the file back, so its name is not used again.
-			f.lastNumber.Store(max(f.lastNumber.Load(), number))
-			f.removeLater(info.Name)
+		if f.uses[info.Name] == 0 && dataName.MatchString(info.Name) && epochOf(info.Name) < beforeEpoch {
+			f.unused = append(f.unused, unusedFile{info.Name, f.latest.Load().entry})
 		}
 	}
-	f.sweep()
 }
+
+// dataName leaves out what others may have put in the folder.
+var dataName = regexp.MustCompile(`^` + dataFolder + `/\d+(-[[:xdigit:]]+)?$`)

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -55,13 +56,24 @@ func tryOpen(objects object.Store, options Options) (*Store, error) {
 		options.CacheBytes = 64 << 20
 	}
 	options.noChores = true
-	return open(objects, options, func() error { return nil })
+	return open(context.Background(), siteOf(objects), options)
+}
+
+func siteOf(objects object.Store) *site {
+	return &site{objects: objects, locked: true, close: func() error { return nil }}
 }
 
 func openOn(t testing.TB, objects object.Store, options Options) *Store {
 	options.scratchDir = t.TempDir()
 	s := must(tryOpen(objects, options))
 	t.Cleanup(func() { check(s.Close()) })
+	return s
+}
+
+// recovered returns what a start would find, without taking over from the writer.
+func recovered(t testing.TB, objects object.Store) *Store {
+	s := must(must(listLeased(objects)).load())
+	t.Cleanup(s.cache.Close)
 	return s
 }
 

@@ -1,10 +1,14 @@
 package storage
 
 import (
+	"context"
 	"errors"
+	"os"
+	"sync"
 
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/commitlog"
+	"pgvenn/storage/internal/lease"
 	"pgvenn/storage/internal/object"
 )
 
@@ -13,23 +17,53 @@ const leasedCacheBytes = 256 << 20
 
 // leased is a data directory as of one commit, which a server may be going on from.
 type leased struct {
+	store   object.Store
 	objects *object.Guard
 	log     []commitlog.File
 	data    map[string]object.Info
 }
 
-// withLease reads a directory, from which nothing is deleted meanwhile.
-func withLease(dir string, read func(objects object.Store) error) error {
-	disk, err := object.LeaseDisk(dir)
+// withLease reads a data directory, from which nothing is deleted meanwhile.
+func withLease(ctx context.Context, location string, read func(objects object.Store) error) error {
+	if object.IsBucket(location) {
+		return withBucketLease(ctx, location, read)
+	}
+	disk, err := object.LeaseDisk(location)
 	if err != nil {
 		return err
 	}
 	return errors.Join(read(disk), disk.Close())
 }
 
+func withBucketLease(ctx context.Context, url string, read func(objects object.Store) error) error {
+	bucket, err := object.OpenBucket(ctx, url)
+	if err == nil {
+		err = requireMarker(bucket)
+	}
+	if err != nil {
+		return err
+	}
+	cached, err := object.NewCached(bucket, dataFolder, os.TempDir(), leasedCacheBytes)
+	if err != nil {
+		return err
+	}
+	defer cached.Close()
+	held, err := lease.Take(bucket, lease.Hold{})
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var keeper sync.WaitGroup
+	keeper.Go(func() { held.Keep(ctx, func() lease.Hold { return lease.Hold{} }, logChanges("renewing the lease")) })
+	defer held.Release()
+	defer keeper.Wait()
+	defer stop()
+	return read(cached)
+}
+
 // listLeased lists the log before the data, so that every file that the log names is there.
 func listLeased(store object.Store) (l leased, err error) {
-	l = leased{objects: object.NewGuard(store), data: map[string]object.Info{}}
+	l = leased{store: store, objects: object.NewGuard(store), data: map[string]object.Info{}}
 	if l.log, err = commitlog.Files(l.objects); err != nil {
 		return l, err
 	}
@@ -44,7 +78,15 @@ func (l leased) load() (*Store, error) {
 	if len(l.log) == 0 && len(l.data) > 0 {
 		return nil, errLogMissing
 	}
-	return load(l.objects, l.log, Options{CacheBytes: leasedCacheBytes})
+	s, err := newStore(context.Background(), &site{objects: l.store}, Options{CacheBytes: leasedCacheBytes})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.load(l.log); err != nil {
+		s.cache.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 func (l leased) readData(name string) ([]byte, error) {

@@ -5,15 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"pgvenn/storage/catalog"
 	"pgvenn/storage/internal/chunk"
-	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/commitlog"
+	"pgvenn/storage/internal/lease"
 	"pgvenn/storage/internal/object"
 	"pgvenn/storage/internal/segment"
 )
@@ -21,6 +19,8 @@ import (
 const (
 	// DefaultCacheBytes is the size of the cache where Options gives none.
 	DefaultCacheBytes = 1 << 30
+	// DefaultDiskCacheBytes is the same for the copies of a bucket's files.
+	DefaultDiskCacheBytes = 10 << 30
 	// defaultCheckpointBytes allows about a thousand small entries between checkpoints.
 	defaultCheckpointBytes = 4 << 20
 )
@@ -30,6 +30,11 @@ type Options struct {
 	CacheBytes int64
 	// LoadBytes is the memory of all loads and merges together.
 	LoadBytes int64
+	// Replica makes the store follow another's commits, until Promote.
+	Replica bool
+	// CacheDir takes at most DiskCacheBytes of a bucket's files, and what loads into it spill.
+	CacheDir       string
+	DiskCacheBytes int64
 
 	// scratchDir takes the files that loads spill to.
 	scratchDir string
@@ -44,6 +49,8 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.CacheBytes = cmp.Or(o.CacheBytes, DefaultCacheBytes)
+	o.CacheDir = cmp.Or(o.CacheDir, os.TempDir())
+	o.DiskCacheBytes = cmp.Or(o.DiskCacheBytes, DefaultDiskCacheBytes)
 	o.checkpointBytes = cmp.Or(o.checkpointBytes, defaultCheckpointBytes)
 	o.LoadBytes = cmp.Or(o.LoadBytes, defaultLoadBytes)
 	o.segmentRows = cmp.Or(o.segmentRows, MaxSegmentRows)
@@ -59,132 +66,109 @@ func (o *Options) maxRows(group GroupID) int {
 	return o.segmentRows
 }
 
-// Open locks a data directory, creating it with the database "postgres" if need be, and recovers it.
-func Open(dir string, options Options) (*Store, error) {
-	store, err := openDisk(dir, options)
+// Open recovers a data directory, which is a path or s3://bucket/prefix. The writer creates it, with the database
+// "postgres", if need be. Once ctx ends, nothing waits for a bucket that does not answer.
+func Open(ctx context.Context, location string, options Options) (*Store, error) {
+	at, err := openSite(ctx, location, options.withDefaults())
+	var s *Store
+	if err == nil {
+		options.scratchDir = at.scratchDir
+		s, err = open(ctx, at, options)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open data directory %q: %w", dir, err)
+		return nil, fmt.Errorf("cannot open data directory %q: %w", location, err)
 	}
-	return store, nil
-}
-
-func openDisk(dir string, options Options) (store *Store, err error) {
-	disk, err := object.OpenDisk(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, disk.Close())
-		}
-	}()
-	if err := refuseForeign(dir); err != nil {
-		return nil, err
-	}
-	if options.scratchDir, err = disk.ResetTemp(); err != nil {
-		return nil, err
-	}
-	if err := disk.SyncFolders(); err != nil {
-		return nil, err
-	}
-	return open(disk, options, disk.Close)
-}
-
-// refuseForeign fails if a directory is neither a data directory nor empty.
-func refuseForeign(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == object.MarkerFile }) {
-		return err
-	}
-	if at := slices.IndexFunc(entries, isForeign); at >= 0 {
-		return fmt.Errorf("it holds %q and is not a pgvenn data directory", entries[at].Name())
-	}
-	return nil
-}
-
-// isForeign allows for lost+found in a file system's root, and for a first start that was cut short.
-func isForeign(entry fs.DirEntry) bool {
-	return entry.Name() != object.LostAndFound && entry.Name() != object.TempFolder
-}
-
-func open(store object.Store, options Options, release func() error) (*Store, error) {
-	objects := object.NewGuard(store)
-	if err := ensureMarker(objects); err != nil {
-		return nil, err
-	}
-	log, err := commitlog.Files(objects)
-	if err != nil {
-		return nil, err
-	}
-	s, err := load(objects, log, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.endRecovery(); err != nil {
-		s.cache.Close()
-		return nil, err
-	}
-	s.release = release
-	s.startChores()
 	return s, nil
 }
 
-func ensureMarker(objects object.Store) error {
-	infos, err := objects.List("")
+// open takes over the site, also if it fails. Every store starts as a replica, and the writer is then promoted.
+func open(ctx context.Context, at *site, options Options) (*Store, error) {
+	s, err := newStore(ctx, at, options)
 	if err != nil {
-		return err
+		return nil, errors.Join(err, at.close())
 	}
-	if !slices.ContainsFunc(infos, func(info object.Info) bool { return info.Name == object.MarkerFile }) {
-		return objects.Create(object.MarkerFile, codec.Header(codec.MagicDirectory))
+	if options.Replica {
+		err = s.startReplica()
+	} else {
+		err = s.startWriter(ctx)
 	}
-	return checkMarker(objects)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.startChore("clean-up", choreInterval, s.cleanUpChore)
+	return s, nil
 }
 
-func checkMarker(objects object.Store) error {
-	header := make([]byte, codec.HeaderBytes)
-	if err := objects.ReadAt(object.MarkerFile, header, 0); err != nil {
-		return err
-	}
-	return codec.CheckHeader(object.MarkerFile, codec.MagicDirectory, header)
-}
-
-// load returns the store that a log describes. It writes nothing.
-func load(objects *object.Guard, log []commitlog.File, options Options) (s *Store, err error) {
-	s = &Store{options: options.withDefaults(), files: newFiles(objects)}
+// newStore returns a store that holds nothing yet.
+func newStore(ctx context.Context, at *site, options Options) (s *Store, err error) {
+	objects := object.NewGuard(at.objects)
+	s = &Store{options: options.withDefaults(), lifetime: ctx, site: at, log: commitlog.New(objects)}
+	s.files = newFiles(objects, s.log.Epoch)
 	s.loads = newLoadMemory(s.options.LoadBytes)
+	s.role.replica.Store(true)
+	s.role.replaced = make(chan struct{})
+	s.chores.ctx, s.chores.stop = context.WithCancel(context.Background())
+	s.cleaner.leases = lease.NewWatcher(objects)
+	s.checkpointer.moved = map[*chunk.Blob]bool{}
 	s.ledger.histories = map[segment.Serial]*history{}
 	s.claims.byTable = map[catalog.ID][]*claim{}
 	s.sequences.values = map[sequenceRun]SequenceValue{}
 	s.lastID.Store(uint32(catalog.FirstID) - 1)
-	if s.cache, err = chunk.NewCache(objects, s.options.CacheBytes); err != nil {
-		return nil, err
+	s.cache, err = chunk.NewCache(objects, s.options.CacheBytes)
+	return s, err
+}
+
+func (s *Store) startWriter(ctx context.Context) error {
+	if err := ensureMarker(s.files.objects); err != nil {
+		return err
 	}
+	if err := s.reload(); err != nil {
+		return err
+	}
+	if s.log.Last() > 0 {
+		return s.takeOver(ctx)
+	}
+	if data, err := s.files.objects.List(dataFolder); err != nil || len(data) > 0 {
+		return cmp.Or(err, errLogMissing)
+	}
+	s.log.Begin()
+	s.role.replica.Store(false)
+	if err := s.CreateDatabase(ctx, "postgres", catalog.Founder); err != nil {
+		return err
+	}
+	return s.lead(s.log.Epoch())
+}
+
+var errLogMissing = object.Damaged("log", "it is missing, though there are data files")
+
+// reload moves to the end of the log by way of the newest checkpoint.
+func (s *Store) reload() error {
+	log, err := commitlog.Files(s.files.objects)
+	if err != nil {
+		return err
+	}
+	return s.load(log)
+}
+
+// load replaces the state by the one that some files of the log describe. It writes nothing.
+func (s *Store) load(log []commitlog.File) error {
 	recovered := &state{access: firstAccess}
-	s.log, err = commitlog.Recover(objects, log, func(payload []byte) error {
+	err := s.log.Recover(log, func(payload []byte) error {
 		e := s.newEdit(recovered)
 		err := e.replay(payload)
 		recovered.databases, recovered.access = e.databases, e.access
 		return err
 	})
 	if err != nil {
-		s.cache.Close()
-		return nil, err
+		return err
 	}
-	s.restore(recovered)
-	return s, nil
-}
-
-// restore publishes the state that recovery found, and takes up the compaction that was left.
-func (s *Store) restore(recovered *state) {
 	e := s.newEdit(recovered)
+	for _, db := range s.files.latest.Load().databases.all() {
+		e.dropAllOf(db)
+	}
 	e.added = recovered.blobs()
 	for _, db := range recovered.databases.all() {
-		for space, stored := range db.stored {
-			db.dictionaries.of(space).Restore(stored)
-		}
-		for id, table := range db.tables.all() {
-			s.lastTime = max(s.lastTime, table.changed)
-			s.compactor.add(&s.compactor.untidy, tableKey{db.info.ID, id}, table.Groups())
+		for _, table := range db.tables.all() {
 			for group, parts := range table.groups.all() {
 				for _, part := range parts {
 					e.events = append(e.events, segmentAdded{group, part})
@@ -192,24 +176,16 @@ func (s *Store) restore(recovered *state) {
 			}
 		}
 	}
-	s.publish(e)
-	// The last entry may have a checkpoint already.
-	s.checkpointer.entry = s.log.Last()
+	s.publishReplayed(e)
+	return nil
 }
 
-// endRecovery removes the files of commits that were cut short, or starts a new directory.
-func (s *Store) endRecovery() error {
-	data, err := s.files.objects.List(dataFolder)
-	switch {
-	case err != nil:
-		return err
-	case s.log.Last() > 0:
-		s.files.removeLeftovers(data)
-		return nil
-	case len(data) > 0:
-		return errLogMissing
+// publishReplayed is publish for what another process has committed, which the dictionaries have yet to hear of.
+func (s *Store) publishReplayed(e *edit) {
+	for _, db := range e.databases.all() {
+		for space, stored := range db.stored {
+			db.dictionaries.of(space).Restore(stored)
+		}
 	}
-	return s.CreateDatabase(context.Background(), "postgres", catalog.Founder)
+	s.publish(e)
 }
-
-var errLogMissing = object.Damaged("log", "it is missing, though there are data files")

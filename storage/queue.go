@@ -35,6 +35,9 @@ func (s *Store) commit(changes ...change) error {
 }
 
 func (s *Store) submit(r *request) error {
+	if s.IsReplica() {
+		return errReplica
+	}
 	q := &s.queue
 	r.leads = make(chan bool, 1)
 	if q.join(r) || <-r.leads {
@@ -90,7 +93,8 @@ func (s *Store) appendEntry(batch []*request) (err error) {
 	if len(e.changes) == 0 {
 		return nil
 	}
-	if err := s.log.Append(s.encodeChanges(e.changes)); err != nil {
+	if err := s.log.Append(s.lifetime, s.encodeChanges(e.changes)); err != nil {
+		s.noteIfReplaced()
 		return err
 	}
 	s.publish(e)

@@ -11,11 +11,16 @@ type Stats struct {
 	// TableBytes is the stored size of all tables.
 	TableBytes int64
 	Cache      chunk.CacheStats
+	// Requests counts the calls to the bucket, if there is one.
+	Requests int64
 }
 
 // Stats reads no file, and waits for no commit.
 func (s *Store) Stats() Stats {
 	stats := Stats{Commit: s.files.latest.Load().entry, Cache: s.cache.Stats()}
+	if s.site.bucket != nil {
+		stats.Requests = s.site.bucket.Requests()
+	}
 	for _, database := range s.Databases() {
 		stats.TableBytes += s.DatabaseBytes(database.ID)
 	}
@@ -24,6 +29,3 @@ func (s *Store) Stats() Stats {
 	stats.DataFiles = len(s.files.uses)
 	return stats
 }
-
-// Stopped returns the error that all writes get since one has failed, or nil while they work.
-func (s *Store) Stopped() error { return s.log.Stopped() }

@@ -16,14 +16,17 @@ import (
 	"pgvenn/storage/internal/lock"
 )
 
-// Store is an open data directory.
+// Store is an open data directory, on a disk or in a bucket.
 type Store struct {
 	options Options
-	release func() error
-	cache   *chunk.Cache
-	files   *files
-	loads   *loadMemory
-	lastID  atomic.Uint32
+	// lifetime ends when the server is to stop, and with it any wait for a store that does not answer.
+	lifetime context.Context
+	site     *site
+	role     role
+	cache    *chunk.Cache
+	files    *files
+	loads    *loadMemory
+	lastID   atomic.Uint32
 
 	locks     lock.Manager
 	ledger    ledger
@@ -36,10 +39,11 @@ type Store struct {
 	log        *commitlog.Log
 	lastTime   int64
 
-	chores            chores
-	compactor         compactor
-	checkpointer      checkpointer
-	sweeping, erasing sync.Mutex
+	chores       chores
+	compactor    compactor
+	checkpointer checkpointer
+	cleaner      cleaner
+	erasing      sync.Mutex
 }
 
 // Close releases the directory. No transaction may be open.
@@ -48,7 +52,10 @@ func (s *Store) Close() error {
 	s.chores.running.Wait()
 	s.sweep()
 	s.cache.Close()
-	return s.release()
+	if s.role.lease != nil {
+		s.role.lease.Release()
+	}
+	return s.site.close()
 }
 
 func (s *Store) newID() catalog.ID { return catalog.ID(s.lastID.Add(1)) }

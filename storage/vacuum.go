@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"pgvenn/storage/catalog"
-	"pgvenn/storage/internal/object"
 )
 
 const (
@@ -41,18 +40,21 @@ func (s *Store) Vacuum(ctx context.Context, database catalog.ID, tables ...catal
 	if erasure != nil && !errors.Is(erasure, errStillSeen) {
 		return false, erasure
 	}
-	removal := s.checkpoint(true)
-	if removal != nil && !errors.Is(removal, object.ErrLeased) {
-		return false, removal
+	if err := s.checkpoint(true); err != nil {
+		return false, err
 	}
-	if erasure == nil && removal == nil {
+	if erasure == nil {
 		err = s.outlast(ctx, s.files.lastRetirement())
+	}
+	// The files count as unused from now, and not from whenever clean-up next runs.
+	if s.sweep(); err == nil && erasure == nil {
+		err = s.outlastReplicas(ctx, s.files.latest.Load().entry)
 	}
 	swept := s.sweep()
 	if errors.Is(err, errStillSeen) {
 		return false, nil
 	}
-	return swept && erasure == nil && removal == nil && err == nil, err
+	return swept && erasure == nil && err == nil, err
 }
 
 // vacuumTable rewrites each segment that the table has now. Where another merge has one, which may have begun
@@ -80,23 +82,41 @@ func (s *Store) vacuumTable(ctx context.Context, key tableKey) error {
 	return nil
 }
 
-// outlast waits for the transactions that began before an entry.
+// outlast waits for the transactions here that began before an entry.
 func (s *Store) outlast(ctx context.Context, entry uint64) error {
-	for deadline := time.Now().Add(s.options.vacuumPatience); s.files.horizon() < entry; {
+	return s.await(ctx, pollInterval, func() (bool, error) { return s.files.horizon() >= entry, nil })
+}
+
+// outlastReplicas is outlast for those on replicas.
+func (s *Store) outlastReplicas(ctx context.Context, entry uint64) error {
+	return s.await(ctx, followInterval, func() (bool, error) {
+		held, err := s.cleaner.leases.Held()
+		return held.Snapshot >= entry, err
+	})
+}
+
+func (s *Store) await(ctx context.Context, interval time.Duration, condition func() (bool, error)) error {
+	for deadline := time.Now().Add(s.options.vacuumPatience); ; {
+		if holds, err := condition(); holds || err != nil {
+			return err
+		}
 		if time.Now().After(deadline) {
 			return errStillSeen
 		}
-		if err := sleep(ctx, pollInterval); err != nil {
+		if err := sleep(ctx, interval); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-// outlastAll waits for the transactions that are open now.
+// outlastAll waits for the transactions that are open now, here and on replicas.
 func (s *Store) outlastAll(ctx context.Context) error {
 	if err := s.commit(tick{}); err != nil {
 		return err
 	}
-	return s.outlast(ctx, s.files.latest.Load().entry)
+	entry := s.files.latest.Load().entry
+	if err := s.outlast(ctx, entry); err != nil {
+		return err
+	}
+	return s.outlastReplicas(ctx, entry)
 }

@@ -85,9 +85,9 @@ func TestColumnsComeAndGoWithNoRewrite(t *testing.T) {
 	}))
 	rows := []string{"1|null|null", "5000000|null|null", "7000000|2020-01-01|{}"}
 	wantEqual(t, "segment", latestRows(s, &table).blobs()[0], blob)
-	wantRows(t, openOn(t, objects, Options{}), "t", rows...)
+	wantRows(t, recovered(t, objects), "t", rows...)
 	check(s.Checkpoint())
-	wantRows(t, openOn(t, objects, Options{}), "t", rows...)
+	wantRows(t, recovered(t, objects), "t", rows...)
 	wantEqual(t, "dropped value in a file", anyFileHolds(objects, secret(1)), true)
 	vacuum(t, s)
 	wantEqual(t, "dropped value in a file", anyFileHolds(objects, secret(1)), false)
@@ -117,13 +117,13 @@ func TestCheckpointsRepackBlobs(t *testing.T) {
 	s.sweep()
 	_, stored := filesIn(objects, dataFolder)
 	wantEqual(t, "the dead are gone", stored < logged/5, true)
-	wantRows(t, openOn(t, objects, Options{}), "t9", rows...)
+	wantRows(t, recovered(t, objects), "t9", rows...)
 }
 
 func TestBackgroundLeavesOneSegmentAndOneFile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		objects := objecttest.NewMemory()
-		s := must(open(objects, Options{CacheBytes: 1 << 20}, func() error { return nil }))
+		s := must(open(t.Context(), siteOf(objects), Options{CacheBytes: 1 << 20}))
 		defer func() { check(s.Close()) }()
 		table, rows := create(t, s, withIndex(pairTable("t"), true, 1)), manyRows(0)
 		check(commitRows(t, s, "t", rows...))
@@ -143,7 +143,7 @@ func TestBackgroundLeavesOneSegmentAndOneFile(t *testing.T) {
 
 func TestBackupHoldsFilesAndIsADataDirectory(t *testing.T) {
 	dir, to := filepath.Join(t.TempDir(), "data"), filepath.Join(t.TempDir(), "copy")
-	s := must(Open(dir, Options{noChores: true}))
+	s := must(Open(t.Context(), dir, Options{noChores: true}))
 	defer func() { check(s.Close()) }()
 	table := create(t, s, pairTable("t"))
 	check(commitRows(t, s, "t", manyRows(0)...))
@@ -152,12 +152,12 @@ func TestBackupHoldsFilesAndIsADataDirectory(t *testing.T) {
 	_, err := Backup(t.Context(), dir, to)
 	wantEqual(t, "a second copy is refused", err != nil && strings.Contains(err.Error(), "must be empty"), true)
 	wantEqual(t, "rows checked", must(Check(t.Context(), to)).Rows, 40_001)
-	copied := must(Open(to, Options{}))
+	copied := must(Open(t.Context(), to, Options{}))
 	wantRows(t, copied, "t", slices.Concat(manyRows(0), []string{"-1|1"})...)
 	check(copied.Close())
 
 	dataFiles := func() int { return len(must(os.ReadDir(filepath.Join(dir, dataFolder)))) }
-	check(withLease(dir, func(object.Store) error {
+	check(withLease(t.Context(), dir, func(object.Store) error {
 		check(update(t, s, func(txn *Txn) error { return txn.DropRelation(table.ID) }))
 		wantEqual(t, "complete under a lease", vacuum(t, s), false)
 		wantEqual(t, "files under a lease", dataFiles(), 1)

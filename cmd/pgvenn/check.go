@@ -8,7 +8,7 @@ import (
 )
 
 type checkCommand struct {
-	Data string `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, which a server may be using (${default})."`
+	Data string `default:"./pgvenn-data" placeholder:"DIR-or-URL" help:"Data directory or s3://bucket/prefix, which a server may be using (${default})."`
 }
 
 // Run prints a line for each problem, and fails if there are any.
@@ -28,8 +28,8 @@ func (c *checkCommand) Run(ctx context.Context) error {
 }
 
 type backupCommand struct {
-	Data string `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, which a server may be using (${default})."`
-	To   string `required:"" placeholder:"DIR" help:"New or empty directory for the copy."`
+	Data string `default:"./pgvenn-data" placeholder:"DIR-or-URL" help:"Data directory or s3://bucket/prefix, which a server may be using (${default})."`
+	To   string `required:"" placeholder:"DIR-or-URL" help:"New or empty directory or s3://bucket/prefix for the copy."`
 }
 
 // Run makes the copy.

@@ -16,11 +16,12 @@ import (
 )
 
 type serveCommand struct {
-	Data   string   `default:"./pgvenn-data" placeholder:"DIR" help:"Data directory, created if need be (${default})."`
+	Data   string   `default:"./pgvenn-data" placeholder:"DIR-or-URL" help:"Data directory or s3://bucket/prefix, created if need be (${default})."`
 	Listen string   `default:"127.0.0.1:5433" placeholder:"HOST:PORT" help:"Address to serve; loopback unless there is a password (${default})."`
 	Memory byteSize `placeholder:"SIZE" help:"Memory for the cache and queries, such as 8GiB (half the machine's)."`
 	Files  []string `placeholder:"DIR-or-URL" help:"Folder that foreign tables and COPY may read and write. Repeat it for more."`
 
+	Store    dataFlags     `embed:""`
 	Security securityFlags `embed:""`
 	Monitor  monitorFlags  `embed:""`
 	password string
@@ -32,7 +33,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	err = c.serve(ctx, func(address *net.TCPAddr) {
-		slog.Info("ready", "listen", address.String(), "data", c.Data, "memory", c.Memory.String(), "kernel", kernel.Level(), "version", version())
+		slog.Info("ready", "listen", address.String(), "data", c.Data, "replica", c.Store.Replica, "memory", c.Memory.String(), "kernel", kernel.Level(), "version", version())
 	})
 	if err == nil {
 		slog.Info("stopped")
@@ -68,7 +69,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 		return err
 	}
 	defer files.Close()
-	store, err := storage.Open(c.Data, storage.Options{CacheBytes: c.Memory.cacheShare(0), LoadBytes: c.Memory.loadShare()})
+	store, err := c.Store.open(ctx, c.Data, storage.Options{CacheBytes: c.Memory.cacheShare(0), LoadBytes: c.Memory.loadShare()})
 	if err != nil {
 		return err
 	}
@@ -94,5 +95,5 @@ func (c *serveCommand) serve(ctx context.Context, ready func(*net.TCPAddr)) (err
 	}
 	address.Port = listener.Addr().(*net.TCPAddr).Port
 	ready(address)
-	return pgwire.Serve(ctx, listener, engine, options)
+	return whileCurrent(ctx, store, func(ctx context.Context) error { return pgwire.Serve(ctx, listener, engine, options) })
 }

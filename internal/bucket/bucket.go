@@ -33,8 +33,8 @@ const (
 var (
 	// ErrChanged reports that an object is no longer the version that was asked for.
 	ErrChanged = errors.New("it has changed since it was listed")
-	// errUnanswered marks a failure after which the request may still take effect.
-	errUnanswered = errors.New("the store did not answer")
+	// ErrUnanswered marks a failure after which the request may still take effect.
+	ErrUnanswered = errors.New("the store did not answer")
 )
 
 // Bucket is one bucket.
@@ -90,42 +90,77 @@ func (b *Bucket) Stat(ctx context.Context, key string) (Object, error) {
 
 // ReadAt fills p from an offset of an object, which must have the version unless that is empty.
 // It fails with io.ErrUnexpectedEOF if the object ends first.
-func (b *Bucket) ReadAt(ctx context.Context, key, version string, p []byte, offset int64) (err error) {
+func (b *Bucket) ReadAt(ctx context.Context, key, version string, p []byte, offset int64) error {
 	if len(p) == 0 {
 		return nil
 	}
+	n, _, err := b.ReadUpTo(ctx, key, version, p, offset)
+	if err == nil && n < len(p) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// ReadUpTo is ReadAt, but fills only as much of p as there is. It also returns the size of the object.
+func (b *Bucket) ReadUpTo(ctx context.Context, key, version string, p []byte, offset int64) (n int, size int64, err error) {
 	span := fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1)
+	err = b.get(ctx, &s3.GetObjectInput{Key: &key, Range: &span, IfMatch: optional(version)}, func(got *s3.GetObjectOutput) error {
+		var first, last int64
+		if _, err := fmt.Sscanf(aws.ToString(got.ContentRange), "bytes %d-%d/%d", &first, &last, &size); err != nil || first != offset {
+			return fmt.Errorf("asked for %s and got %q", span, aws.ToString(got.ContentRange))
+		}
+		n, err = io.ReadFull(got.Body, p[:min(int64(len(p)), size-offset)])
+		return err
+	})
+	return n, size, err
+}
+
+// Read returns a whole object.
+func (b *Bucket) Read(ctx context.Context, key string) ([]byte, error) {
+	var data bytes.Buffer
+	err := b.get(ctx, &s3.GetObjectInput{Key: &key}, func(got *s3.GetObjectOutput) error {
+		data.Reset()
+		data.Grow(int(aws.ToInt64(got.ContentLength)) + bytes.MinRead)
+		_, err := data.ReadFrom(got.Body)
+		return err
+	})
+	return data.Bytes(), err
+}
+
+func (b *Bucket) get(ctx context.Context, input *s3.GetObjectInput, read func(*s3.GetObjectOutput) error) (err error) {
+	input.Bucket = b.name
 	for range bodyAttempts {
 		var got *s3.GetObjectOutput
-		if got, err = b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: b.name, Key: &key, Range: &span, IfMatch: optional(version)}); err != nil {
+		if got, err = b.client.GetObject(ctx, input); err != nil {
 			return classify(ctx, err, ErrChanged)
 		}
-		_, err = io.ReadFull(got.Body, p)
+		err = read(got)
 		_ = got.Body.Close() // All that counts has been read.
 		if err == nil {
 			return nil
-		}
-		if got.ContentLength != nil && *got.ContentLength < int64(len(p)) {
-			return io.ErrUnexpectedEOF
 		}
 	}
 	return classify(ctx, errors.New(err.Error()), nil) // A broken connection must not pass for a short object.
 }
 
 // Create stores an object, or fails with fs.ErrExist if somebody else has stored one under the key. It counts as
-// success if the SDK repeats a put that had landed with its answer lost.
+// success if the SDK repeats a put that had landed with its answer lost. After any error but ErrUnanswered, this
+// call has stored nothing.
 func (b *Bucket) Create(ctx context.Context, key string, data []byte) error {
-	token := rand.Text()
+	token, retries := rand.Text(), &retryWatch{}
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{
 		Bucket: b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*"), Metadata: map[string]string{creatorKey: token},
-	})
+	}, retries.install)
 	if err = classify(ctx, err, fs.ErrExist); !errors.Is(err, fs.ErrExist) {
+		if err != nil && retries.happened && !errors.Is(err, ErrUnanswered) {
+			return fmt.Errorf("%w, and then: %w", ErrUnanswered, err)
+		}
 		return err
 	}
 	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &key})
 	switch {
 	case err != nil: // It may be missing: S3 also refuses a put while a rival's is under way.
-		return fmt.Errorf("%w: %s", errUnanswered, classify(ctx, err, nil).Error())
+		return fmt.Errorf("%w: %s", ErrUnanswered, classify(ctx, err, nil).Error())
 	case head.Metadata[creatorKey] != token:
 		return fs.ErrExist
 	}
@@ -158,7 +193,7 @@ func classify(ctx context.Context, err, unmet error) error {
 	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
 	refusal, explained := errors.AsType[smithy.APIError](err)
 	if !answered || !explained || response.HTTPStatusCode() >= http.StatusInternalServerError {
-		return fmt.Errorf("%w: %w", errUnanswered, err)
+		return fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
 	reason := refusal.ErrorCode() + ": " + refusal.ErrorMessage()
 	switch status := response.HTTPStatusCode(); {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -31,6 +32,19 @@ func newClient(ctx context.Context) (*s3.Client, error) {
 		o.UsePathStyle = o.BaseEndpoint != nil
 		o.DisableLogOutputChecksumValidationSkipped = true
 	}), nil
+}
+
+// retryWatch notes whether the SDK has sent a request again. The last answer then says nothing of the first try.
+type retryWatch struct {
+	aws.Retryer
+	happened bool
+}
+
+func (w *retryWatch) install(o *s3.Options) { w.Retryer, o.Retryer = o.Retryer, w }
+
+func (w *retryWatch) RetryDelay(attempt int, err error) (time.Duration, error) {
+	w.happened = true
+	return w.Retryer.RetryDelay(attempt, err)
 }
 
 func dial(ctx context.Context, network, address string) (net.Conn, error) {

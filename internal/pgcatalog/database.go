@@ -24,6 +24,7 @@ func init() {
 	defineTable(1213, "pg_tablespace", "oid oid, spcname name, spcowner oid=10, spcacl aclitem[]?, spcoptions text[]?",
 		fixedRows(row{"oid": integer(defaultTablespace), "spcname": text("pg_default")}))
 	sqlfn.Register(familyTitle, serverFunctions)
+	sqlfn.Register(familyTitle, recoveryFunctions)
 }
 
 func databaseRows(c *Catalog, add func(row)) error {
@@ -64,10 +65,6 @@ func serverFunctions() []*sqlfn.Function {
 		sqlfn.Def("pg_encoding_to_char(int4) name stable", encodingName, "Names an encoding.", "pg_encoding_to_char(6)"),
 		sqlfn.Def("pg_char_to_encoding(name) int4 stable", encodingNumber, "Gives an encoding's number.", "pg_char_to_encoding('UTF8')"),
 		sqlfn.Def("getdatabaseencoding() name stable", constant(text("UTF8")), "Names the database's encoding.", "getdatabaseencoding()"),
-		sqlfn.Def("pg_is_in_recovery() bool volatile", call(func(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
-			standby, err := c.session.Setting("in_hot_standby")
-			return boolean(standby == "on"), err
-		}), "Tells whether the server is a read-only standby.", "pg_is_in_recovery()"),
 		sqlfn.Def("pg_postmaster_start_time() timestamptz stable", call(func(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
 			return instant(c.session.ServerStart()), nil
 		}), "Tells when the server started.", "pg_postmaster_start_time() < now()"),

@@ -14,6 +14,7 @@ type Session interface {
 	Sequences
 	Audiences
 	Shards
+	Recovery
 	// TemporarySchema names the session's own schema, or is empty if it has had none.
 	TemporarySchema() string
 	// Catalog returns the catalog of the running statement.

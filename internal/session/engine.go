@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -38,6 +39,8 @@ type Engine struct {
 	started   time.Time
 	advisory  advisory.Table
 	observers []func(*Report)
+	// standby is set until a replica has been promoted and is ready for writes.
+	standby atomic.Bool
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -49,7 +52,9 @@ func NewEngine(store *storage.Store, files *external.Files, queryBytes int64) *E
 	e := &Engine{
 		store: store, files: files, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
 	}
-	e.sweepTemporary()
+	if e.standby.Store(true); !store.IsReplica() {
+		e.leaveStandby()
+	}
 	return e
 }
 

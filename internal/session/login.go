@@ -1,6 +1,7 @@
 package session
 
 import (
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,10 @@ func (e *Engine) HasPassword() bool { return e.store.Access().RoleByID(catalog.F
 func (e *Engine) SetPassword(secret string) error {
 	founder := e.store.Access().RoleByID(catalog.Founder)
 	if password.Matches(founder.Verifier, secret) {
+		return nil
+	}
+	if e.standby.Load() {
+		slog.Warn("a replica has the passwords of the writer, and the one that it was given differs")
 		return nil
 	}
 	verifier, err := password.Verifier(secret)
@@ -107,6 +112,7 @@ func (e *Engine) firstSettings(startup Startup) (*setting.Store, error) {
 	settings, err := setting.NewStore(slices.DeleteFunc(pairs, func(pair Setting) bool { return isIdentity(pair.Name) }))
 	if err == nil {
 		settings.Assume(identity, false)
+		settings.Standby = e.standby.Load
 	}
 	return settings, err
 }

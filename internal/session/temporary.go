@@ -27,6 +27,10 @@ func (t *temporaries) note(snapshot *storage.Snapshot, relation *catalog.Relatio
 }
 
 func (s *Session) temporarySchema() string {
+	if s.settings.Modes().Standby {
+		// No session has this id, whereas one on the writer may have this session's.
+		return catalog.TemporaryPrefix + "0"
+	}
 	return catalog.TemporaryPrefix + strconv.Itoa(int(s.key.ProcessID))
 }
 

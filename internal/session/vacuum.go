@@ -10,6 +10,9 @@ import (
 )
 
 func (s *Session) vacuum(ctx context.Context, node *plan.Vacuum) error {
+	if err := s.checkNotStandby("VACUUM"); err != nil {
+		return err
+	}
 	return s.alone(ctx, "VACUUM", func() error {
 		// The statement's own snapshot would keep the files that it is there to remove.
 		s.txn.data.Rollback()

@@ -45,7 +45,7 @@ func serve(t testing.TB, dir string, options pgwire.Options, folders []string) s
 		t.Fatal(err)
 	}
 	t.Cleanup(files.Close)
-	store, err := storage.Open(dir, storage.Options{})
+	store, err := storage.Open(t.Context(), dir, storage.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

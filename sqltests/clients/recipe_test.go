@@ -71,7 +71,7 @@ func runRecipe(t *testing.T, name, code string, warehouse database) string {
 	must(t, err)
 	env := append(os.Environ(), "PATH="+postgresBin+":"+os.Getenv("PATH"), "MODULE="+module, "WAREHOUSE="+warehouse.url())
 	if name == "JDBC" {
-		env = append(env, "JAR="+jdbcDriver(t))
+		env = append(env, "JAR="+server.JDBCDriver(t))
 	}
 	shell := func(script string) string {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", script)

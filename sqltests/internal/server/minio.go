@@ -23,6 +23,11 @@ func StartMinIO(dir string) (*Server, error) {
 	if err = errors.Join(err, os.MkdirAll(filepath.Join(dir, Bucket), 0o755)); err != nil {
 		return nil, err
 	}
+	return StartMinIOAt(dir, port)
+}
+
+// StartMinIOAt brings back a MinIO that was stopped.
+func StartMinIOAt(dir string, port int) (*Server, error) {
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL": "http://" + address(port), "AWS_ENDPOINT_URL_S3": "", "AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secretKey,
 		"AWS_SESSION_TOKEN": "", "AWS_PROFILE": "", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,

@@ -10,7 +10,7 @@ import (
 )
 
 // FormatVersion is the version of docs/format.md that this build writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Magic is the eight bytes that start a file and say what kind it is.
 type Magic string
@@ -21,6 +21,8 @@ const (
 	MagicData       Magic = "PGVENDAT"
 	MagicEntry      Magic = "PGVENLOG"
 	MagicCheckpoint Magic = "PGVENCKP"
+	MagicBoundary   Magic = "PGVENBND"
+	MagicLease      Magic = "PGVENLSE"
 )
 
 // HeaderBytes is the size of a file's header: magic, version and their checksum.
@@ -66,7 +68,7 @@ func Seal(pieces ...[]byte) [][]byte {
 
 // ReadSealed returns a whole file once its header and its checksum are found good.
 func ReadSealed(objects object.Store, file object.Info, magic Magic) ([]byte, error) {
-	data, err := object.Read(objects, file)
+	data, err := objects.Read(file.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -3,12 +3,14 @@ package commitlog
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/object"
@@ -21,7 +23,7 @@ const (
 	prefixBytes = codec.HeaderBytes + 16
 )
 
-// kind is entries or checkpoints, which have one form.
+// kind is the numbered files of one folder. Entries and checkpoints have one form.
 type kind struct {
 	folder string
 	magic  codec.Magic
@@ -30,6 +32,7 @@ type kind struct {
 var (
 	entries     = kind{"log", codec.MagicEntry}
 	checkpoints = kind{"checkpoint", codec.MagicCheckpoint}
+	boundaries  = kind{"boundary", codec.MagicBoundary}
 )
 
 func (k kind) name(number uint64) string { return fmt.Sprintf("%s/%020d", k.folder, number) }
@@ -76,115 +79,118 @@ func Files(objects object.Store) ([]File, error) {
 	return append(saved, all...), nil
 }
 
-// Log appends entries. Append and Last are for one goroutine at a time.
+// Log is a position in the log, from which it is followed or appended to. One goroutine at a time moves it.
 type Log struct {
 	objects *object.Guard
-	last    uint64
-	epoch   uint64
+	last    atomic.Uint64
+	// epoch is that of the last entry, or of the next if this is the writer.
+	epoch atomic.Uint64
 	// backlog is the cost of replaying the entries since the last checkpoint.
 	backlog atomic.Int64
+	// boundarySeen is when a follower last looked at the boundary.
+	boundarySeen time.Time
 }
 
-// Recover passes the payloads of what Files returned to apply, and returns the log, ready to append under the
-// next epoch.
-func Recover(objects *object.Guard, files []File, apply func(payload []byte) error) (*Log, error) {
-	l := &Log{objects: objects}
+// New returns the position before the first entry.
+func New(objects *object.Guard) *Log { return &Log{objects: objects} }
+
+// Entry is the contents of an entry or a checkpoint.
+type Entry struct {
+	name          string
+	number, epoch uint64
+	payload       []byte
+}
+
+// Recover passes the payloads of what Files returned to apply, and moves to the last. After an error it has not moved.
+func (l *Log) Recover(files []File, apply func(payload []byte) error) error {
+	var needed []File
+	var last uint64
 	for _, f := range files {
-		if f.Magic == entries.magic {
-			if f.number == l.last {
-				continue
-			}
-			if f.number != l.last+1 {
-				return nil, object.Damaged(entries.name(l.last+1), "it is missing")
-			}
-			l.backlog.Add(entryCost + f.Size)
-		}
-		if err := l.replay(f, apply); err != nil {
-			return nil, err
+		switch isEntry := f.Magic == entries.magic; {
+		case isEntry && f.number == last:
+		case isEntry && f.number != last+1:
+			return object.Damaged(entries.name(last+1), "it is missing")
+		default:
+			needed, last = append(needed, f), f.number
 		}
 	}
-	l.epoch++
-	return l, nil
-}
-
-func (l *Log) replay(f File, apply func([]byte) error) error {
-	data, err := codec.ReadSealed(l.objects, f.Info, f.Magic)
-	if err != nil {
-		return err
+	trial := New(l.objects)
+	for batch := range slices.Chunk(needed, object.Concurrency) {
+		read, err := l.readAll(batch)
+		for i := 0; err == nil && i < len(read); i++ {
+			if err = trial.Replay(read[i], apply); batch[i].Magic == checkpoints.magic {
+				trial.ResetBacklog()
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
-	end := len(data) - codec.ChecksumBytes
-	if end < prefixBytes {
-		return object.Damaged(f.Name, "it is truncated")
-	}
-	number, epoch := binary.LittleEndian.Uint64(data[codec.HeaderBytes:]), binary.LittleEndian.Uint64(data[codec.HeaderBytes+8:])
-	if number != f.number || epoch < l.epoch {
-		return object.Damaged(f.Name, fmt.Sprintf("it holds entry %d of epoch %d", number, epoch))
-	}
-	if err := apply(data[prefixBytes:end]); err != nil {
-		return object.Damaged(f.Name, err.Error())
-	}
-	l.last, l.epoch = number, epoch
+	l.last.Store(trial.Last())
+	l.epoch.Store(trial.Epoch())
+	l.backlog.Store(trial.Backlog())
 	return nil
 }
 
-func (l *Log) write(k kind, number uint64, payload []byte) error {
-	prefix := binary.LittleEndian.AppendUint64(codec.Header(k.magic), number)
-	prefix = binary.LittleEndian.AppendUint64(prefix, l.epoch)
-	return l.objects.Create(k.name(number), codec.Seal(prefix, payload)...)
+func (l *Log) readAll(files []File) ([]Entry, error) {
+	read := make([]Entry, len(files))
+	var group errgroup.Group
+	for i, f := range files {
+		group.Go(func() (err error) {
+			read[i], err = l.read(f)
+			return err
+		})
+	}
+	return read, group.Wait()
+}
+
+func (l *Log) read(f File) (Entry, error) {
+	data, err := codec.ReadSealed(l.objects, f.Info, f.Magic)
+	if err != nil {
+		return Entry{}, err
+	}
+	end := len(data) - codec.ChecksumBytes
+	if end < prefixBytes {
+		return Entry{}, object.Damaged(f.Name, "it is truncated")
+	}
+	e := Entry{f.Name, binary.LittleEndian.Uint64(data[codec.HeaderBytes:]), binary.LittleEndian.Uint64(data[codec.HeaderBytes+8:]), data[prefixBytes:end]}
+	if e.number != f.number {
+		return Entry{}, e.misplaced()
+	}
+	return e, nil
+}
+
+// readEntry fails with fs.ErrNotExist if nobody has written the entry yet.
+func (l *Log) readEntry(number uint64) (Entry, error) {
+	return l.read(File{object.Info{Name: entries.name(number)}, entries.magic, number})
+}
+
+func (e Entry) misplaced() error {
+	return object.Damaged(e.name, fmt.Sprintf("it holds entry %d of epoch %d", e.number, e.epoch))
+}
+
+// Replay passes an entry's payload to apply, and moves to it if that succeeds.
+func (l *Log) Replay(e Entry, apply func(payload []byte) error) error {
+	if e.epoch < l.Epoch() {
+		return e.misplaced()
+	}
+	if err := apply(e.payload); err != nil {
+		return object.Damaged(e.name, err.Error())
+	}
+	l.last.Store(e.number)
+	l.epoch.Store(e.epoch)
+	l.backlog.Add(entryCost + int64(len(e.payload)))
+	return nil
 }
 
 // Last returns the number of the last entry. The first is 1.
-func (l *Log) Last() uint64 { return l.last }
+func (l *Log) Last() uint64 { return l.last.Load() }
 
-// Stopped returns the reason why nothing more can be appended, or nil. Any goroutine may call it.
-func (l *Log) Stopped() error { return l.objects.Stopped() }
+// Epoch returns the number of the entry with which the last writer began.
+func (l *Log) Epoch() uint64 { return l.epoch.Load() }
 
 // Backlog returns the cost of replaying the entries since the last call of ResetBacklog, in bytes.
 func (l *Log) Backlog() int64 { return l.backlog.Load() }
 
 // ResetBacklog notes that a checkpoint of the last entry is on its way.
 func (l *Log) ResetBacklog() { l.backlog.Store(0) }
-
-// Append durably adds the next entry. After an error, either it is not there or writes have stopped.
-func (l *Log) Append(payload []byte) error {
-	if err := l.write(entries, l.last+1, payload); err != nil {
-		return err
-	}
-	if err := l.checkBoundary(l.last + 1); err != nil {
-		l.objects.Stop(err)
-		return err
-	}
-	l.last++
-	l.backlog.Add(entryCost + int64(len(payload)))
-	return nil
-}
-
-// checkBoundary fails if a checkpoint already covers an entry that was just created. Then the name was free
-// only because another writer had taken over and cleaned up, and no reader will look at the entry.
-func (l *Log) checkBoundary(number uint64) error {
-	saved, err := checkpoints.list(l.objects)
-	if err == nil && len(saved) > 0 && saved[len(saved)-1].number >= number {
-		return object.Failure("write", entries.name(number), errors.New("another writer has taken over the log"))
-	}
-	return err
-}
-
-// WriteCheckpoint stores the state as of an entry that has none yet.
-func (l *Log) WriteCheckpoint(number uint64, payload []byte) error {
-	return l.write(checkpoints, number, payload)
-}
-
-// RemoveBefore removes what came before a checkpoint. The entry that it covers stays, so that a lost checkpoint
-// shows as a gap.
-func (l *Log) RemoveBefore(number uint64) error {
-	for _, k := range []kind{entries, checkpoints} {
-		files, err := k.list(l.objects)
-		for ; err == nil && len(files) > 0 && files[0].number < number; files = files[1:] {
-			err = l.objects.Delete(files[0].Name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}

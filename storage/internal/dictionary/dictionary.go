@@ -57,9 +57,6 @@ func New(space catalog.IDSpace, cache *chunk.Cache, save func(Update) error) *Di
 	return &Dictionary{space: space, cache: cache, save: save}
 }
 
-// Restore gives a dictionary that is not in use yet what recovery found.
-func (d *Dictionary) Restore(stored Stored) { d.stored = stored }
-
 // Len returns the number of ordinals that have been handed out.
 func (d *Dictionary) Len() int {
 	d.mu.RLock()

@@ -16,11 +16,11 @@ import (
 
 func eachStore(t *testing.T, test func(*testing.T, object.Store)) {
 	t.Run("memory", func(t *testing.T) { test(t, objecttest.NewMemory()) })
+	t.Run("cached", func(t *testing.T) { test(t, newCached(t, &remote{Memory: objecttest.NewMemory()}, "a", 2)) })
 	t.Run("disk", func(t *testing.T) {
 		disk, err := object.OpenDisk(t.TempDir())
 		want(t, err, nil)
-		_, err = disk.ResetTemp()
-		want(t, err, nil)
+		want(t, disk.ResetTemp(), nil)
 		test(t, disk)
 		want(t, disk.Close(), nil)
 	})
@@ -46,6 +46,12 @@ func TestContract(t *testing.T) {
 		}
 		want(t, store.ReadAt("a/2", got, 3), io.ErrUnexpectedEOF)
 		want(t, store.ReadAt("a/3", got, 0), fs.ErrNotExist)
+		if whole, err := store.Read("a/2"); err != nil || string(whole) != "hello" {
+			t.Errorf("read %q, %v", whole, err)
+		}
+		_, err := store.Read("a/3")
+		want(t, err, fs.ErrNotExist)
+		want(t, object.ProveExclusive(store), nil)
 
 		for folder, expected := range map[string][]object.Info{
 			"a": {{Name: "a/1"}, {Name: "a/2", Size: 5}}, "": {{Name: "top", Size: 1}}, "none": nil,

@@ -51,16 +51,35 @@ func OpenDisk(dir string) (*Disk, error) {
 	return &Disk{dir: dir, lock: lock, folders: map[string]bool{".": true}}, nil
 }
 
-// Close releases the lock.
-func (d *Disk) Close() error { return d.lock.Close() }
-
-// ResetTemp leaves TempFolder empty, and returns its path. It must precede Create.
-func (d *Disk) ResetTemp() (string, error) {
-	temp := d.path(TempFolder)
-	if err := os.RemoveAll(temp); err != nil {
-		return "", err
+// ShareDisk opens a data directory without locking it, to read it or to take over from its server.
+func ShareDisk(dir string) (*Disk, error) {
+	d := &Disk{dir: dir, folders: map[string]bool{".": true}}
+	if _, err := os.Stat(d.path(MarkerFile)); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoMarker
 	}
-	return temp, os.Mkdir(temp, 0o700)
+	return d, os.MkdirAll(d.path(TempFolder), 0o700)
+}
+
+// Close releases the lock, if there is one.
+func (d *Disk) Close() error {
+	if d.lock == nil {
+		return nil
+	}
+	return d.lock.Close()
+}
+
+// ResetTemp leaves TempFolder empty. It must precede Create.
+func (d *Disk) ResetTemp() error {
+	temp := d.path(TempFolder)
+	if err := os.MkdirAll(temp, 0o700); err != nil {
+		return err
+	}
+	// The folder itself stays, since a replica may be writing its lease there.
+	entries, err := os.ReadDir(temp)
+	for _, entry := range entries {
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(temp, entry.Name())))
+	}
+	return err
 }
 
 // SyncFolders makes durable what a process that was killed has left visible, before anything relies on it.
@@ -85,6 +104,9 @@ func (d *Disk) ReadAt(name string, p []byte, offset int64) error {
 	}
 	return errors.Join(err, file.Close())
 }
+
+// Read implements Store.
+func (d *Disk) Read(name string) ([]byte, error) { return os.ReadFile(d.path(name)) }
 
 // Create implements Store. Unlike a rename, a link fails if the name is taken.
 func (d *Disk) Create(name string, pieces ...[]byte) error {
@@ -113,13 +135,17 @@ func (d *Disk) List(folder string) ([]Info, error) {
 	}
 	var infos []Info
 	for _, entry := range entries {
-		info, err := entry.Info()
-		if ignoreMissing(err) != nil {
+		if entry.IsDir() {
+			continue
+		}
+		// A file that has gone since stays in the list: what has replaced it may not be there.
+		listed := Info{Name: path.Join(folder, entry.Name())}
+		if info, err := entry.Info(); err == nil {
+			listed.Size = info.Size()
+		} else if ignoreMissing(err) != nil {
 			return nil, err
 		}
-		if err == nil && !entry.IsDir() {
-			infos = append(infos, Info{Name: path.Join(folder, entry.Name()), Size: info.Size()})
-		}
+		infos = append(infos, listed)
 	}
 	return infos, nil
 }

@@ -15,6 +15,9 @@ import (
 // Guard is a Store whose errors carry a SQLSTATE, and which changes nothing more after an uncertain write:
 // a retried sync can succeed with the data gone, and a file may belong to a commit that did land.
 type Guard struct {
+	// Following is set while another server decides which files go.
+	Following atomic.Bool
+
 	store   Store
 	stopped atomic.Pointer[sqltype.Error]
 }
@@ -22,14 +25,16 @@ type Guard struct {
 // NewGuard guards a store.
 func NewGuard(store Store) *Guard { return &Guard{store: store} }
 
-// Stop refuses all later writes, for a reason.
-func (g *Guard) Stop(reason error) {
-	g.stopped.CompareAndSwap(nil,
-		sqltype.Errorf(pgerrcode.IOError, "writes are stopped until the server restarts").
-			WithDetail("An earlier write failed: %v.", reason))
+// Stop makes all later writes fail with an error.
+func (g *Guard) Stop(refusal *sqltype.Error) { g.stopped.CompareAndSwap(nil, refusal) }
+
+// StopAfter is Stop for a write whose outcome is not known.
+func (g *Guard) StopAfter(failed error) {
+	g.Stop(sqltype.Errorf(pgerrcode.IOError, "writes are stopped until the server restarts").
+		WithDetail("An earlier write failed: %v.", failed))
 }
 
-// Stopped returns the error that writes get after Stop, or nil.
+// Stopped returns the error that writes get, or nil.
 func (g *Guard) Stopped() error {
 	if stopped := g.stopped.Load(); stopped != nil {
 		return stopped
@@ -37,26 +42,42 @@ func (g *Guard) Stopped() error {
 	return nil
 }
 
-// ReadAt implements Store. Storage reads only what it has written, so what is missing is damage.
+// ReadAt implements Store.
 func (g *Guard) ReadAt(name string, p []byte, offset int64) error {
-	switch err := g.store.ReadAt(name, p, offset); {
-	case errors.Is(err, fs.ErrNotExist):
-		return Damaged(name, "it is missing")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return Damaged(name, "it is truncated")
-	default:
-		return Failure("read", name, err)
+	err := g.store.ReadAt(name, p, offset)
+	if errors.Is(err, fs.ErrNotExist) && g.Following.Load() {
+		return sqltype.Errorf(pgerrcode.SerializationFailure, "canceling statement due to conflict with recovery").
+			WithDetail("File %q is missing. The writer removes a replica's files once its lease has run out.", name).
+			WithHint("Try again. If that fails too, run pgvenn check.")
 	}
+	return readFailure(name, err)
 }
 
-// Create implements Store. Storage never uses a name twice, so one that is taken means another writer.
+// Read implements Store.
+func (g *Guard) Read(name string) ([]byte, error) {
+	data, err := g.store.Read(name)
+	return data, readFailure(name, err)
+}
+
+// readFailure takes what is missing for damage, since storage reads only what it has written.
+func readFailure(name string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return reported{Damaged(name, "it is missing"), err}
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return Damaged(name, "it is truncated")
+	}
+	return Failure("read", name, err)
+}
+
+// Create implements Store.
 func (g *Guard) Create(name string, pieces ...[]byte) error {
-	if stopped := g.stopped.Load(); stopped != nil {
-		return stopped
+	if err := g.Stopped(); err != nil {
+		return err
 	}
 	err := g.store.Create(name, pieces...)
-	if errors.Is(err, ErrUncertain) || errors.Is(err, fs.ErrExist) {
-		g.Stop(err)
+	if errors.Is(err, ErrUncertain) {
+		g.StopAfter(err)
 	}
 	return Failure("write", name, err)
 }
@@ -69,15 +90,17 @@ func (g *Guard) List(folder string) ([]Info, error) {
 
 // Delete implements Store.
 func (g *Guard) Delete(name string) error {
-	if stopped := g.stopped.Load(); stopped != nil {
-		return stopped
-	}
-	err := g.store.Delete(name)
-	if errors.Is(err, ErrLeased) {
+	if err := g.Stopped(); err != nil {
 		return err
 	}
-	return Failure("remove", name, err)
+	return Failure("remove", name, g.store.Delete(name))
 }
+
+// reported is what a client is told, with the cause that storage acts on.
+type reported struct{ report, cause error }
+
+func (r reported) Error() string   { return r.report.Error() }
+func (r reported) Unwrap() []error { return []error{r.report, r.cause} }
 
 // Failure gives an I/O error, if there is one, its SQLSTATE.
 func Failure(action, name string, err error) error {
@@ -85,11 +108,14 @@ func Failure(action, name string, err error) error {
 		return nil
 	}
 	failure := sqltype.Errorf(pgerrcode.IOError, "could not %s file %q: %v", action, name, err)
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if IsFull(err) {
 		failure.Code, failure.Hint = pgerrcode.DiskFull, "Check free disk space."
 	}
-	return failure
+	return reported{failure, err}
 }
+
+// IsFull reports whether a write failed for lack of room.
+func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 // Damaged returns the error for a file that does not hold what was written to it.
 func Damaged(name, how string) error {

@@ -4,15 +4,24 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 
 	"golang.org/x/sys/unix"
 )
 
-// MarkerFile tells a data directory from any other. A shared lock on it is a lease, which dies with its process.
-const MarkerFile = "PGVENN"
+const (
+	// MarkerFile tells a data directory from any other. A shared lock on it is a lease, which dies with its process.
+	MarkerFile = "PGVENN"
+	// LeaseFolder holds the leases that are objects. The lock does not keep those.
+	LeaseFolder = "lease"
+)
 
-// ErrLeased reports that nothing may be deleted now.
-var ErrLeased = errors.New("a backup or a check is reading the directory")
+var (
+	// ErrNoMarker reports that there is no MarkerFile.
+	ErrNoMarker = errors.New("it is not a pgvenn data directory")
+	// ErrLeased reports that nothing may be deleted now.
+	ErrLeased = errors.New("a backup or a check is reading the directory")
+)
 
 // LeaseDisk opens a data directory to be read while a server may be writing to it. Until Close, the server
 // deletes nothing.
@@ -21,13 +30,16 @@ func LeaseDisk(dir string) (*Disk, error) {
 	var err error
 	d.lock, err = lockFile(d.path(MarkerFile), unix.LOCK_SH)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("it is not a pgvenn data directory")
+		return nil, ErrNoMarker
 	}
 	return d, err
 }
 
 // Delete implements Store. It fails with ErrLeased while a lease is out.
 func (d *Disk) Delete(name string) error {
+	if path.Dir(name) == LeaseFolder {
+		return ignoreMissing(os.Remove(d.path(name)))
+	}
 	d.deleting.Lock()
 	defer d.deleting.Unlock()
 	marker, err := lockFile(d.path(MarkerFile), unix.LOCK_EX|unix.LOCK_NB)
@@ -44,8 +56,8 @@ func (d *Disk) Delete(name string) error {
 }
 
 // lockFile returns a file whose Close releases a lock on it.
-func lockFile(path string, how int) (*os.File, error) {
-	file, err := os.Open(path)
+func lockFile(name string, how int) (*os.File, error) {
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,18 @@ const (
 	ReadOnlyName  = "transaction_read_only"
 )
 
-const repeatableRead = "repeatable read"
+const (
+	repeatableRead = "repeatable read"
+	// StandbyName is the setting that says whether the server is a replica.
+	StandbyName = "in_hot_standby"
+)
 
 // Modes are a transaction's isolation level and access mode.
 type Modes struct {
 	isolation string
 	ReadOnly  bool
+	// Standby is set if the transaction began on a replica, which makes it read-only for good.
+	Standby bool
 }
 
 func (m Modes) show(key string) (string, bool) {
@@ -38,7 +44,7 @@ func (s *Store) Modes() Modes { return s.Save().modes }
 func (s *Store) Chain(modes Modes) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.state.modes = modes
+	s.state.modes.isolation, s.state.modes.ReadOnly = modes.isolation, modes.ReadOnly
 }
 
 // MarkQueried records that the transaction has used a snapshot.
@@ -66,6 +72,8 @@ func (s *Store) setMode(r *record, text string) error {
 			"SET TRANSACTION ISOLATION LEVEL must be called before any query")
 	case s.queried && before.ReadOnly && !modes.ReadOnly:
 		return sqltype.Errorf(pgerrcode.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
+	case modes.Standby && !modes.ReadOnly:
+		return sqltype.Errorf(pgerrcode.FeatureNotSupported, "cannot set transaction read-write mode during recovery")
 	}
 	s.state.modes = modes
 	return nil

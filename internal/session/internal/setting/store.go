@@ -53,6 +53,9 @@ type State struct {
 
 // Store holds one session's settings. Workers reach it through set_config, so it is safe for concurrent use.
 type Store struct {
+	// Standby tells whether the server is a replica. It is set before any other use.
+	Standby func() bool
+
 	mu sync.Mutex
 	// initial is what RESET goes back to: the defaults, under the settings of the start-up packet.
 	initial *Values
@@ -60,7 +63,8 @@ type Store struct {
 	// queried is set once the transaction has used a snapshot, which fixes its modes.
 	queried bool
 	// reported is what the client last heard of.
-	reported *Values
+	reported        *Values
+	reportedStandby bool
 	// known holds the names that have been set. As in PostgreSQL, a custom one outlives its value.
 	known map[string]bool
 }
@@ -71,6 +75,7 @@ type Pair struct{ Name, Value string }
 // NewStore returns the default settings, changed by those that a client sent at start-up.
 func NewStore(startup []Pair) (*Store, error) {
 	s := &Store{initial: defaults(), state: State{current: defaults(), committed: defaults()}, known: map[string]bool{}}
+	s.Standby = func() bool { return false }
 	for _, pair := range startup {
 		if err := s.Set(pair.Name, pair.Value, false); err != nil {
 			return nil, err
@@ -90,6 +95,9 @@ func (s *Store) Get(name string) (string, error) {
 	key := strings.ToLower(name)
 	if mode, ok := s.state.modes.show(key); ok {
 		return mode, nil
+	}
+	if key == StandbyName {
+		return OnOff(s.Standby()), nil
 	}
 	if text, ok := s.state.current.texts[key]; ok || s.known[key] {
 		return text, nil
@@ -173,6 +181,9 @@ func (s *Store) Begin() State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.state.modes, s.queried = s.state.current.defaultModes, false
+	if s.Standby() {
+		s.state.modes.Standby, s.state.modes.ReadOnly = true, true
+	}
 	return s.state
 }
 
@@ -202,11 +213,14 @@ func (s *Store) Unreported() []Pair {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before, now := s.reported, s.state.current
+	var changes []Pair
+	if standby := s.Standby(); before == nil || standby != s.reportedStandby {
+		changes, s.reportedStandby = append(changes, Pair{StandbyName, OnOff(standby)}), standby
+	}
 	if before == now {
-		return nil
+		return changes
 	}
 	s.reported = now
-	var changes []Pair
 	for _, r := range records {
 		key := strings.ToLower(r.name)
 		if r.reported && (before == nil || before.texts[key] != now.texts[key]) {

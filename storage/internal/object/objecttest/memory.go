@@ -18,12 +18,14 @@ import (
 // Step names a point at which a store can fail.
 type Step string
 
-// The steps. Create takes two, as on a disk: after Write the object shows, and after Sync it is durable.
+// The steps. Create takes three: after Write the object shows, after Sync it is durable, and after Answer the
+// caller knows.
 const (
 	Read   Step = "read"
 	List   Step = "list"
 	Write  Step = "write"
 	Sync   Step = "sync"
+	Answer Step = "answer"
 	Delete Step = "delete"
 )
 
@@ -99,6 +101,20 @@ func (m *Memory) ReadAt(name string, p []byte, offset int64) error {
 	return nil
 }
 
+// Read implements object.Store.
+func (m *Memory) Read(name string) ([]byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.step(Read, name); err != nil {
+		return nil, err
+	}
+	data, exists := m.visible[name]
+	if !exists {
+		return nil, fs.ErrNotExist
+	}
+	return bytes.Clone(data), nil
+}
+
 // Create implements object.Store.
 func (m *Memory) Create(name string, pieces ...[]byte) error {
 	m.mu.Lock()
@@ -114,6 +130,9 @@ func (m *Memory) Create(name string, pieces ...[]byte) error {
 		return fmt.Errorf("%w: %w", err, object.ErrUncertain)
 	}
 	m.durable[name] = m.visible[name]
+	if err := m.step(Answer, name); err != nil {
+		return fmt.Errorf("%w: %w", err, object.ErrUnanswered)
+	}
 	return nil
 }
 

@@ -1,0 +1,61 @@
+package pgcatalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// promotePatience is how long pg_promote waits by default, in seconds.
+const promotePatience = 60
+
+// Recovery is what the functions for replicas need of a session.
+type Recovery interface {
+	// Promote starts to make the server the writer, and reports whether that is done within some time.
+	Promote(ctx context.Context, patience time.Duration) (done bool, err error)
+	LogPosition() uint64
+}
+
+func recoveryFunctions() []*sqlfn.Function {
+	return []*sqlfn.Function{
+		sqlfn.Def("pg_is_in_recovery() bool volatile", call(func(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
+			standby, err := c.session.Setting("in_hot_standby")
+			return boolean(standby == "on"), err
+		}), "Tells whether the server is a read-only standby.", "pg_is_in_recovery()"),
+		sqlfn.Def("pg_promote() bool volatile", sqlfn.Rows(promote), "Makes a replica the writer, and tells whether that is done.",
+			"CASE WHEN pg_is_in_recovery() THEN pg_promote() END"),
+		sqlfn.Def("pg_promote(bool) bool volatile", sqlfn.Rows(promote), "With false, does not wait.",
+			"CASE WHEN pg_is_in_recovery() THEN pg_promote(false) END"),
+		sqlfn.Def("pg_promote(bool, int4) bool volatile", sqlfn.Rows(promote), "Waits for that many seconds, and not 60.",
+			"CASE WHEN pg_is_in_recovery() THEN pg_promote(true, 5) END"),
+	}
+}
+
+func init() {
+	sqlfn.Register(OwnFamily, func() []*sqlfn.Function {
+		return []*sqlfn.Function{sqlfn.Def("pgvenn.log_position() int8 volatile", call(func(c *Catalog, _ []sqltype.Value) (sqltype.Value, error) {
+			return integer(int64(c.session.LogPosition())), nil
+		}), "Gives the number of the last log entry that the server has.", "pgvenn.log_position() > 0")}
+	})
+}
+
+func promote(site sqlfn.Site, args []sqltype.Value) (sqltype.Value, error) {
+	c, waits, seconds := Of(site), len(args) == 0 || args[0].Bool(), int64(promotePatience)
+	if len(args) == 2 {
+		seconds = args[1].Int()
+	}
+	switch {
+	case !c.actor().Superuser:
+		return sqltype.Null, sqltype.Errorf(pgerrcode.InsufficientPrivilege, "permission denied for function pg_promote")
+	case seconds <= 0:
+		return sqltype.Null, sqltype.Errorf(pgerrcode.NumericValueOutOfRange, `"wait_seconds" must not be negative or zero`)
+	case !waits:
+		seconds = 0
+	}
+	done, err := c.session.Promote(site.Env.Context, time.Duration(seconds)*time.Second)
+	return boolean(done || !waits), err
+}

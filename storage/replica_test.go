@@ -1,0 +1,257 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/internal/lease"
+	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/object/objecttest"
+)
+
+// step does a replica's background work by hand.
+func step(t *testing.T, replica *Store) {
+	replica.committing.Lock()
+	defer replica.committing.Unlock()
+	check(replica.catchUp(t.Context()))
+	replica.sweep()
+	check(replica.role.lease.Renew(replica.hold()))
+}
+
+// outwait lets the leases run out that nobody renews.
+func outwait(writer *Store, meanwhile func()) {
+	for range lease.Duration/lease.Heartbeat + 2 {
+		must(writer.cleaner.leases.Held())
+		time.Sleep(lease.Heartbeat)
+		meanwhile()
+	}
+}
+
+func countFiles(objects *objecttest.Memory, folder string) int {
+	files, _ := filesIn(objects, folder)
+	return files
+}
+
+// The replica may be promoted after any commit, and does the rest of the work. Neither has a cache to hide behind.
+func TestReplicaFollowsAndTakesOverAtEveryCommit(t *testing.T) {
+	commits := workload(t)
+	states, _ := statesOf(t, commits)
+	for promoteAt := range len(commits) + 1 {
+		synctest.Test(t, func(t *testing.T) {
+			objects, options := objecttest.NewMemory(), workloadOptions
+			writer := openOn(t, objects, options)
+			options.Replica, options.CacheBytes = true, 1
+			replica := openOn(t, objects, options)
+			for i, commit := range workload(t) {
+				if i == promoteAt {
+					check(replica.takeOver(t.Context()))
+					check(replica.role.lease.Renew(replica.hold()))
+					writer = replica
+				}
+				check(update(t, writer, commit))
+				if i%3 == 0 {
+					check(writer.Checkpoint())
+				}
+				if replica.IsReplica() {
+					step(t, replica)
+				}
+				writer.sweep()
+				wantEqual(t, fmt.Sprint("state after commit ", i), slices.Index(states, must(contents(replica))), i+1)
+			}
+			wantSound(t, objects)
+			wantEqual(t, "data files", countFiles(objects, dataFolder), len(writer.files.uses))
+		})
+	}
+}
+
+func TestReplicaKeepsItsSegmentsThroughACheckpoint(t *testing.T) {
+	objects := objecttest.NewMemory()
+	writer := openOn(t, objects, Options{})
+	table, rows := create(t, writer, tableOf("t", sqltype.Text, sqltype.Text)), wideRows("a")
+	for rows := range slices.Chunk(rows, 4) {
+		check(commitRows(t, writer, "t", rows...))
+	}
+	replica := openOn(t, objects, Options{Replica: true})
+	before := latestRows(replica, table).blobs()
+	wantEqual(t, "file of a small write", before[0].File(), "")
+	check(writer.Checkpoint())
+	step(t, replica)
+	wantEqual(t, "the same blobs", slices.Equal(latestRows(replica, table).blobs(), before), true)
+	wantEqual(t, "its file", before[0].File(), latestRows(writer, table).blobs()[0].File())
+	wantEqual(t, "it has one", before[0].File() != "", true)
+	wantRows(t, replica, "t", rows...)
+	wantCode(t, commitRows(t, replica, "t", "x|y"), pgerrcode.ReadOnlySQLTransaction)
+}
+
+func TestCleanUpWaitsForALiveReplicaAndNotForADeadOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		objects := objecttest.NewMemory()
+		writer := openOn(t, objects, Options{})
+		for _, name := range []string{"read early", "read late"} {
+			create(t, writer, pairTable(name))
+			check(commitRows(t, writer, name, manyRows(0)...))
+		}
+		replica := openOn(t, objects, Options{Replica: true})
+		reader := begin(replica)
+		defer reader.Rollback()
+		check(update(t, writer, func(txn *Txn) error {
+			return errors.Join(txn.Truncate(find(txn, "read early").ID), txn.Truncate(find(txn, "read late").ID))
+		}))
+		outwait(writer, func() { step(t, replica) })
+		wantEqual(t, "complete under a replica's reader", vacuum(t, writer), false)
+		wantRowsIn(t, reader, "read early", manyRows(0)...)
+
+		// Time in which the writer could not see the leases does not count.
+		time.Sleep(10 * lease.Duration)
+		wantEqual(t, "complete after an outage", writer.sweep(), false)
+
+		outwait(writer, func() {})
+		check(commitRows(t, writer, "read late", "1|1"))
+		wantEqual(t, "complete", vacuum(t, writer), true)
+		wantEqual(t, "files and leases", countFiles(objects, dataFolder)+countFiles(objects, object.LeaseFolder), 0)
+		_, err := scan(reader.Snapshot(), find(reader, "read late"))
+		wantCode(t, err, pgerrcode.SerializationFailure)
+
+		step(t, replica)
+		wantRows(t, replica, "read late", "1|1")
+		check(replica.takeOver(t.Context()))
+		check(commitRows(t, replica, "read late", "2|2"))
+		mergeAll(t, replica, find(reader, "read late"))
+		wantRows(t, replica, "read late", "1|1", "2|2")
+	})
+}
+
+// paused runs something just before the next log entry is created, or just after.
+type paused struct {
+	object.Store
+	before, after func()
+}
+
+func (p *paused) Create(name string, pieces ...[]byte) error {
+	if !strings.HasPrefix(name, "log/") || p.before == nil {
+		return p.Store.Create(name, pieces...)
+	}
+	before := p.before
+	p.before = nil
+	before()
+	defer p.after()
+	return p.Store.Create(name, pieces...)
+}
+
+func TestPausedWriterAcknowledgesNothingThatItsSuccessorLacks(t *testing.T) {
+	for _, c := range []struct {
+		name             string
+		landed, cleansUp bool
+		code             string
+	}{
+		{"the entry's name is taken", false, false, pgerrcode.ReadOnlySQLTransaction},
+		{"clean-up has freed the name", false, true, pgerrcode.TransactionResolutionUnknown},
+		{"the entry landed and was cleaned up", true, true, pgerrcode.TransactionResolutionUnknown},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				objects := objecttest.NewMemory()
+				slow := &paused{Store: objects}
+				old := openOn(t, slow, Options{})
+				create(t, old, pairTable("t"))
+				successor, straggler := openOn(t, objects, Options{Replica: true}), openOn(t, objects, Options{Replica: true})
+				want := append(manyRows(1_000_000), "1|1")
+				takeOver := func() {
+					check(successor.takeOver(t.Context()))
+					check(commitRows(t, successor, "t", want...))
+					if c.cleansUp {
+						outwait(successor, func() {})
+						check(successor.Checkpoint())
+						wantEqual(t, "entries left", countFiles(objects, "log"), 1)
+					}
+				}
+				if slow.before, slow.after = takeOver, func() {}; c.landed {
+					slow.before, slow.after = slow.after, slow.before
+				}
+				late := manyRows(2_000_000)
+				wantCode(t, commitRows(t, old, "t", late...), c.code)
+				<-old.Replaced()
+				wantCode(t, commitRows(t, old, "t", "4|4"), pgerrcode.ReadOnlySQLTransaction)
+				old.sweep()
+
+				if c.landed {
+					want = append(want, late...)
+				}
+				wantRows(t, successor, "t", want...)
+				step(t, straggler)
+				wantRows(t, straggler, "t", want...)
+				wantRows(t, openOn(t, objects, Options{}), "t", want...)
+				wantSound(t, objects)
+			})
+		})
+	}
+}
+
+func TestIdleWriterFindsThatItIsReplaced(t *testing.T) {
+	for _, cleansUp := range []bool{false, true} {
+		objects := objecttest.NewMemory()
+		old := openOn(t, objects, Options{})
+		check(old.checkWriter(t.Context()))
+		check(old.Stopped())
+		if successor := openOn(t, objects, Options{}); cleansUp {
+			check(successor.Checkpoint())
+		}
+		check(old.checkWriter(t.Context()))
+		wantCode(t, old.Stopped(), pgerrcode.ReadOnlySQLTransaction)
+	}
+}
+
+func TestLostAnswerIsNeitherLostNorRepeated(t *testing.T) {
+	states, _ := statesOf(t, workload(t))
+	for _, arrives := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			objects, tries := objecttest.NewMemory(), map[string]int{}
+			objects.SetFault(func(step objecttest.Step, name string) error {
+				switch {
+				case step == objecttest.List && name == "boundary":
+				case !strings.HasPrefix(name, "log/"), step != map[bool]objecttest.Step{true: objecttest.Answer, false: objecttest.Write}[arrives]:
+					return nil
+				}
+				if tries[name]++; tries[name]%3 != 0 {
+					return object.ErrUnanswered
+				}
+				return nil
+			})
+			s := openOn(t, objects, Options{})
+			for i, commit := range workload(t)[:9] {
+				check(update(t, s, commit))
+				wantEqual(t, "state", slices.Index(states, must(contents(s))), i+1)
+			}
+			wantEqual(t, "entries whose answer was lost", len(tries)-1, countFiles(objects, "log"))
+			objects.SetFault(nil)
+			wantEqual(t, "state after a restart", slices.Index(states, must(contents(openOn(t, objects, Options{})))), 9)
+		})
+	}
+}
+
+func TestStartOnAFullDiskRemovesWhatFilledIt(t *testing.T) {
+	objects := objecttest.NewMemory()
+	crashed := openOn(t, objects, Options{})
+	create(t, crashed, pairTable("t"))
+	txn := begin(crashed)
+	check(insert(t, txn, "t", manyRows(0)...))
+	check(txn.writeOutSegments())
+	wantEqual(t, "files of the load", countFiles(objects, dataFolder), 1)
+
+	objects.SetFault(failing(objecttest.Write, syscall.ENOSPC))
+	s := openOn(t, objects, Options{})
+	wantEqual(t, "files", countFiles(objects, dataFolder), 0)
+	wantRows(t, s, "t")
+	objects.SetFault(nil)
+	check(commitRows(t, s, "t", "1|1"))
+	wantRows(t, openOn(t, objects, Options{}), "t", "1|1")
+}

@@ -1,0 +1,145 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage/internal/commitlog"
+	"pgvenn/storage/internal/lease"
+	"pgvenn/storage/internal/object"
+)
+
+// writerCheckInterval is about how long a writer with nothing to commit may not know that it has been replaced.
+const writerCheckInterval = time.Second
+
+var errReplica = sqltype.Errorf(pgerrcode.ReadOnlySQLTransaction, "cannot write during recovery")
+
+// role is what a store is to the others that share its files. It goes one way: replica, writer, replaced.
+type role struct {
+	replica atomic.Bool
+	// lease is nil for a writer that has locked its directory.
+	lease *lease.Holder
+	// current is the last time at which a replica is known to have had every commit.
+	current atomic.Pointer[time.Time]
+
+	replaced  chan struct{}
+	replacing sync.Once
+}
+
+func (r *role) noteCurrent(at time.Time) { r.current.Store(&at) }
+
+// IsReplica reports whether the store follows another's commits, and so takes none.
+func (s *Store) IsReplica() bool { return s.role.replica.Load() }
+
+// Position returns the number of the last log entry that a new transaction would see.
+func (s *Store) Position() uint64 { return s.files.latest.Load().entry }
+
+// Lag returns the most that a replica may be behind. It is 0 for the writer.
+func (s *Store) Lag() time.Duration {
+	if !s.IsReplica() {
+		return 0
+	}
+	return time.Since(*s.role.current.Load())
+}
+
+// Replaced is closed once another writer has taken over. From then on reads go stale, and Stopped has the error.
+func (s *Store) Replaced() <-chan struct{} { return s.role.replaced }
+
+// Stopped returns the error that all writes get since one has failed, or nil while they work.
+func (s *Store) Stopped() error { return s.files.objects.Stopped() }
+
+// Promote starts to make a replica the writer, and passes the outcome to done before the store closes. The old
+// writer, dead or alive, acknowledges nothing that this one lacks. After an error it is still a replica, though it
+// may have fenced the old writer.
+func (s *Store) Promote(done func(error)) {
+	s.chores.running.Go(func() {
+		err := s.takeOver(s.lifetime)
+		if err == nil {
+			slog.Info("promoted to writer", "epoch", s.log.Epoch())
+		} else {
+			slog.Error("promotion failed", "error", err)
+		}
+		done(err)
+	})
+}
+
+func (s *Store) takeOver(ctx context.Context) (err error) {
+	defer sqltype.Recover(&err)
+	s.committing.Lock()
+	defer s.committing.Unlock()
+	if !s.IsReplica() {
+		return ErrNotReplica
+	}
+	epoch, err := s.log.Claim(ctx, s.encodeChanges([]change{tick{}}))
+	if object.IsFull(err) && s.site.locked {
+		// The lock has to do, so that a server can start on a full disk and remove what has filled it.
+		s.log.Begin()
+		return s.lead(s.log.Epoch() + 1)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.catchUp(ctx); err != nil {
+		return err
+	}
+	if s.log.Epoch() != epoch {
+		return commitlog.ErrReplaced
+	}
+	return s.lead(epoch)
+}
+
+// ErrNotReplica is what Promote fails with on the writer.
+var ErrNotReplica = sqltype.Errorf(pgerrcode.ObjectNotInPrerequisiteState, "recovery is not in progress").
+	WithHint("Recovery control functions can only be executed during recovery.")
+
+// lead takes up the work that the writers before an epoch have left, and lets commits in.
+func (s *Store) lead(epoch uint64) error {
+	data, err := s.files.objects.List(dataFolder)
+	if err != nil {
+		return err
+	}
+	if err := lease.RemoveWriters(s.files.objects); err != nil {
+		return err
+	}
+	if s.role.lease == nil && !s.site.locked {
+		if s.role.lease, err = lease.Take(s.site.objects, lease.Writer); err != nil {
+			return err
+		}
+		s.chores.running.Go(s.keepLease)
+	}
+	for _, db := range s.files.latest.Load().databases.all() {
+		for id, table := range db.tables.all() {
+			s.lastTime = max(s.lastTime, table.changed)
+			s.compactor.add(&s.compactor.untidy, tableKey{db.info.ID, id}, table.Groups())
+		}
+	}
+	// The last entry may have a checkpoint already.
+	s.checkpointer.entry = s.log.Last()
+	// A replica's clean-up forgets the files that are unused, so it must not come in between.
+	s.cleaner.mu.Lock()
+	s.files.noteLeftovers(data, epoch)
+	s.files.objects.Following.Store(false)
+	s.role.replica.Store(false)
+	s.cleaner.mu.Unlock()
+	s.sweep()
+	s.startWriting()
+	return nil
+}
+
+func (s *Store) checkWriter(context.Context) error {
+	defer s.noteIfReplaced()
+	return s.log.CheckWriter()
+}
+
+func (s *Store) noteIfReplaced() {
+	if errors.Is(s.Stopped(), commitlog.ErrReplaced) {
+		s.role.replacing.Do(func() { close(s.role.replaced) })
+	}
+}
