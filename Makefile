@@ -8,7 +8,7 @@ export RAPID_SEED ?= 1
 CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo install dist test test-arm test-install test-race test-long test-recipes test-trino fuzz lint generate bench bench-billion $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
+.PHONY: build demo install dist test test-arm test-install test-race test-long test-stress test-recipes test-trino fuzz lint generate bench bench-billion bench-concurrency $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -53,10 +53,18 @@ test-trino: postgres
 	@test -d $(TOOLS)/trino/opt/trino-server || .ci/install trino trino-server=434
 	go test ./sqltests/shards -run Trino -v -trino $(TOOLS)/trino
 
+# ARGS overrides the flags, as in `make test-stress ARGS="-duration 2m"`.
+test-stress:
+	go test ./sqltests/stress -run Stress -v -count 1 -timeout 0 -duration 20m -connections 500 -users 1000000 $(ARGS)
+
+bench-concurrency:
+	go test ./sqltests/stress -run Throughput -v -count 1 -throughput 6s -users 1000000 $(ARGS)
+
+FUZZTIME ?= 1m
 fuzz:
-	go test ./pgwire -run '^$$' -fuzz Messages -fuzztime 5m
-	go test ./bitmapfn -run '^$$' -fuzz Decoders -fuzztime 2m
-	go test ./bitmapfn -run '^$$' -fuzz TagExpressions -fuzztime 2m
+	@grep -ro --include='*_test.go' --exclude-dir='.?*' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint:
 	@command -v golangci-lint >/dev/null || .ci/install lint golangci-lint=$(GOLANGCI_LINT_VERSION)

@@ -1,7 +1,6 @@
 package pgwire
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -16,12 +15,8 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-const (
-	// readBytes is the most that one read takes from the socket; COPY needs it large.
-	readBytes = 256 << 10
-	// farewellTimeout is how long a terminated session's client has to take its last messages.
-	farewellTimeout = time.Second
-)
+// farewellTimeout is how long a terminated session's client has to take its last messages.
+const farewellTimeout = time.Second
 
 var errClientGone = sqltype.Errorf(pgerrcode.ConnectionFailure, "connection to client lost")
 
@@ -47,7 +42,7 @@ func newConn(socket net.Conn, engine *session.Engine, options *Options) *conn {
 
 // use starts afresh on a socket. Bytes that were read ahead are dropped, so none sent in clear can pass for encrypted.
 func (c *conn) use(socket net.Conn) {
-	c.socket, c.in = socket, pgproto3.NewBackend(bufio.NewReaderSize(socket, readBytes), io.Discard)
+	c.socket, c.in = socket, pgproto3.NewBackend(&input{source: socket}, io.Discard)
 	c.in.SetMaxBodyLen(maxLoginBytes)
 }
 
@@ -94,6 +89,9 @@ func (c *conn) converse(ctx context.Context) (err error) {
 func receiveError(err error) error {
 	if _, ok := errors.AsType[net.Error](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errClientGone
+	}
+	if report, ok := errors.AsType[*sqltype.Error](err); ok {
+		return report
 	}
 	return violation("invalid frontend message: %v", err)
 }

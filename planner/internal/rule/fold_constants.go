@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"github.com/jackc/pgerrcode"
+
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -38,6 +40,9 @@ func (f *folder) fold(e plan.Expr) plan.Expr {
 	}
 	value, err := plan.EvalConstant(e, f)
 	if err != nil {
+		if report := sqltype.AsError(err); pgerrcode.IsInsufficientResources(report.Code) || pgerrcode.IsOperatorIntervention(report.Code) {
+			panic(report) // not the expression's fault, and the next one would fare no better
+		}
 		return e
 	}
 	return &plan.Const{Value: value, DataType: e.Type()}

@@ -144,7 +144,10 @@ func (c *Chunk[T]) Get(decode Decoder[T]) (*T, error) {
 		return nil, err
 	}
 	c.blob.countMiss(len(data))
-	value, bytes, err := decode(data)
+	value, bytes, err := func() (_ *T, _ int, err error) {
+		defer codec.Guard(&err)
+		return decode(data)
+	}()
 	if err != nil {
 		return nil, c.blob.damaged(c.offset, err.Error())
 	}

@@ -1,0 +1,69 @@
+package limits
+
+import (
+	"runtime"
+	"testing"
+
+	"pgvenn/internal/testserver"
+	"pgvenn/sqltests/internal/server"
+)
+
+// maxGrowth is how much more a statement may allocate that is four times as long. A quadratic cost gives 16.
+const maxGrowth = 7
+
+const (
+	countA    = "SELECT count(*) FROM a WHERE "
+	countBoth = "SELECT count(*) FROM a JOIN b USING (uid) WHERE "
+	countT    = "SELECT count(*) FROM t0 "
+)
+
+var largeStatements = []struct {
+	name string
+	size int
+	// The statement is the head, the items between separators, and the tail.
+	head, item, separator, tail string
+}{
+	{"IN on the user key", 100_000, countBoth + "uid IN (", "#0", ", ", ")"},
+	{"IN on a tag", 100_000, countBoth + "tag IN (", "'v#0'", ", ", ")"},
+	{"IN of rows", 2000, countA + "(uid, x) IN (", "(#, #)", ", ", ")"},
+	{"OR on one table", 2000, countBoth, "x = #0", " OR ", ""},
+	{"OR across tables", 1000, countBoth, "x = # OR y = #", " OR ", ""},
+	{"OR of pairs across tables", 2000, countBoth, "x = # AND y > 4000", " OR ", ""},
+	{"OR of IN", 2000, countA, "uid IN (SELECT uid FROM t1 WHERE c1 = #0)", " OR ", ""},
+	{"OR of EXISTS", 2000, countA, "EXISTS (SELECT FROM t1 WHERE t1.uid = a.uid AND c1 = 2 * # - 70)", " OR ", ""},
+	{"join", 100, countT, "JOIN t# ON t#.uid = t@.uid AND c# < 40", " ", ""},
+	{"left join", 100, countT, "LEFT JOIN t# ON t#.uid = t0.uid AND c# > #", " ", " WHERE c9 > 9"},
+	{"join of plain tables", 100, "SELECT count(*) FROM p p0 ", "JOIN p p# USING (k)", " ", ""},
+	{"union", 400, "SELECT count(*) FROM (", "SELECT uid FROM a WHERE x = #", " UNION ", ") u"},
+	{"WITH", 100, "WITH c0 AS (TABLE p), ", "c# AS (SELECT k FROM c@ WHERE k <> #0)", ", ", " SELECT count(*) FROM c#"},
+}
+
+// Allocations stand for time here, because they do not depend on what else the machine does.
+func TestLargeStatementsGivePostgresAnswersAtLinearCost(t *testing.T) {
+	postgres, err := server.StartPostgres("jit=off", "from_collapse_limit=1", "join_collapse_limit=1")
+	server.Require(t, err)
+	defer func() { must(t, postgres.Stop()) }()
+	reference, conn := connect(t, postgres.URL("postgres")), connect(t, "postgres://postgres@"+testserver.Start(t))
+	must(t, reference.Exec(t.Context(), tables).Close())
+	must(t, conn.Exec(t.Context(), tables).Close())
+
+	for _, s := range largeStatements {
+		t.Run(s.name, func(t *testing.T) {
+			var allocated []float64
+			for _, n := range []int{s.size / 4, s.size} {
+				sql := s.head + list(n, s.item, s.separator) + numbered(s.tail, n)
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				got := ask(t, conn, sql)
+				runtime.ReadMemStats(&after)
+				allocated = append(allocated, float64(after.TotalAlloc-before.TotalAlloc))
+				if want := ask(t, reference, sql); got != want {
+					t.Errorf("with %d items: got %s, want %s", n, got, want)
+				}
+			}
+			if t.Logf("%.1f MB, then %.1f MB", allocated[0]/1e6, allocated[1]/1e6); allocated[1] > maxGrowth*allocated[0] {
+				t.Errorf("four times the size took %.1f times the memory", allocated[1]/allocated[0])
+			}
+		})
+	}
+}

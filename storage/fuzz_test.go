@@ -1,0 +1,55 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"pgvenn/storage/internal/codec"
+	"pgvenn/storage/internal/object/objecttest"
+)
+
+// FuzzStoredFiles changes a released directory behind the back of its checksums, and has the check decode it all:
+// log entries, a checkpoint, segments and dictionaries. Whatever that finds, it must not panic or run out of memory.
+func FuzzStoredFiles(f *testing.F) {
+	const maxAllocatedBytes = 1 << 30
+	intact, dir := map[string][]byte{}, os.DirFS("../sqltests/formats/version1/data")
+	names := must(fs.Glob(dir, "*/*"))
+	for _, name := range append(names, "PGVENN") {
+		intact[name] = must(fs.ReadFile(dir, name))
+	}
+	for file := range names {
+		f.Add(uint8(file), uint32(20+file*7919), []byte{0x7f}, file%2 == 0)
+	}
+	defer slog.SetLogLoggerLevel(slog.SetLogLoggerLevel(slog.LevelError + 1))
+	f.Fuzz(func(t *testing.T, file uint8, offset uint32, flips []byte, isInChunk bool) {
+		name, changed := names[int(file)%len(names)], maps.Clone(intact)
+		changed[name] = flipped(intact[name], int(offset), flips, isInChunk)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		must(checkStore(t.Context(), objecttest.Holding(changed)))
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > maxAllocatedBytes {
+			t.Errorf("the check allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
+		}
+	})
+}
+
+// flipped flips some bits of a file, and seals it again. A chunk has checksums of its own, at places that only its
+// blob knows. But a CRC is linear: flips that are followed by their own remainder change none that covers them.
+func flipped(data []byte, offset int, flips []byte, isInChunk bool) []byte {
+	if isInChunk {
+		flips = binary.LittleEndian.AppendUint32(slices.Clip(flips), ^codec.Checksum(^uint32(0), flips))
+	}
+	data = slices.Clone(data[:len(data)-codec.ChecksumBytes])
+	body := data[codec.HeaderBytes:]
+	for i, flip := range flips {
+		body[(offset+i)%len(body)] ^= flip
+	}
+	return bytes.Join(codec.Seal(data), nil)
+}
