@@ -56,7 +56,7 @@ func Positions(dst *Compressed[uint16], mask Operand) int {
 	if isSparse(mask) {
 		return sparsePositions(dst[:], mask)
 	}
-	return compress(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
+	return densePositions(dst, mask)
 }
 
 var everyPosition [BlockBits]uint16

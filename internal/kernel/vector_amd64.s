@@ -1667,3 +1667,240 @@ lookUp1:
 	JB        loop
 	VZEROUPPER
 	RET
+
+// func slicesToBytesAVX2(dst *byte, slices *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·slicesToBytesAVX2(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         slices+8(FP), CX
+	MOVQ         (CX), DX
+	MOVQ         8(CX), BX
+	MOVQ         16(CX), SI
+	MOVQ         24(CX), DI
+	MOVQ         32(CX), R8
+	MOVQ         40(CX), R9
+	MOVQ         48(CX), R10
+	MOVQ         56(CX), CX
+	MOVQ         $0x0f0f0f0f0f0f0f0f, R11
+	VMOVQ        R11, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x3333333333333333, R11
+	VMOVQ        R11, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x5555555555555555, R11
+	VMOVQ        R11, X2
+	VPBROADCASTQ X2, Y2
+	XORQ         R11, R11
+
+loop:
+	VMOVDQU (DX)(R11*1), Y3
+	VMOVDQU (BX)(R11*1), Y4
+	VMOVDQU (SI)(R11*1), Y5
+	VMOVDQU (DI)(R11*1), Y6
+	VMOVDQU (R8)(R11*1), Y7
+	VMOVDQU (R9)(R11*1), Y8
+	VMOVDQU (R10)(R11*1), Y9
+	VMOVDQU (CX)(R11*1), Y10
+
+	// The next eight slices follow these, and come faster as one stream than as eight.
+	PREFETCHT1   65536(DX)(R11*8)
+	PREFETCHT1   65600(DX)(R11*8)
+	PREFETCHT1   65664(DX)(R11*8)
+	PREFETCHT1   65728(DX)(R11*8)
+	VPSRLQ       $0x04, Y3, Y11
+	VPXOR        Y7, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VPXOR        Y11, Y7, Y7
+	VPSLLQ       $0x04, Y11, Y11
+	VPXOR        Y11, Y3, Y3
+	VPSRLQ       $0x04, Y4, Y11
+	VPXOR        Y8, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VPXOR        Y11, Y8, Y8
+	VPSLLQ       $0x04, Y11, Y11
+	VPXOR        Y11, Y4, Y4
+	VPSRLQ       $0x04, Y5, Y11
+	VPXOR        Y9, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VPXOR        Y11, Y9, Y9
+	VPSLLQ       $0x04, Y11, Y11
+	VPXOR        Y11, Y5, Y5
+	VPSRLQ       $0x04, Y6, Y11
+	VPXOR        Y10, Y11, Y11
+	VPAND        Y0, Y11, Y11
+	VPXOR        Y11, Y10, Y10
+	VPSLLQ       $0x04, Y11, Y11
+	VPXOR        Y11, Y6, Y6
+	VPSRLQ       $0x02, Y3, Y11
+	VPXOR        Y5, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y5, Y5
+	VPSLLQ       $0x02, Y11, Y11
+	VPXOR        Y11, Y3, Y3
+	VPSRLQ       $0x02, Y4, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y6, Y6
+	VPSLLQ       $0x02, Y11, Y11
+	VPXOR        Y11, Y4, Y4
+	VPSRLQ       $0x02, Y7, Y11
+	VPXOR        Y9, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y9, Y9
+	VPSLLQ       $0x02, Y11, Y11
+	VPXOR        Y11, Y7, Y7
+	VPSRLQ       $0x02, Y8, Y11
+	VPXOR        Y10, Y11, Y11
+	VPAND        Y1, Y11, Y11
+	VPXOR        Y11, Y10, Y10
+	VPSLLQ       $0x02, Y11, Y11
+	VPXOR        Y11, Y8, Y8
+	VPSRLQ       $0x01, Y3, Y11
+	VPXOR        Y4, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y4, Y4
+	VPSLLQ       $0x01, Y11, Y11
+	VPXOR        Y11, Y3, Y3
+	VPSRLQ       $0x01, Y5, Y11
+	VPXOR        Y6, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y6, Y6
+	VPSLLQ       $0x01, Y11, Y11
+	VPXOR        Y11, Y5, Y5
+	VPSRLQ       $0x01, Y7, Y11
+	VPXOR        Y8, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y8, Y8
+	VPSLLQ       $0x01, Y11, Y11
+	VPXOR        Y11, Y7, Y7
+	VPSRLQ       $0x01, Y9, Y11
+	VPXOR        Y10, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VPXOR        Y11, Y10, Y10
+	VPSLLQ       $0x01, Y11, Y11
+	VPXOR        Y11, Y9, Y9
+	VPUNPCKLBW   Y4, Y3, Y11
+	VPUNPCKHBW   Y4, Y3, Y3
+	VPUNPCKLBW   Y6, Y5, Y4
+	VPUNPCKHBW   Y6, Y5, Y5
+	VPUNPCKLWD   Y4, Y11, Y6
+	VPUNPCKHWD   Y4, Y11, Y4
+	VPUNPCKLWD   Y5, Y3, Y11
+	VPUNPCKHWD   Y5, Y3, Y3
+	VPUNPCKLBW   Y8, Y7, Y5
+	VPUNPCKHBW   Y8, Y7, Y7
+	VPUNPCKLBW   Y10, Y9, Y8
+	VPUNPCKHBW   Y10, Y9, Y9
+	VPUNPCKLWD   Y8, Y5, Y10
+	VPUNPCKHWD   Y8, Y5, Y5
+	VPUNPCKLWD   Y9, Y7, Y8
+	VPUNPCKHWD   Y9, Y7, Y7
+	VPUNPCKLDQ   Y10, Y6, Y9
+	VPUNPCKHDQ   Y10, Y6, Y6
+	VPUNPCKLDQ   Y5, Y4, Y10
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VPUNPCKLDQ   Y8, Y11, Y5
+	VPUNPCKHDQ   Y8, Y11, Y8
+	VPUNPCKLDQ   Y7, Y3, Y11
+	VPUNPCKHDQ   Y7, Y3, Y3
+	VMOVDQU      X9, (AX)(R11*8)
+	VEXTRACTI128 $0x01, Y9, 128(AX)(R11*8)
+	VMOVDQU      X6, 16(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y6, 144(AX)(R11*8)
+	VMOVDQU      X10, 32(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y10, 160(AX)(R11*8)
+	VMOVDQU      X4, 48(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y4, 176(AX)(R11*8)
+	VMOVDQU      X5, 64(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y5, 192(AX)(R11*8)
+	VMOVDQU      X8, 80(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y8, 208(AX)(R11*8)
+	VMOVDQU      X11, 96(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y11, 224(AX)(R11*8)
+	VMOVDQU      X3, 112(AX)(R11*8)
+	VEXTRACTI128 $0x01, Y3, 240(AX)(R11*8)
+	ADDQ         $0x00000020, R11
+	CMPQ         R11, $0x00002000
+	JB           loop
+	VZEROUPPER
+	RET
+
+// func positionsAVX2(dst *byte, mask *byte, flip uint64) int
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·positionsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         mask+8(FP), AX
+	MOVQ         flip+16(FP), CX
+	MOVQ         dst+0(FP), DI
+	XORQ         DX, DX
+	LEAQ         ·bytePositions+0(SB), BX
+	MOVQ         $0x0008000800080008, SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+	XORQ         SI, SI
+
+loop:
+	MOVQ    (AX)(SI*1), R8
+	XORQ    CX, R8
+	RORXQ   $0x3c, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x04, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x0c, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x14, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x1c, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x24, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x2c, R8, R9
+	ANDL    $0x00000ff0, R9
+	VPADDW  (BX)(R9*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R9, R9
+	ADDQ    R9, DX
+	RORXQ   $0x34, R8, R8
+	ANDL    $0x00000ff0, R8
+	VPADDW  (BX)(R8*1), X1, X2
+	VMOVDQU X2, (DI)(DX*2)
+	VPADDW  X0, X1, X1
+	POPCNTL R8, R8
+	ADDQ    R8, DX
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, $0x00002000
+	JB      loop
+	MOVQ    DX, ret+24(FP)
+	VZEROUPPER
+	RET

@@ -36,6 +36,8 @@ func main() {
 		compress(vbmi2{}, codeBytes)
 		codesIn(codeBytes)
 	}
+	slicesToBytes()
+	positions()
 	Generate()
 }
 

@@ -1,0 +1,34 @@
+package kernel
+
+import "math/bits"
+
+func slicesToBytes(dst *Plane, slices *[8]*Block) {
+	if active == portable {
+		slicesToBytesPortable(dst, slices)
+	} else {
+		slicesToBytesAVX2(dst, slices)
+	}
+}
+
+// bytePositions holds the positions of each byte's bits.
+var bytePositions = func() (table [256][8]uint16) {
+	for mask := range table {
+		for i, rest := 0, uint(mask); rest != 0; i, rest = i+1, rest&(rest-1) {
+			table[mask][i] = uint16(bits.TrailingZeros(rest))
+		}
+	}
+	return table
+}()
+
+func densePositions(dst *Compressed[uint16], mask Operand) int {
+	if active == avx2 || active == avx512 {
+		return positionsAVX2(dst, mask.Words, mask.Flip())
+	}
+	return compress(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
+}
+
+//go:noescape
+func positionsAVX2(dst *Compressed[uint16], mask *Block, flip uint64) int
+
+//go:noescape
+func slicesToBytesAVX2(dst *Plane, slices *[8]*Block)
