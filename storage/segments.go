@@ -51,6 +51,10 @@ type (
 	Slices = segment.Slices
 	// Transposed holds the numbers of one block of Slices, each in one piece.
 	Transposed = segment.Transposed
+	// Decoder reads a column as small numbers.
+	Decoder = segment.Decoder
+	// Runs marks where each user's rows start and end.
+	Runs = segment.Runs
 	// Pairs holds the users that have each pair of values in two columns.
 	Pairs = segment.Pairs
 	// Bitmap is an immutable set of positions or user offsets.

@@ -72,8 +72,8 @@ func (e extent) spread(r *codec.Reader, arrays, wordBytes int) (whole []byte, al
 	return whole, len(whole)
 }
 
-func gatherCodes[C kernel.Code](blocks []*[kernel.BlockBits]C, positions []uint32, codes []int32) {
+func gatherCodes[C kernel.Code, To int32 | uint16](blocks []*[kernel.BlockBits]C, positions []uint32, codes []To) {
 	for i, position := range positions {
-		codes[i] = int32(blocks[position>>kernel.BlockShift][uint16(position)])
+		codes[i] = To(blocks[position>>kernel.BlockShift][uint16(position)])
 	}
 }

@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"sync/atomic"
+
 	"pgvenn/internal/sqltype"
 	"pgvenn/internal/sqltype/bitmap"
 	"pgvenn/storage/catalog"
@@ -52,6 +54,10 @@ type Column struct {
 	// pageStarts holds the first position of each Verbatim page. dictionary is set for encoded bitmap values.
 	pageStarts []uint32
 	dictionary bitmap.Dictionary
+
+	// searches counts the searches of the codes that found no postings.
+	searches atomic.Uint32
+	postings chunk.Derived[Postings]
 
 	// held is set in a patched column, and patched is the last one that was made from this.
 	held    *heldColumn

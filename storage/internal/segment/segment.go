@@ -55,6 +55,7 @@ type stored struct {
 
 	present, userSet chunk.Chunk[Bitmap]
 	offsets          chunk.Chunk[[]uint32]
+	runs             chunk.Derived[Runs]
 	pairs            []*pairIndex
 	keys             []keyIndex
 

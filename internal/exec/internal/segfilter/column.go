@@ -64,17 +64,54 @@ func holding(column *storage.Column, distinct int, chosen []int32) (sieve.Sieve,
 	if len(chosen) == 0 {
 		return sieve.Nothing, nil
 	}
-	if column.Encoding() == storage.Bitmaps && 2*len(chosen) <= distinct {
-		return unionOf(chosen, column.Bitmap)
+	if len(chosen) == distinct {
+		return stored(column.NotNull())
+	}
+	fewer, most := chosen, 2*len(chosen) > distinct && distinct-len(chosen) <= maxUnited
+	if most {
+		fewer = othersThan(chosen, distinct)
+	}
+	united, err := unionOfValues(column, fewer)
+	if err != nil || united != nil && !most {
+		return united, err
 	}
 	notNull, err := stored(column.NotNull())
-	if err != nil || len(chosen) == distinct {
-		return notNull, err
+	if err != nil {
+		return nil, err
+	} else if united != nil {
+		return sieve.And(notNull, sieve.Not(united)), nil
 	}
-	if column.Encoding() == storage.Codes {
-		codes, err := column.Codes()
-		return sieve.And(notNull, sieve.Codes(codes, chosen)), err
+	codes, err := column.Codes()
+	return sieve.And(notNull, sieve.Codes(codes, chosen)), err
+}
+
+// maxUnited is the most values whose bitmaps are read in place of a column's codes.
+const maxUnited = 32
+
+// unionOfValues returns the union of some values' bitmaps, or nil if a pass over the codes is the better way.
+func unionOfValues(column *storage.Column, values []int32) (sieve.Sieve, error) {
+	if column.Encoding() == storage.Bitmaps {
+		return unionOf(values, column.Bitmap)
 	}
+	if len(values) > maxUnited {
+		return nil, nil
+	}
+	postings, err := column.Postings()
+	if postings == nil {
+		return nil, err
+	}
+	bytes := 0
+	for _, value := range values {
+		bytes += postings.Bytes(int(value))
+	}
+	// A byte of a list of positions takes longer than a byte of codes.
+	if 4*bytes > column.Bytes() {
+		return nil, nil
+	}
+	return unionOf(values, postings.Bitmap)
+}
+
+func othersThan(chosen []int32, distinct int) []int32 {
 	others := make([]int32, 0, distinct-len(chosen))
 	for value := range int32(distinct) {
 		if len(chosen) > 0 && chosen[0] == value {
@@ -83,11 +120,7 @@ func holding(column *storage.Column, distinct int, chosen []int32) (sieve.Sieve,
 			others = append(others, value)
 		}
 	}
-	excluded, err := unionOf(others, column.Bitmap)
-	if err != nil {
-		return nil, err
-	}
-	return sieve.And(notNull, sieve.Not(excluded)), nil
+	return others
 }
 
 // unionOf returns the union of some numbered bitmaps, or nil if one of them is not kept.

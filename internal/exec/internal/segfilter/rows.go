@@ -1,7 +1,6 @@
 package segfilter
 
 import (
-	"math/bits"
 	"slices"
 
 	"pgvenn/internal/exec/internal/sieve"
@@ -13,21 +12,27 @@ import (
 type Rows struct {
 	Segment *storage.Segment
 	passing sieve.Sieve
-	// The offsets are nil where positions are the offsets.
-	owned
-	// passingOwned runs the filter's kernels before it looks at any row's user, and its scans after.
-	passingOwned sieve.Sieve
+	// The rest is set for a Sorted segment in which a row may pass.
+	runs    *storage.Runs
+	users   *storage.Bitmap
+	offsets []uint32
 }
 
 // Rows returns the live rows of a part that pass.
 func (f *Filter) Rows(part storage.Part) (*Rows, error) {
 	passing, err := f.Positions(part)
-	rows := &Rows{Segment: part.Segment, passing: passing}
-	if err == nil && part.Segment.Layout() == storage.Sorted && passing != sieve.Nothing {
-		rows.offsets, err = part.Segment.Offsets()
-		rows.passingOwned = sieve.And(&rows.owned, passing)
+	r := &Rows{Segment: part.Segment, passing: passing}
+	if err != nil || part.Segment.Layout() != storage.Sorted || passing == sieve.Nothing {
+		return r, err
 	}
-	return rows, err
+	if r.offsets, err = part.Segment.Offsets(); err != nil {
+		return nil, err
+	}
+	if r.users, err = part.Segment.Users(); err != nil {
+		return nil, err
+	}
+	r.runs, err = part.Segment.Runs()
+	return r, err
 }
 
 // Cost implements sieve.Sieve.
@@ -35,106 +40,121 @@ func (r *Rows) Cost() sieve.Cost { return sieve.Rows }
 
 // Narrow implements sieve.Sieve.
 func (r *Rows) Narrow(m *sieve.Mask) error {
-	users := m.Scratch().Cleared()
-	err := r.eachBlock(m, func(rows *sieve.Mask, wanted sieve.Sieve) error {
-		if r.passing.Cost() < sieve.Rows {
-			wanted = r.passing // Users outside the mask drop out at the end, in one pass.
-		}
-		err := wanted.Narrow(rows)
-		offsets := r.offsets[rows.Block()<<kernel.BlockShift:]
-		for _, position := range rows.Positions() {
-			sieve.Insert(users, uint16(offsets[position]))
-		}
+	scratch := m.Scratch()
+	if m.Operand() == kernel.None || r.runs.Firsts[m.Block()] == r.runs.Firsts[m.Block()+1] {
+		m.And(kernel.None)
+		return nil
+	}
+	asked := m
+	if r.passing.Cost() < sieve.Rows && m.Count() > fewUsers {
+		asked = scratch.Mask(m.Block()) // Users outside the mask drop out at the end, in one pass.
+	}
+	found := newCarrier(r.runs, scratch)
+	defer found.close()
+	err := r.eachStretch(asked, func(rows *sieve.Mask, s stretch) error {
+		err := r.passing.Narrow(rows)
+		found.takeRows(s, rows.Operand())
 		return err
 	})
-	m.And(kernel.Operand{Words: users})
+	if err == nil {
+		m.And(found.giveUsers(r.usersOf(m)))
+	}
 	return err
+}
+
+// usersOf returns the users of a mask's block that have rows in the segment.
+func (r *Rows) usersOf(m *sieve.Mask) kernel.Operand {
+	users := m.Scratch().Mask(m.Block())
+	users.AndStored(r.users, false)
+	return users.Operand()
 }
 
 // Find appends the positions of the rows that belong to a mask's users, and those users, in order.
 func (r *Rows) Find(m *sieve.Mask, positions []uint32, users []uint16) ([]uint32, []uint16, error) {
-	if r.offsets == nil {
+	if r.runs == nil {
 		rows := m.Fork()
 		err := rows.Decide(r.passing)
 		found := rows.Positions()
 		return AppendPositions(positions, m.Block(), found), append(users, found...), err
 	}
 	start := len(positions)
-	err := r.eachBlock(m, func(rows *sieve.Mask, wanted sieve.Sieve) error {
-		err := rows.Decide(wanted)
+	err := r.Each(m, func(rows *sieve.Mask) error {
 		positions = AppendPositions(positions, rows.Block(), rows.Positions())
-		return err
+		return nil
 	})
 	users = slices.Grow(users, len(positions)-start)
 	for _, position := range positions[start:] {
 		users = append(users, uint16(r.offsets[position]))
 	}
+	m.Scratch().BytesRead += 4 * int64(len(positions)-start)
 	return positions, users, err
 }
 
-// fewUsers is the size of mask up to which each user's rows are found by binary search.
-const fewUsers = 256
-
-// eachBlock calls visit for each block of positions that the rows of m's users run through. Of the rows that
-// it is given, those in wanted pass the filter and belong to m's users.
-func (r *Rows) eachBlock(m *sieve.Mask, visit func(rows *sieve.Mask, wanted sieve.Sieve) error) error {
-	if r.asked = m.Operand(); r.asked == kernel.None {
+// Each gives visit the rows of a mask's users in a Sorted segment, a block of positions at a time.
+func (r *Rows) Each(m *sieve.Mask, visit func(rows *sieve.Mask) error) error {
+	if r.runs == nil {
 		return nil
 	}
-	scratch, firstUser := m.Scratch(), uint32(m.Block())<<kernel.BlockShift
-	from, _ := slices.BinarySearch(r.offsets, firstUser)
-	end, _ := slices.BinarySearch(r.offsets, firstUser+kernel.BlockBits)
-	scratch.BytesRead += 4 * int64(end-from)
-	var few []uint32
-	wanted := r.passingOwned
-	if r.asked == kernel.All {
-		wanted = r.passing
-	} else if m.Count() <= fewUsers {
-		few, wanted = AppendPositions([]uint32{}, m.Block(), m.Positions()), r.passing
-	}
-	for mark := scratch.Mark(); from < end; scratch.Release(mark) {
-		block := from >> kernel.BlockShift
-		start := block << kernel.BlockShift
-		to := min(end, start+kernel.BlockBits)
-		rows, candidates := scratch.Mask(block), scratch.Cleared()
-		if few == nil {
-			sieve.Fill(candidates, from-start, to-start)
-		}
-		for _, user := range few {
-			first, _ := slices.BinarySearch(r.offsets[from:to], user)
-			last, _ := slices.BinarySearch(r.offsets[from:to], user+1)
-			sieve.Fill(candidates, from-start+first, from-start+last)
-		}
-		rows.And(kernel.Operand{Words: candidates})
-		if err := visit(rows, wanted); err != nil {
+	return r.eachStretch(m, func(rows *sieve.Mask, _ stretch) error {
+		if err := rows.Decide(r.passing); err != nil {
 			return err
 		}
-		from = to
+		return visit(rows)
+	})
+}
+
+// Owners sets dst to the users of some positions in a block that Each has given.
+func (r *Rows) Owners(dst []uint16, block int, positions []uint16) {
+	offsets := r.offsets[block<<kernel.BlockShift:]
+	for i, position := range positions {
+		dst[i] = uint16(offsets[position])
+	}
+}
+
+// fewUsers is the size of mask up to which each user's rows are found by binary search.
+const fewUsers = 32
+
+// eachStretch gives visit the rows of m's users, whether they pass or not, for each block of positions that the rows
+// of m's block run through.
+func (r *Rows) eachStretch(m *sieve.Mask, visit func(rows *sieve.Mask, s stretch) error) error {
+	asked, scratch := m.Operand(), m.Scratch()
+	from, end := r.runs.Firsts[m.Block()], r.runs.Firsts[m.Block()+1]
+	if asked == kernel.None || from == end {
+		return nil
+	}
+	var fill func(dst *kernel.Block, s stretch)
+	switch {
+	case asked == kernel.All:
+		fill = func(dst *kernel.Block, s stretch) { sieve.Fill(dst, s.from, s.to) }
+	case m.Count() <= fewUsers:
+		few := AppendPositions(nil, m.Block(), m.Positions())
+		fill = func(dst *kernel.Block, s stretch) { r.search(dst, s, few) }
+	default:
+		wanted := newCarrier(r.runs, scratch)
+		defer wanted.close()
+		wanted.takeUsers(asked, r.usersOf(m))
+		fill = wanted.giveRows
+	}
+	for mark := scratch.Mark(); from < end; scratch.Release(mark) {
+		start := from &^ (kernel.BlockBits - 1)
+		s := stretch{block: from >> kernel.BlockShift, from: from - start, to: min(end-start, kernel.BlockBits)}
+		rows, candidates := scratch.Mask(s.block), scratch.Cleared()
+		fill(candidates, s)
+		rows.And(kernel.Operand{Words: candidates})
+		if err := visit(rows, s); err != nil {
+			return err
+		}
+		from = start + s.to
 	}
 	return nil
 }
 
-// owned is the rows whose users are asked for, among the rows of one block of users.
-type owned struct {
-	offsets []uint32
-	asked   kernel.Operand
-}
-
-func (*owned) Cost() sieve.Cost { return sieve.Rows }
-
-func (o *owned) Narrow(m *sieve.Mask) error {
-	offsets, asked, askedFlip := o.offsets[m.Block()<<kernel.BlockShift:], o.asked.Words, o.asked.Flip()
-	m.Replace(func(dst *kernel.Block, rows kernel.Operand) bool {
-		var seen uint64
-		for i, word := range rows.Words {
-			var kept uint64
-			for word ^= rows.Flip(); word != 0; word &= word - 1 {
-				user := uint16(offsets[i*64+bits.TrailingZeros64(word)])
-				kept |= word & -word & -((asked[user/64] ^ askedFlip) >> (user % 64) & 1)
-			}
-			dst[i], seen = kept, seen|kept
-		}
-		return seen != 0
-	})
-	return nil
+// search sets the rows that some users have in a stretch.
+func (r *Rows) search(dst *kernel.Block, s stretch, users []uint32) {
+	offsets := r.offsets[s.block<<kernel.BlockShift:][s.from:s.to]
+	for _, user := range users {
+		first, _ := slices.BinarySearch(offsets, user)
+		last, _ := slices.BinarySearch(offsets, user+1)
+		sieve.Fill(dst, s.from+first, s.from+last)
+	}
 }

@@ -12,6 +12,8 @@ import (
 // of codes or of bit slices that gives each their own.
 type cell struct {
 	users sieve.Sieve
+	// bytes is the size of the bitmap of the value, if it has one.
+	bytes int
 	value sqltype.Value
 	codes *storage.CodeColumn
 	// values holds the expression's value for each code.
@@ -156,7 +158,7 @@ func (b *branch) appendValueCells(cells []cell, users sieve.Sieve, column *stora
 		if err != nil {
 			return nil, false, err
 		}
-		cells = append(cells, cell{users: sieve.And(users, sieve.Stored(bitmap)), value: values.Value(i)})
+		cells = append(cells, cell{users: sieve.And(users, sieve.Stored(bitmap)), bytes: bitmap.Bytes(), value: values.Value(i)})
 	}
 	return cells, true, nil
 }

@@ -31,6 +31,11 @@ func (c *bitmapCounter) readValues(m *sieve.Mask) {
 // collects reports whether a term gives each user's own value to a bitmap. A value that many share is counted.
 func (t *term) collects() bool { return t.kind == plan.Collect && (t.isID || t.slices != nil) }
 
+// collectsApart reports whether a column's values are collected in several buckets, each of which lists its positions.
+func (c *bitmapCounter) collectsApart() bool {
+	return c.buckets > 1 && slices.ContainsFunc(c.terms, func(t term) bool { return t.collects() && t.slices != nil })
+}
+
 func (c *bitmapCounter) collect(t *tally, m *sieve.Mask, of *term) {
 	if t.members == nil {
 		t.members = new(bitmap.Builder)

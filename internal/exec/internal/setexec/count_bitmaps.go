@@ -8,21 +8,15 @@ import (
 	"pgvenn/storage"
 )
 
-const (
-	// maxTalliedGroups keeps a count within 32 bits, and so a sum of integers within 64.
-	maxTalliedGroups = 1 << 10
-	// rowsPerPass is about how many rows can be fetched and aggregated in the time of one pass.
-	rowsPerPass = 8
-)
+// maxTalliedGroups keeps a count within 32 bits, and so a sum of integers within 64.
+const maxTalliedGroups = 1 << 10
 
 // bitmapCounter aggregates the regular users with no rows. It splits the mask by each key's cells in
 // turn, and measures each bucket that is left with a population count, a histogram or the bit slices.
 type bitmapCounter struct {
 	w    *worker
 	node *plan.SetAggregate
-	// roles has an entry for each factor.
-	roles []role
-	keys  [][]*branch
+	keys [][]*branch
 	// measures has an entry for each measure and, if none of those counts every user, a last one that does.
 	measures [][]*branch
 	// size is the measure that tells whether a bucket has users at all, or -1 if that does not matter.
@@ -42,20 +36,8 @@ type bitmapCounter struct {
 	totals     *totals
 }
 
-// role says whether a factor's values are read, and whether the number of its rows matters.
-type role struct{ read, counted bool }
-
 func newBitmapCounter(w *worker, n *plan.SetAggregate, into *totals) *bitmapCounter {
 	c := &bitmapCounter{w: w, node: n, size: -1, totals: into}
-	reads := plan.Reads(&plan.And{Args: n.Exprs()})
-	var tested []*plan.Column
-	for _, residual := range n.Rows.Residual {
-		tested = append(tested, plan.Reads(residual.Condition)...)
-	}
-	for _, factor := range n.Rows.Factors {
-		source := factor.Rows.Source
-		c.roles = append(c.roles, role{readsSource(reads, source), multiplicityOf(n) != anyRow || readsSource(tested, source)})
-	}
 	for _, key := range n.Keys {
 		c.keys = append(c.keys, w.newBranches(n.Rows, key.Branches))
 	}
@@ -88,8 +70,9 @@ func (c *bitmapCounter) enter() (ready bool, err error) {
 	return true, nil
 }
 
-// isWorthwhile reports whether a mask has enough users to be worth the passes.
-func (c *bitmapCounter) isWorthwhile(m *sieve.Mask) bool {
+// beats reports whether a mask has enough users to be worth the passes, against a way that takes some rows in the
+// time of one.
+func (c *bitmapCounter) beats(m *sieve.Mask, rowsPerPass int) bool {
 	const alwaysWorthwhile = 128
 	return c.passes <= alwaysWorthwhile || m.Count() > c.passes*rowsPerPass
 }
@@ -131,22 +114,31 @@ func (c *bitmapCounter) split(m *sieve.Mask, axis, bucket int, coded *cell) erro
 
 func (c *bitmapCounter) onlyCounts() bool { return len(c.terms) == 1 && c.terms[0].measure == c.size }
 
-// countBars counts the cells of a histogram. They partition the mask, so the last is the total less the others
-// and is never read.
+// countBars counts the cells of a histogram. They partition the mask, so the one with the most bytes is the total less
+// the others and is never read.
 func (c *bitmapCounter) countBars(m *sieve.Mask, cells []cell, bars []tally) error {
+	largest := 0
+	for i := range cells {
+		if cells[i].bytes >= cells[largest].bytes {
+			largest = i
+		}
+	}
 	left, mark := m.Count(), c.w.scratch.Mark()
 	for i := 0; i < len(cells) && left > 0; i++ {
-		count := left
-		if i < len(cells)-1 {
-			bar := m.Fork()
-			if err := bar.Decide(cells[i].users); err != nil {
-				return err
-			}
-			count = bar.Count()
-			c.w.scratch.Release(mark)
+		if i == largest {
+			continue
 		}
+		bar := m.Fork()
+		if err := bar.Decide(cells[i].users); err != nil {
+			return err
+		}
+		count := bar.Count()
+		c.w.scratch.Release(mark)
 		bars[i].count += int64(count)
 		left -= count
+	}
+	if left > 0 && len(cells) > 0 {
+		bars[largest].count += int64(left)
 	}
 	return nil
 }

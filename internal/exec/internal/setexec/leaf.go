@@ -92,6 +92,11 @@ func (w *worker) irregular(source plan.Source, read bool) (sieve.Sieve, error) {
 	if w.base(source) != nil || !read && parts[0].Segment.Unique() {
 		parts = parts[1:]
 	}
+	return usersOf(parts)
+}
+
+// usersOf returns the users that have a row in any of some parts, be it deleted.
+func usersOf(parts []storage.Part) (sieve.Sieve, error) {
 	users := make([]*storage.Bitmap, len(parts))
 	for i, part := range parts {
 		var err error

@@ -16,6 +16,8 @@ type grouping struct {
 	input      *product
 	aggregator pipeline.Aggregator
 	numbers    []int32
+	// counts is set if every call counts the rows of the one factor.
+	counts *rowsPerUser
 
 	// last holds the result for the users in covered, since HAVING and the consumer often ask for the same.
 	last    userRows
@@ -30,6 +32,7 @@ func (w *worker) grouping(source *plan.GroupedSource) *grouping {
 	}
 	input, calls := w.newProductFor(source.Rows, nil, source.Calls, everyRow)
 	g := &grouping{w: w, input: input, aggregator: w.rt.NewAggregator(calls, input.layout), group: storage.NoGroup}
+	g.counts = w.newRowsPerUser(source)
 	w.groupings[source] = g
 	return g
 }
@@ -63,9 +66,13 @@ func (g *grouping) read(m *sieve.Mask) (userRows, error) {
 	return g.last.within(mask), nil
 }
 
-func (g *grouping) compute(m *sieve.Mask) error {
+func (g *grouping) compute(m *sieve.Mask) (err error) {
+	if g.counts != nil {
+		g.last, err = g.counts.read(m)
+		return err
+	}
 	var users []uint16
-	err := g.input.each(m, func(rows productRows) error {
+	err = g.input.each(m, func(rows productRows) error {
 		g.numbers = g.numbers[:0]
 		for _, user := range rows.users {
 			if len(users) == 0 || users[len(users)-1] != user {

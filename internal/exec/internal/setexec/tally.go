@@ -146,6 +146,10 @@ func (c *bitmapCounter) emitTally(t *tally, of *term, keys []sqltype.Value, code
 		c.emit(keys, of.measure, partial)
 		return err
 	}
+	if coded != nil && (of.kind == plan.CountRows || of.kind == plan.CountUsers) {
+		c.emitCounts(t.histogram.Counts(), keys, codedAxis, coded, of.measure)
+		return nil
+	}
 	for code, count := range t.histogram.Counts() {
 		if count == 0 {
 			continue
@@ -163,6 +167,29 @@ func (c *bitmapCounter) emitTally(t *tally, of *term, keys []sqltype.Value, code
 		c.emit(keys, of.measure, partial)
 	}
 	return nil
+}
+
+// emitCounts is emit for all the codes of a key at once.
+func (c *bitmapCounter) emitCounts(counts []uint32, keys []sqltype.Value, codedAxis int, coded *sqltype.Vector, measure int) {
+	codes, partials := make([]int32, len(counts)+1), make([]int64, len(counts)+1)
+	rows := 0
+	for code, count := range counts {
+		codes[rows], partials[rows] = int32(code), int64(count)
+		rows += int(sqltype.BoolInt(count > 0))
+	}
+	for i, column := range c.partials.Columns {
+		switch {
+		case i == codedAxis:
+			column.AppendVector(coded.Take(codes[:rows]))
+		case i < len(keys):
+			column.AppendVector(sqltype.Repeat(column.Type, keys[i], rows))
+		case i-len(keys) == measure:
+			column.AppendVector(&sqltype.Vector{Type: column.Type, Ints: partials[:rows]})
+		default:
+			column.AppendVector(sqltype.Repeat(column.Type, sqltype.Null, rows))
+		}
+	}
+	c.partials.Rows += rows
 }
 
 func (c *bitmapCounter) emit(keys []sqltype.Value, measure int, partial sqltype.Value) {

@@ -27,17 +27,22 @@ func (k *keyNumbers) of(keys []*sqltype.Vector, rows int) ([]int32, error) {
 
 // totals combines partial results, which have the aggregate's own columns. A partial that is NULL adds nothing.
 type totals struct {
-	rt       pipeline.Runtime
-	node     *plan.SetAggregate
-	keys     keyNumbers
+	rt   pipeline.Runtime
+	node *plan.SetAggregate
+	keys keyNumbers
+	// counts holds the totals of each measure that is a count, and combined those of the others.
+	counts   [][]int64
 	combined pipeline.Aggregator
 }
 
 func newTotals(rt pipeline.Runtime, n *plan.SetAggregate) *totals {
-	calls := make([]plan.AggregateCall, len(n.Measures))
-	for i, m := range n.Measures {
+	var calls []plan.AggregateCall
+	for _, m := range n.Measures {
+		if isCount(m) {
+			continue
+		}
 		if m.Kind == plan.Collect {
-			calls[i] = plan.AggregateCall{Column: m.Column, Func: m.Func, Args: []plan.Expr{m.Column}}
+			calls = append(calls, plan.AggregateCall{Column: m.Column, Func: m.Func, Args: []plan.Expr{m.Column}})
 			continue
 		}
 		name := "sum"
@@ -46,9 +51,12 @@ func newTotals(rt pipeline.Runtime, n *plan.SetAggregate) *totals {
 		}
 		// Each of the three takes any type that it gives.
 		match, _ := sqlfn.ResolveFunction(name, []sqltype.Type{m.Column.DataType})
-		calls[i] = plan.AggregateCall{Column: &plan.Column{DataType: match.Result}, Func: match.Func, Args: []plan.Expr{m.Column}}
+		calls = append(calls, plan.AggregateCall{Column: &plan.Column{DataType: match.Result}, Func: match.Func, Args: []plan.Expr{m.Column}})
 	}
-	return &totals{rt: rt, node: n, keys: newKeyNumbers(rt, n), combined: rt.NewAggregator(calls, n.Columns())}
+	return &totals{
+		rt: rt, node: n, keys: newKeyNumbers(rt, n),
+		counts: make([][]int64, len(n.Measures)), combined: rt.NewAggregator(calls, n.Columns()),
+	}
 }
 
 func (t *totals) add(partials *sqltype.Batch) error {
@@ -59,7 +67,24 @@ func (t *totals) add(partials *sqltype.Batch) error {
 	if err != nil {
 		return err
 	}
+	for i, m := range t.node.Measures {
+		if !isCount(m) {
+			continue
+		}
+		counts := t.countsOf(i, t.keys.table.Len())
+		for row, count := range partials.Columns[len(t.node.Keys)+i].Ints[:partials.Rows] {
+			if counts[groups[row]] += count; counts[groups[row]] < 0 {
+				return sqltype.OutOfRange(sqltype.Int8)
+			}
+		}
+	}
 	return t.combined.Add(groups, t.keys.table.Len(), partials)
+}
+
+// countsOf returns a count's totals for some groups.
+func (t *totals) countsOf(measure, groups int) []int64 {
+	t.counts[measure] = append(t.counts[measure], make([]int64, groups-len(t.counts[measure]))...)
+	return t.counts[measure]
 }
 
 // addAll is add for what another's finish returns.
@@ -80,15 +105,17 @@ func (t *totals) finish() (*sqltype.Batch, error) {
 		return nil, err
 	}
 	for i, m := range t.node.Measures {
-		result := results[i]
+		if isCount(m) {
+			rows.Columns = append(rows.Columns, &sqltype.Vector{Type: sqltype.Int8, Ints: t.countsOf(i, rows.Rows)})
+			continue
+		}
+		result := results[0]
+		results = results[1:]
 		if want := m.Column.DataType; result.Type.Kind != want.Kind {
 			// A sum of bigints is a numeric.
 			if result, err = sqltype.Cast(result, want, sqltype.Assignment, t.rt.Env().Style); err != nil {
 				return nil, err
 			}
-		}
-		if isCount(m) {
-			result = &sqltype.Vector{Type: result.Type, Ints: result.Ints}
 		}
 		rows.Columns = append(rows.Columns, result)
 	}

@@ -103,13 +103,7 @@ func (m *Mask) Count() int {
 	case m.empty:
 		return 0
 	case m.sparse != nil:
-		count := 0
-		for _, position := range m.sparse {
-			if m.passesOperands(position) {
-				count++
-			}
-		}
-		return count
+		return m.countSparse()
 	case m.pending == 0:
 		return kernel.BlockBits
 	}
@@ -140,15 +134,33 @@ func (m *Mask) fold() {
 
 // foldSparse probes the operands at the listed positions alone.
 func (m *Mask) foldSparse() {
-	dst, some := m.scratch.Cleared(), false
+	dst, seen := m.scratch.Cleared(), uint64(0)
 	for _, position := range m.sparse {
-		if m.passesOperands(position) {
-			Insert(dst, position)
-			some = true
-		}
+		bit := m.wordAt(position) & (1 << (position % 64))
+		dst[position/64] |= bit
+		seen |= bit
 	}
 	m.own, m.sparse = dst, nil
-	m.become(some)
+	m.become(seen != 0)
+}
+
+// countSparse takes no branch on a position's outcome, so that the misses of the cache overlap.
+func (m *Mask) countSparse() int {
+	var count uint64
+	switch m.pending {
+	case 0:
+		return len(m.sparse)
+	case 1:
+		words, flip := m.operands[0].Words, m.operands[0].Flip()
+		for _, position := range m.sparse {
+			count += (words[position/64] ^ flip) >> (position % 64) & 1
+		}
+	default:
+		for _, position := range m.sparse {
+			count += m.wordAt(position) >> (position % 64) & 1
+		}
+	}
+	return int(count)
 }
 
 func (m *Mask) become(some bool) {
@@ -162,17 +174,27 @@ func (m *Mask) operand(i int) kernel.Operand {
 	return m.operands[i]
 }
 
-func (m *Mask) passesOperands(position uint16) bool {
+// wordAt returns the word of the operands' conjunction that holds a position.
+func (m *Mask) wordAt(position uint16) uint64 {
+	word := ^uint64(0)
 	for _, o := range m.operands[:m.pending] {
-		if !o.Has(position) {
-			return false
-		}
+		word &= o.Words[position/64] ^ o.Flip()
 	}
-	return true
+	return word
 }
 
 // Insert sets a position of a block.
 func Insert(block *kernel.Block, position uint16) { block[position/64] |= 1 << (position % 64) }
+
+// Words returns the words of an operand, in a temporary if it is a complement.
+func (s *Scratch) Words(o kernel.Operand) *kernel.Block {
+	if !o.Negated {
+		return o.Words
+	}
+	words := s.Temporary()
+	kernel.And(words, o, kernel.All, kernel.All)
+	return words
+}
 
 // Fill sets the positions [from, to) of a block.
 func Fill(block *kernel.Block, from, to int) {

@@ -1,0 +1,275 @@
+package setexec
+
+import (
+	"slices"
+
+	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+const (
+	// minBinnedUsers is the size of mask below which fetching rows is no slower.
+	minBinnedUsers = 64
+	// setUpPerUser is how many bins or key values may be readied for each user in a group's first such block.
+	setUpPerUser = 64
+	// binnedRows is how many rows are worked on together, within the first-level cache.
+	binnedRows = 1024
+	// maxBinnedRows keeps a sum of 32-bit values within 64 bits, and maxBinnedBlocks a user's stamp within 32.
+	maxBinnedRows, maxBinnedBlocks = 1 << 29, 1<<16 - 1
+)
+
+// binCounter aggregates in arrays with a bin for each combination of keys. It reads the columns under the mask as
+// small numbers, and makes no values until the end. It takes over where splitting the mask does not pay: keys with
+// many values, and one table with many rows a user, the lead, in whose positions it then works.
+type binCounter struct {
+	w        *worker
+	node     *plan.SetAggregate
+	inputs   []*input
+	keys     []*binKey
+	measures []*binMeasure
+	totals   *totals
+	memory   pipeline.Holding
+
+	// sizes holds the number of rows in each bin. rows and blocks count what has been added since the last flush.
+	sizes        []uint32
+	rows, blocks int
+
+	// The rest is readied for each group, by the first block that is worth it.
+	group storage.GroupID
+	ready bool
+	// lead is nil if every table is read at its users' positions.
+	lead *segfilter.Rows
+	// kept is set if the lead has a bitmap of users for each bin, and those answer.
+	kept []keptBin
+
+	// bins stays zero if there are no keys.
+	bins   [binnedRows]uint32
+	owners [binnedRows]uint16
+}
+
+// newBinCounter returns nil unless each key is computed from one stored column, and each measure takes one as it is.
+func newBinCounter(w *worker, n *plan.SetAggregate, into *totals) *binCounter {
+	c := &binCounter{w: w, node: n, totals: into, group: storage.NoGroup, memory: pipeline.Holding{Runtime: w.rt}}
+	for _, key := range n.Keys {
+		c.keys = append(c.keys, c.newKey(key))
+	}
+	for _, m := range n.Measures {
+		c.measures = append(c.measures, c.newMeasure(m))
+	}
+	if slices.Contains(c.keys, nil) || slices.Contains(c.measures, nil) {
+		return nil
+	}
+	return c
+}
+
+// takes reports whether a mask's users can be added, and are enough to be worth it. lead is a factor, or nil.
+func (c *binCounter) takes(m *sieve.Mask, lead *plan.Factor) (bool, error) {
+	if c.group == c.w.group && !c.ready {
+		return false, nil
+	}
+	users := m.Count()
+	if users < minBinnedUsers || c.group == c.w.group {
+		return users >= minBinnedUsers, nil
+	}
+	var err error
+	c.group = c.w.group
+	if c.ready, err = c.enter(lead, users*setUpPerUser); err != nil && segfilter.IsRowError(err) {
+		// Only the rows can tell whether a value that fails matters.
+		c.ready, err = false, nil
+	}
+	return c.ready, err
+}
+
+func (c *binCounter) enter(lead *plan.Factor, effort int) (ok bool, err error) {
+	if c.lead = nil; lead != nil {
+		leaf := c.w.leaf(lead.Rows).(*tableLeaf)
+		if c.lead, err = leaf.filter.Rows(c.w.parts[leaf.source][0]); err != nil {
+			return false, err
+		}
+	}
+	for _, in := range c.inputs {
+		if ok, err := in.enter(c.w, c.node.Rows, lead); !ok {
+			return false, err
+		}
+	}
+	reshape := c.sizes == nil
+	for _, key := range c.keys {
+		if ok, err := key.enter(effort); !ok {
+			return false, err
+		}
+		reshape = reshape || key.table.Len() > key.capacity
+	}
+	for _, m := range c.measures {
+		if ok, err := m.enter(c, lead); !ok {
+			return false, err
+		}
+	}
+	if reshape {
+		if ok, err := c.reshape(effort); !ok {
+			return false, err
+		}
+	}
+	return true, c.findKept(lead)
+}
+
+// reshape empties the bins and makes enough for the keys so far, with some to spare for those of later groups.
+func (c *binCounter) reshape(effort int) (ok bool, err error) {
+	bins, bytes := 1, 0
+	for _, key := range c.keys {
+		bins, bytes = min(bins*key.wanted(), maxBins+1), bytes+key.bytes()
+	}
+	if bins > min(maxBins, effort) {
+		return false, nil
+	}
+	if err := c.flush(); err != nil {
+		return false, err
+	}
+	const sizeBytes, measureBytes = 4, 16
+	if err := c.memory.Set(bytes + bins*(sizeBytes+measureBytes*len(c.measures))); err != nil {
+		return false, err
+	}
+	for _, key := range c.keys {
+		key.capacity = key.wanted()
+	}
+	c.sizes = make([]uint32, bins)
+	for _, m := range c.measures {
+		m.reset(bins)
+	}
+	return true, nil
+}
+
+// add aggregates the rows of a mask that takes has accepted.
+func (c *binCounter) add(m *sieve.Mask) error {
+	if c.rows >= maxBinnedRows || c.blocks == maxBinnedBlocks {
+		if err := c.flush(); err != nil {
+			return err
+		}
+	}
+	c.blocks++
+	if c.kept != nil {
+		return c.addKept(m)
+	}
+	if err := c.seek(m, false); err != nil {
+		return err
+	}
+	if c.lead == nil {
+		c.addPositions(m)
+		return nil
+	}
+	return c.lead.Each(m, func(rows *sieve.Mask) error {
+		if err := c.seek(rows, true); err != nil {
+			return err
+		}
+		c.addPositions(rows)
+		return c.w.rt.Check()
+	})
+}
+
+// seek readies what is read at the positions of a mask: of the lead's rows, or else of users.
+func (c *binCounter) seek(m *sieve.Mask, onLead bool) error {
+	m.Operand()
+	count := m.Count()
+	for _, in := range c.inputs {
+		if in.valid.onLead == onLead {
+			m.Scratch().BytesRead += int64(in.decoder.Seek(m.Block(), count))
+			if err := in.valid.seek(m); err != nil {
+				return err
+			}
+		}
+	}
+	for _, measure := range c.measures {
+		if measure.filter.onLead == onLead {
+			if err := measure.filter.seek(m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *binCounter) addPositions(m *sieve.Mask) {
+	needsOwners := c.lead != nil && c.needsOwners()
+	for positions := range slices.Chunk(m.Positions(), binnedRows) {
+		batch := binBatch{bins: c.bins[:len(positions)], positions: positions, users: positions, stamp: uint32(c.blocks) << kernel.BlockShift}
+		if needsOwners {
+			batch.users = c.owners[:len(positions)]
+			c.lead.Owners(batch.users, m.Block(), positions)
+		}
+		for _, in := range c.inputs {
+			in.decoder.Read(in.numbers[:], batch.at(&in.valid))
+		}
+		for i, key := range c.keys {
+			key.addTo(&batch, i == 0)
+		}
+		countBins(c.sizes, batch.bins)
+		for _, measure := range c.measures {
+			measure.add(&batch)
+		}
+		c.rows += len(positions)
+	}
+}
+
+func (c *binCounter) needsOwners() bool {
+	return slices.ContainsFunc(c.inputs, func(in *input) bool { return !in.valid.onLead }) ||
+		slices.ContainsFunc(c.measures, func(m *binMeasure) bool {
+			return m.Kind == plan.CountUsers || !m.filter.onLead && m.filter.passing != kernel.All
+		})
+}
+
+// binBatch is some rows, in the order of their users.
+type binBatch struct {
+	bins []uint32
+	// positions is the same as users where there is no lead.
+	positions, users []uint16
+	// stamp plus a user tells them from all others since the last flush.
+	stamp uint32
+}
+
+// at returns the rows' positions in what a test is on.
+func (b *binBatch) at(t *test) []uint16 {
+	if t.onLead {
+		return b.positions
+	}
+	return b.users
+}
+
+// finish flushes the bins for the last time.
+func (c *binCounter) finish() error {
+	if err := c.flush(); err != nil {
+		return err
+	}
+	return c.memory.Set(0)
+}
+
+// flush empties the bins into the totals.
+func (c *binCounter) flush() error {
+	if c.blocks == 0 {
+		return nil
+	}
+	var used []int32
+	for bin, size := range c.sizes {
+		if size > 0 {
+			used = append(used, int32(bin))
+		}
+	}
+	partials := &sqltype.Batch{Rows: len(used), Columns: make([]*sqltype.Vector, len(c.keys))}
+	rest, numbers := slices.Clone(used), make([]int32, len(used))
+	for k, key := range slices.Backward(c.keys) {
+		for i, bin := range rest {
+			rest[i], numbers[i] = bin/int32(key.capacity), bin%int32(key.capacity)
+		}
+		partials.Columns[k] = key.table.Keys()[0].Take(numbers)
+	}
+	for _, m := range c.measures {
+		partials.Columns = append(partials.Columns, m.partials(used, c.sizes))
+		m.reset(len(c.sizes))
+	}
+	clear(c.sizes)
+	c.rows, c.blocks = 0, 0
+	return c.totals.add(partials)
+}

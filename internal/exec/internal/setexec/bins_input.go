@@ -1,0 +1,106 @@
+package setexec
+
+import (
+	"slices"
+
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/storage"
+	"pgvenn/storage/catalog"
+)
+
+// test is a set that only some of the binned rows are in.
+type test struct {
+	set sieve.Sieve
+	// onLead is set if it holds the lead's positions, and not users.
+	onLead bool
+	// passing is the set in the block at hand. It is kernel.All if none of the mask fails.
+	passing kernel.Operand
+}
+
+func (t *test) seek(m *sieve.Mask) error {
+	if t.passing = kernel.All; t.set == sieve.Everything {
+		return nil
+	}
+	passed := m.Fork()
+	err := passed.Decide(t.set)
+	if passed.Count() < m.Count() {
+		t.passing = passed.Operand()
+	}
+	return err
+}
+
+// input is a stored column that bins read.
+type input struct {
+	factor *plan.Factor
+	of     *plan.Column
+	stored catalog.ColumnID
+
+	// column is that of the group's base segment, and valid holds the positions at which it has a value.
+	column  *storage.Column
+	valid   test
+	decoder storage.Decoder
+	numbers [binnedRows]uint32
+}
+
+// inputOf returns the one stored column that an expression reads, or nil if it reads anything else of the row.
+func (c *binCounter) inputOf(e plan.Expr) *input {
+	factor, columns := soleFactor(c.node.Rows, e)
+	if len(columns) != 1 {
+		return nil
+	}
+	if i := slices.IndexFunc(c.inputs, func(in *input) bool { return in.of.ID == columns[0].ID }); i >= 0 {
+		return c.inputs[i]
+	}
+	scan := factor.Rows.Source.(*plan.TableSource).Scan
+	in := &input{factor: factor, of: columns[0], stored: scan.Stored[indexOf(scan.Output, columns[0])]}
+	c.inputs = append(c.inputs, in)
+	return in
+}
+
+// soleFactor returns the table and the columns that an expression reads, or nothing if it reads more of the row.
+func soleFactor(rows *plan.UserRows, e plan.Expr) (sole *plan.Factor, columns []*plan.Column) {
+	var ofUser userColumns
+	if ofUser.bind(e); ofUser.ids != nil || ofUser.members != nil {
+		return nil, nil
+	}
+	for _, column := range plan.Reads(e) {
+		for i := range rows.Factors {
+			factor := &rows.Factors[i]
+			if indexOf(factor.Rows.Source.Columns(), column) < 0 {
+				continue
+			}
+			if _, isTable := factor.Rows.Source.(*plan.TableSource); !isTable || sole != nil && sole != factor {
+				return nil, nil
+			}
+			sole, columns = factor, append(columns, column)
+		}
+	}
+	return sole, columns
+}
+
+func (in *input) enter(w *worker, rows *plan.UserRows, lead *plan.Factor) (ok bool, err error) {
+	source := in.factor.Rows.Source
+	segment := w.base(source)
+	if in.valid = (test{set: sieve.Everything, onLead: in.factor == lead}); in.valid.onLead {
+		segment = w.parts[w.sources[source]][0].Segment
+	}
+	if segment == nil {
+		return false, nil
+	}
+	in.column = segment.Column(in.stored)
+	if !plan.Implies(rows.Users, in.factor.Present) {
+		if in.valid.set, err = w.sieve(in.factor.Present); err != nil {
+			return false, err
+		}
+	}
+	if in.column.HasNulls() {
+		notNull, err := in.column.NotNull()
+		if err != nil {
+			return false, err
+		}
+		in.valid.set = sieve.And(in.valid.set, sieve.Stored(notNull))
+	}
+	return in.decoder.Open(in.column)
+}

@@ -1,0 +1,224 @@
+package setexec
+
+import (
+	"math"
+	"slices"
+
+	"pgvenn/internal/exec/internal/segfilter"
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/kernel"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/internal/sqltype/bitmap"
+	"pgvenn/storage"
+)
+
+// maxSummed bounds the values that are summed in bins.
+const maxSummed = 1 << 32
+
+// binMeasure is a measure in each bin.
+type binMeasure struct {
+	plan.Measure
+	// in is nil for a count.
+	in     *input
+	filter test
+	// own is the filter as one on the rows of ownFactor, if it reads no more than that.
+	own       *segfilter.Filter
+	ownFactor *plan.Factor
+
+	// A number that the input gives stands for values[number] or, if that is nil, for least + number.
+	values []int64
+	least  int64
+	scale  int32
+
+	// skipped counts a bin's rows that fail the filter or have no value, so that those that pass need no count.
+	skipped []uint32
+	// results holds a sum, an extreme or a count of users, and lastUsers the stamp of the last user counted.
+	results   []int64
+	lastUsers []uint32
+	members   []*bitmap.Builder
+
+	passed struct {
+		bins, numbers [binnedRows]uint32
+		users         [binnedRows]uint16
+	}
+}
+
+func (c *binCounter) newMeasure(spec plan.Measure) *binMeasure {
+	m := &binMeasure{Measure: spec}
+	if !isCount(spec) {
+		column, isBare := spec.Args[0].(*plan.Column)
+		if !isBare || column.DataType.Rep() != sqltype.RepInt && column.DataType.Rep() != sqltype.RepDecimal {
+			return nil
+		}
+		if m.in = c.inputOf(column); m.in == nil {
+			return nil
+		}
+	}
+	if spec.Filter == nil {
+		return m
+	}
+	if m.ownFactor, _ = soleFactor(c.node.Rows, spec.Filter); m.ownFactor != nil {
+		m.own = segfilter.New(m.ownFactor.Rows.Source.(*plan.TableSource).Scan, []plan.Expr{spec.Filter}, c.w.rt)
+	}
+	return m
+}
+
+func (m *binMeasure) enter(c *binCounter, lead *plan.Factor) (ok bool, err error) {
+	if ok, err := m.enterFilter(c, lead); !ok || m.in == nil {
+		return ok, err
+	}
+	scale, ok, err := m.enterValues()
+	if ok && scale != m.scale {
+		err = c.flush()
+		m.scale = scale
+	}
+	return ok && err == nil, err
+}
+
+func (m *binMeasure) enterFilter(c *binCounter, lead *plan.Factor) (ok bool, err error) {
+	m.filter = test{set: sieve.Everything}
+	switch {
+	case m.Filter == nil:
+		return true, nil
+	case lead != nil && m.ownFactor == lead:
+		m.filter.onLead = true
+		m.filter.set, err = m.own.Positions(storage.Part{Segment: c.lead.Segment})
+		return err == nil, err
+	case lead != nil && readsSource(plan.Reads(m.Filter), lead.Rows.Source):
+		return false, nil
+	}
+	users := make([]sieve.Sieve, len(m.Branches))
+	for i, branch := range m.Branches {
+		if users[i], err = c.w.sieve(branch.When); err != nil {
+			return false, err
+		}
+	}
+	m.filter.set = sieve.Or(users...)
+	return true, nil
+}
+
+// enterValues finds what the input's numbers stand for: integers, or the coefficients of numerics with one scale.
+func (m *binMeasure) enterValues() (scale int32, ok bool, err error) {
+	fits := func(least, greatest int64) bool {
+		return m.Kind != plan.Sum || least > -maxSummed && greatest < maxSummed
+	}
+	if m.in.column.Encoding() == storage.Sliced {
+		s, err := m.in.column.Slices()
+		if err != nil {
+			return 0, false, err
+		}
+		m.values, m.least = nil, s.Min
+		return s.Scale, fits(s.Min, s.Max), nil
+	}
+	values, err := m.in.column.Values()
+	if scale = -1; err != nil || !shareScale(values, &scale) {
+		return 0, false, err
+	}
+	m.values = slices.Clip(values.Ints)
+	for _, d := range values.Decimals {
+		m.values = append(m.values, d.Coef)
+	}
+	if len(m.values) == 0 {
+		return m.scale, true, nil
+	}
+	return max(scale, 0), fits(m.values[0], m.values[len(m.values)-1]), nil
+}
+
+func (m *binMeasure) reset(bins int) {
+	m.skipped = make([]uint32, bins)
+	switch m.Kind {
+	case plan.CountRows:
+	case plan.CountUsers:
+		m.results, m.lastUsers = make([]int64, bins), make([]uint32, bins)
+	case plan.Sum:
+		m.results = make([]int64, bins)
+	case plan.Min:
+		m.results = slices.Repeat([]int64{math.MaxInt64}, bins)
+	case plan.Max:
+		m.results = slices.Repeat([]int64{math.MinInt64}, bins)
+	case plan.Collect:
+		m.members = make([]*bitmap.Builder, bins)
+	}
+}
+
+func (m *binMeasure) add(batch *binBatch) {
+	bins, numbers, users := m.passing(batch)
+	results := m.results
+	switch {
+	case m.Kind == plan.CountRows:
+	case m.Kind == plan.CountUsers:
+		countUsers(results, m.lastUsers, bins, users, batch.stamp)
+	case m.Kind == plan.Sum && m.values == nil:
+		sumDistances(results, bins, numbers, m.least)
+	case m.Kind == plan.Sum:
+		sumValues(results, bins, numbers, m.values)
+	case m.Kind == plan.Min:
+		for i, bin := range bins {
+			results[bin] = min(results[bin], m.value(numbers[i]))
+		}
+	case m.Kind == plan.Max:
+		for i, bin := range bins {
+			results[bin] = max(results[bin], m.value(numbers[i]))
+		}
+	default:
+		m.collect(bins, numbers)
+	}
+}
+
+func (m *binMeasure) value(number uint32) int64 {
+	if m.values == nil {
+		return m.least + int64(number)
+	}
+	return m.values[number]
+}
+
+func (m *binMeasure) collect(bins, numbers []uint32) {
+	members, greatest := m.members, m.Column.DataType.Member(-1)
+	for i, bin := range bins {
+		if members[bin] == nil {
+			members[bin] = new(bitmap.Builder)
+		}
+		members[bin].Add(uint64(m.value(numbers[i])) & greatest)
+	}
+}
+
+// passing returns the rows that pass the filter and have a value, and counts the others.
+func (m *binMeasure) passing(batch *binBatch) (bins, numbers []uint32, users []uint16) {
+	valid := &test{passing: kernel.All}
+	if numbers = batch.bins; m.in != nil {
+		valid, numbers = &m.in.valid, m.in.numbers[:len(batch.bins)]
+	}
+	if valid.passing == kernel.All && m.filter.passing == kernel.All {
+		return batch.bins, numbers, batch.users
+	}
+	validAt, filterAt, kept := batch.at(valid), batch.at(&m.filter), 0
+	for i, bin := range batch.bins {
+		passes := sqltype.BoolInt(valid.passing.Has(validAt[i])) & sqltype.BoolInt(m.filter.passing.Has(filterAt[i]))
+		m.passed.bins[kept], m.passed.numbers[kept], m.passed.users[kept] = bin, numbers[i], batch.users[i]
+		m.skipped[bin] += uint32(1 - passes)
+		kept += int(passes)
+	}
+	return m.passed.bins[:kept], m.passed.numbers[:kept], m.passed.users[:kept]
+}
+
+// partials returns the partial results of some bins.
+func (m *binMeasure) partials(bins []int32, sizes []uint32) *sqltype.Vector {
+	t := m.Column.DataType
+	partials := sqltype.NewVector(t, len(bins))
+	for i, bin := range bins {
+		switch rows := sizes[bin] - m.skipped[bin]; {
+		case m.Kind == plan.CountRows:
+			partials.Ints[i] = int64(rows)
+		case m.Kind == plan.CountUsers:
+			partials.Ints[i] = m.results[bin]
+		case rows == 0:
+			partials.SetNull(i)
+		case m.Kind == plan.Collect:
+			partials.Set(i, sqltype.ObjectValue(m.members[bin].Set()))
+		default:
+			partials.Set(i, segfilter.ValueOf(t, m.results[bin], m.scale))
+		}
+	}
+	return partials
+}

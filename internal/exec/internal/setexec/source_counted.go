@@ -1,0 +1,81 @@
+package setexec
+
+import (
+	"slices"
+
+	"pgvenn/internal/exec/internal/sieve"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// rowsPerUser is a grouping that only counts each user's rows in one source, as HAVING count(*) >= n does. A count is
+// then the length of a run in the list of the rows' users.
+type rowsPerUser struct {
+	w      *worker
+	source *plan.GroupedSource
+
+	group  storage.GroupID
+	users  sieve.Sieve
+	reader rowReader
+}
+
+// newRowsPerUser returns nil if a grouping does anything else.
+func (w *worker) newRowsPerUser(source *plan.GroupedSource) *rowsPerUser {
+	rows := source.Rows
+	isOther := func(call plan.AggregateCall) bool { return call.Func.Name != "count" || len(call.Exprs()) > 0 }
+	if len(rows.Factors) != 1 || len(rows.Residual) > 0 || rows.Factors[0].Present != plan.Everyone || slices.ContainsFunc(source.Calls, isOther) {
+		return nil
+	}
+	return &rowsPerUser{w: w, source: source, group: storage.NoGroup}
+}
+
+func (r *rowsPerUser) enter() (err error) {
+	rows := r.source.Rows
+	leaf := rows.Factors[0].Rows
+	// Reading the leaf's rows tests its filter.
+	if r.users = sieve.Everything; rows.Users != plan.UserSet(leaf) {
+		if r.users, err = r.w.sieve(rows.Users); err != nil {
+			return err
+		}
+	}
+	if r.reader, err = r.w.leaf(leaf).reader(nil); err == nil {
+		r.group = r.w.group
+	}
+	return err
+}
+
+func (r *rowsPerUser) read(m *sieve.Mask) (userRows, error) {
+	if r.group != r.w.group {
+		if err := r.enter(); err != nil {
+			return userRows{}, err
+		}
+	}
+	if err := m.Decide(r.users); err != nil {
+		return userRows{}, err
+	}
+	rows, err := r.reader(m)
+	if err != nil {
+		return userRows{}, err
+	}
+	users, lengths := runsOf(rows.users, min(m.Count(), len(rows.users)))
+	counts := []*sqltype.Vector{{Type: sqltype.Int8, Ints: lengths}}
+	return userRows{users: users, Batch: &sqltype.Batch{Rows: len(users), Columns: slices.Repeat(counts, len(r.source.Calls))}}, r.w.rt.Check()
+}
+
+// runsOf returns the distinct users of a sorted list, which number at most limit, and how often each occurs.
+func runsOf(list []uint16, limit int) (users []uint16, lengths []int64) {
+	users, lengths = make([]uint16, limit), make([]int64, limit)
+	if len(list) == 0 {
+		return users[:0], lengths[:0]
+	}
+	run, last := 0, list[0]
+	for i, user := range list {
+		run += int(sqltype.BoolInt(user != last))
+		users[run], lengths[run], last = user, int64(i+1), user
+	}
+	for i := run; i > 0; i-- {
+		lengths[i] -= lengths[i-1]
+	}
+	return users[:run+1], lengths[:run+1]
+}
