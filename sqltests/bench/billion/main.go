@@ -30,7 +30,7 @@ func main() {
 	flag.IntVar(&b.users, "users", 1_000_000_000, "number of users; 0 leaves out all but the hashed ids")
 	flag.IntVar(&b.hashedUsers, "hashed-users", 200_000_000, "number of users with hashed ids; 0 leaves them out")
 	flag.IntVar(&b.queries, "queries", 1000, "number of timed queries")
-	flag.IntVar(&b.smallQueries, "small-queries", 100, "how many of them are asked again with -small-memory")
+	flag.IntVar(&b.smallQueries, "small-queries", 50, "how many of them are asked again with -small-memory")
 	flag.StringVar(&b.memory, "memory", "8GiB", "the server's --memory")
 	flag.StringVar(&b.smallMemory, "small-memory", "1GiB", "the server's --memory for the second run")
 	flag.Uint64Var(&b.seed, "seed", 1, "seed of the queries")

@@ -80,18 +80,19 @@ func Codes(column *storage.CodeColumn, codes []int32) Sieve {
 	return c
 }
 
-func (*codesIn) Cost() Cost { return Scan }
+func (*codesIn) Cost() Cost { return Probe }
 
 func (c *codesIn) Narrow(m *Mask) error {
-	if m.Operand() == kernel.None {
+	mask := m.Operand()
+	if mask == kernel.None {
 		return nil
 	}
 	dst := m.scratch.Temporary()
 	switch narrow, wide := m.scratch.codes(c.column, m.block); {
 	case narrow != nil:
-		matchCodes(dst, narrow, c)
+		matchCodes(dst, mask, narrow, c)
 	case wide != nil:
-		matchCodes(dst, wide, c)
+		matchCodes(dst, mask, wide, c)
 	default:
 		m.empty = true
 	}
@@ -99,10 +100,13 @@ func (c *codesIn) Narrow(m *Mask) error {
 	return nil
 }
 
-func matchCodes[C kernel.Code](dst *kernel.Block, codes *[kernel.BlockBits]C, c *codesIn) {
-	if c.set == nil {
+func matchCodes[C kernel.Code](dst *kernel.Block, mask kernel.Operand, codes *[kernel.BlockBits]C, c *codesIn) {
+	switch {
+	case !mask.Negated && mask != kernel.All && kernel.AndCount(mask, kernel.All, kernel.All) <= maxProbes:
+		probeCodes(dst, mask.Words, codes, c)
+	case c.set == nil:
 		kernel.CodesBetween(dst, codes, C(c.lo), C(c.hi))
-	} else {
+	default:
 		kernel.CodesIn(dst, codes, c.set)
 	}
 }

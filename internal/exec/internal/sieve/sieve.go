@@ -23,6 +23,8 @@ const (
 	Free Cost = iota
 	// Scan sieves run a kernel over a column, unless the mask is empty.
 	Scan
+	// Probe sieves are Scan sieves that read only the mask's positions if those are few.
+	Probe
 	// Rows sieves work on each position of the mask.
 	Rows
 	// IDs sieves look up the id of each position of the mask.
