@@ -41,7 +41,8 @@ func (s *Store) encodeChanges(changes []change) []byte {
 }
 
 // replay applies what encodeChanges returned.
-func (e *edit) replay(payload []byte) error {
+func (e *edit) replay(payload []byte) (err error) {
+	defer codec.Guard(&err)
 	r := codec.NewReader(payload)
 	// A checkpoint reads the counter last, so it may be ahead of the entries that were committed while it was made.
 	e.store.lastID.Store(max(e.store.lastID.Load(), uint32(r.Uint())))

@@ -76,7 +76,11 @@ func (c *Column) appendWords(w *codec.Writer, rows []int32) {
 
 // ReadPage reads what AppendPage wrote. Strings share the reader's memory.
 func ReadPage(r *codec.Reader, t sqltype.Type) (*sqltype.Vector, error) {
+	const maxRows = 1 << 24 // far more than any writer puts in a page
 	n := r.Count()
+	if n > maxRows {
+		return nil, codec.ErrMalformed
+	}
 	var nulls []bool
 	if packed := r.Bytes(); len(packed) > 0 {
 		nulls = make([]bool, n)

@@ -179,7 +179,9 @@ func DecodeBitmap(data []byte) (bitmap *Bitmap, bytes int, err error) {
 	r := codec.NewReader(data[:b.bytes])
 	for i := range b.blocks {
 		b.count += count(i)
-		if n := count(i); n == 0 {
+		if n := count(i); n > kernel.BlockBits {
+			return nil, 0, codec.ErrMalformed
+		} else if n == 0 {
 			b.blocks[i].Dense = kernel.None
 		} else if n == kernel.BlockBits {
 			b.blocks[i].Dense = kernel.All
@@ -194,9 +196,18 @@ func DecodeBitmap(data []byte) (bitmap *Bitmap, bytes int, err error) {
 			b.blocks[i].Sparse = codec.WordsOf[uint16](r.Take(2 * count(i)))
 		}
 	}
-	if b.bytes == blocks*kernel.BlockBytes && r.Err() == nil && blocks > 0 {
-		// No other container is as large, so all are words.
+	if r.Err() != nil {
+		return nil, 0, r.Err()
+	}
+	if b.bytes == blocks*kernel.BlockBytes && blocks > 0 && b.allWords() {
 		b.dense = unsafe.Slice(b.blocks[0].Dense.Words, blocks)
 	}
-	return b, len(data) + containerBytes*blocks, r.Err()
+	return b, len(data) + containerBytes*blocks, nil
+}
+
+// allWords reports whether every block has words of its own.
+func (b *Bitmap) allWords() bool {
+	return !slices.ContainsFunc(b.blocks, func(c Container) bool {
+		return c.Dense.Words == nil || c.Dense == kernel.None || c.Dense == kernel.All
+	})
 }

@@ -132,6 +132,9 @@ func (s *Segment) Users() (*Bitmap, error) {
 // Offsets returns the user's offset for each position of a Sorted segment.
 func (s *Segment) Offsets() ([]uint32, error) {
 	offsets, err := s.offsets.Get(func(data []byte) (*[]uint32, int, error) {
+		if s.rows > len(data) {
+			return nil, 0, codec.ErrMalformed
+		}
 		r, offsets, last := codec.NewReader(data), make([]uint32, s.rows), uint32(0)
 		for i := range offsets {
 			last += uint32(r.Uint())
