@@ -100,3 +100,17 @@ func TestBecomingAShardChecksWhatIsThere(t *testing.T) {
 	d.expect("SELECT a.pgvenn_shard, b.pgvenn_shard FROM t a LEFT JOIN t b ON a.uid = b.uid AND b.uid = 1048576 ORDER BY a.uid", "1|1 1|NULL")
 	d.ask("SELECT pgvenn.set_shard(0, 1); INSERT INTO t VALUES (5)")
 }
+
+func TestReplicaIsTheSameShard(t *testing.T) {
+	server.Require(t, startServers())
+	dir := t.TempDir()
+	start := func(flags ...string) *database {
+		s, err := server.StartChild(binary, dir, flags...)
+		must(t, err)
+		t.Cleanup(func() { must(t, s.Stop()) })
+		return connect(t, s, "postgres")
+	}
+	writer, replica := start(), start("--replica")
+	writer.ask("CREATE TABLE t (uid int); SELECT pgvenn.set_shard(1, 2)")
+	replica.await("TABLE pgvenn.shard", "1|2")
+}
