@@ -58,14 +58,17 @@ func (r *rig) measure(t *testing.T, what resource) float64 {
 	return value / what.unit
 }
 
-// watch samples each resource until done is closed.
+// watch samples each resource until done is closed. It skips the time in which clients leave, whose lows would hide growth.
 func (r *rig) watch(t *testing.T, done <-chan struct{}) [][]float64 {
-	samples := make([][]float64, len(resources))
+	samples, end := make([][]float64, len(resources)), time.Now().Add(*duration)
 	for {
 		select {
 		case <-done:
 			return samples
 		case <-time.After(time.Second):
+		}
+		if time.Now().After(end) {
+			continue
 		}
 		for i, what := range resources {
 			samples[i] = append(samples[i], r.measure(t, what))
