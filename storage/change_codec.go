@@ -35,7 +35,7 @@ const (
 func (s *Store) encodeChanges(changes []change) []byte {
 	var w codec.Writer
 	w.Uint(uint64(s.lastID.Load()))
-	w.Uint(0) // Version 1 counted data files here.
+	w.Uint(s.role.signature)
 	codec.WriteList(&w, changes, func(c change) { c.encode(&w) })
 	return w.Data
 }

@@ -103,6 +103,8 @@ func (s *Store) repack(thorough bool) error {
 	if err != nil {
 		return err
 	}
+	// A writer that was replaced may have finished a file since this one took over.
+	s.files.noteLeftovers(infos, s.log.Epoch())
 	packer := s.files.newPacker()
 	defer s.noteMoves(packer, byFile)
 	for _, blob := range byFile[""] {

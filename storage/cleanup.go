@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -54,10 +55,14 @@ func (s *Store) cleanUp() (complete bool, err error) {
 	}
 	defer func() { s.files.removeLater(unused) }()
 	if s.Stopped() != nil {
-		return false, nil //nolint:nilerr // Every write reports that, and the files go at the next start.
+		return false, nil // Every write reports that, and the files go at the next start.
 	}
 	// The leases are read after what is to go, so that one which is taken meanwhile cannot need it.
 	held, err := s.cleaner.leases.Held()
+	if err == nil {
+		// A replica that is promoted gives up its hold, but not before its entry is in the log.
+		err = cmp.Or(s.checkWriter(s.lifetime), s.Stopped())
+	}
 	if err == nil {
 		unused, err = s.removeFiles(unused, held)
 	}

@@ -198,8 +198,12 @@ func (f *files) removeLater(unused []unusedFile) {
 func (f *files) noteLeftovers(infos []object.Info, beforeEpoch uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	known := map[string]bool{}
+	for _, file := range f.unused {
+		known[file.name] = true
+	}
 	for _, info := range infos {
-		if f.uses[info.Name] == 0 && dataName.MatchString(info.Name) && epochOf(info.Name) < beforeEpoch {
+		if f.uses[info.Name] == 0 && !known[info.Name] && dataName.MatchString(info.Name) && epochOf(info.Name) < beforeEpoch {
 			f.unused = append(f.unused, unusedFile{info.Name, f.latest.Load().entry})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"time"
 
@@ -106,7 +107,7 @@ func newStore(ctx context.Context, at *site, options Options) (s *Store, err err
 	s.files = newFiles(objects, s.log.Epoch)
 	s.loads = newLoadMemory(s.options.LoadBytes)
 	s.role.replica.Store(true)
-	s.role.replaced = make(chan struct{})
+	s.role.replaced, s.role.signature = make(chan struct{}), rand.Uint64()
 	s.chores.ctx, s.chores.stop = context.WithCancel(context.Background())
 	s.cleaner.leases = lease.NewWatcher(objects)
 	s.checkpointer.moved = map[*chunk.Blob]bool{}
@@ -143,11 +144,15 @@ var errLogMissing = object.Damaged("log", "it is missing, though there are data 
 
 // reload moves to the end of the log by way of the newest checkpoint.
 func (s *Store) reload() error {
+	started := time.Now()
 	log, err := commitlog.Files(s.files.objects)
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.load(log)
 	}
-	return s.load(log)
+	if err == nil {
+		s.role.loaded = started
+	}
+	return err
 }
 
 // load replaces the state by the one that some files of the log describe. It writes nothing.

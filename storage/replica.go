@@ -15,6 +15,8 @@ import (
 // followInterval is how long a replica that has found the end of the log waits before it looks again.
 const followInterval = 100 * time.Millisecond
 
+var errNoLease = errors.New("the replica's lease may have run out")
+
 // startReplica takes a lease on everything before it reads the log, and narrows that as it goes.
 func (s *Store) startReplica() (err error) {
 	if err := checkMarker(s.files.objects); err != nil {
@@ -80,6 +82,9 @@ func (s *Store) follow() (all bool, err error) {
 	if !s.IsReplica() {
 		return true, nil
 	}
+	if !s.role.lease.HeldSince(time.Now()) {
+		return false, errNoLease
+	}
 	return s.replayNext()
 }
 
@@ -88,7 +93,11 @@ func (s *Store) replayNext() (all bool, err error) {
 	defer sqltype.Recover(&err)
 	asked := time.Now()
 	next, all, err := s.log.Next()
-	if errors.Is(err, commitlog.ErrLeftBehind) {
+	if next != nil && s.role.lease != nil && !s.role.lease.HeldSince(s.role.loaded) {
+		// The writer may have erased ids that open transactions still see. Those keep the dictionaries that they have.
+		err = errNoLease
+	}
+	if errors.Is(err, commitlog.ErrLeftBehind) || errors.Is(err, errNoLease) {
 		slog.Warn("starting again from the newest checkpoint", "reason", err)
 		return false, s.reload()
 	}

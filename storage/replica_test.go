@@ -210,6 +210,89 @@ func TestIdleWriterFindsThatItIsReplaced(t *testing.T) {
 	}
 }
 
+func TestOldWriterRemovesNothingThatItsSuccessorReads(t *testing.T) {
+	objects := objecttest.NewMemory()
+	old := openOn(t, objects, Options{})
+	table := create(t, old, pairTable("t"))
+	check(commitRows(t, old, "t", manyRows(0)...))
+	successor := openOn(t, objects, Options{Replica: true})
+	reader := begin(successor)
+	defer reader.Rollback()
+	check(update(t, old, func(txn *Txn) error { return txn.Truncate(table.ID) }))
+	check(successor.takeOver(t.Context()))
+	check(successor.role.lease.Renew(successor.hold()))
+	old.sweep()
+	wantRowsIn(t, reader, "t", manyRows(0)...)
+}
+
+func TestVacuumRemovesWhatAnOldWriterFinishedLate(t *testing.T) {
+	objects := objecttest.NewMemory()
+	old := openOn(t, objects, Options{})
+	create(t, old, pairTable("t"))
+	successor := openOn(t, objects, Options{})
+	wantCode(t, commitRows(t, old, "t", manyRows(0)...), pgerrcode.ReadOnlySQLTransaction)
+	wantEqual(t, "its files", countFiles(objects, dataFolder), 1)
+	wantEqual(t, "complete", vacuum(t, successor), true)
+	wantEqual(t, "files", countFiles(objects, dataFolder), 0)
+}
+
+func TestOneOfTwoPromotionsWinsThoughAnAnswerIsLost(t *testing.T) {
+	objects := objecttest.NewMemory()
+	openOn(t, objects, Options{})
+	first, second := openOn(t, objects, Options{Replica: true}), openOn(t, objects, Options{Replica: true})
+	check(first.takeOver(t.Context()))
+	lost := false
+	objects.SetFault(func(step objecttest.Step, _ string) error {
+		if step != objecttest.Write || lost {
+			return nil
+		}
+		lost = true
+		return object.ErrUnanswered
+	})
+	check(second.takeOver(t.Context()))
+	check(first.checkWriter(t.Context()))
+	wantCode(t, first.Stopped(), pgerrcode.ReadOnlySQLTransaction)
+}
+
+func TestErasureBehindALapsedLeaseChangesNoOpenTransaction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		objects := objecttest.NewMemory()
+		writer := openOn(t, objects, Options{})
+		table := create(t, writer, withIndex(tableOf("t", sqltype.Text, sqltype.Text), true, 1))
+		check(commitRows(t, writer, "t", "ann|1"))
+		replica := openOn(t, objects, Options{Replica: true})
+		reader := begin(replica)
+		defer reader.Rollback()
+		outwait(writer, func() {})
+		check(update(t, writer, func(txn *Txn) error {
+			return errors.Join(replaceKey(t, txn, "t", "ann"), txn.EraseID(table.UserKey.Space, sqltype.VectorOf(sqltype.Text, textValue("ann"))))
+		}))
+		check(writer.forgetErased(t.Context(), writer.Database("postgres").ID))
+		check(replica.role.lease.Renew(replica.hold()))
+		step(t, replica)
+		wantRows(t, replica, "t")
+		wantRowsIn(t, reader, "t", "ann|1")
+	})
+}
+
+func TestStartOnAFullDiskLeavesAPromotedWritersFiles(t *testing.T) {
+	objects := objecttest.NewMemory()
+	create(t, openOn(t, objects, Options{}), pairTable("t"))
+	promoted := openOn(t, objects, Options{Replica: true})
+	check(promoted.takeOver(t.Context()))
+	check(promoted.role.lease.Renew(promoted.hold()))
+	check(update(t, promoted, func(txn *Txn) error {
+		check(insert(t, txn, "t", manyRows(0)...))
+		check(txn.writeOutSegments())
+		objects.SetFault(failing(objecttest.Write, syscall.ENOSPC))
+		defer objects.SetFault(nil)
+		_, err := tryOpen(objects, Options{})
+		wantCode(t, err, pgerrcode.DiskFull)
+		return nil
+	}))
+	wantRows(t, recovered(t, objects), "t", manyRows(0)...)
+}
+
 func TestLostAnswerIsNeitherLostNorRepeated(t *testing.T) {
 	states, _ := statesOf(t, workload(t))
 	for _, arrives := range []bool{true, false} {

@@ -24,10 +24,15 @@ var errReplica = sqltype.Errorf(pgerrcode.ReadOnlySQLTransaction, "cannot write 
 // role is what a store is to the others that share its files. It goes one way: replica, writer, replaced.
 type role struct {
 	replica atomic.Bool
+	// signature is a random number in each entry, so that a writer which lost an answer knows its own from a rival's.
+	signature uint64
 	// lease is nil for a writer that has locked its directory.
 	lease *lease.Holder
 	// current is the last time at which a replica is known to have had every commit.
 	current atomic.Pointer[time.Time]
+
+	// loaded is when a replica last began to read its whole state.
+	loaded time.Time
 
 	replaced  chan struct{}
 	replacing sync.Once
@@ -79,9 +84,12 @@ func (s *Store) takeOver(ctx context.Context) (err error) {
 	}
 	epoch, err := s.log.Claim(ctx, s.encodeChanges([]change{tick{}}))
 	if object.IsFull(err) && s.site.locked {
-		// The lock has to do, so that a server can start on a full disk and remove what has filled it.
-		s.log.Begin()
-		return s.lead(s.log.Epoch() + 1)
+		// So that a server can start on a full disk and remove what has filled it, the lock has to do, unless a
+		// promoted replica may be writing without it.
+		if rival, failure := lease.HasWriter(s.files.objects); !rival && failure == nil {
+			s.log.Begin()
+			return s.lead(s.log.Epoch() + 1)
+		}
 	}
 	if err != nil {
 		return err

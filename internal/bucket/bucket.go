@@ -151,6 +151,9 @@ func (b *Bucket) Create(ctx context.Context, key string, data []byte) error {
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{
 		Bucket: b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*"), Metadata: map[string]string{creatorKey: token},
 	}, retries.install)
+	if refusal, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && refusal.HTTPStatusCode() == http.StatusPreconditionFailed && !retries.happened {
+		return fs.ErrExist
+	}
 	if err = classify(ctx, err, fs.ErrExist); !errors.Is(err, fs.ErrExist) {
 		if err != nil && retries.happened && !errors.Is(err, ErrUnanswered) {
 			return fmt.Errorf("%w, and then: %w", ErrUnanswered, err)

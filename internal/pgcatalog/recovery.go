@@ -31,7 +31,7 @@ func recoveryFunctions() []*sqlfn.Function {
 		sqlfn.Def("pg_promote(bool) bool volatile", sqlfn.Rows(promote), "With false, does not wait.",
 			"CASE WHEN pg_is_in_recovery() THEN pg_promote(false) END"),
 		sqlfn.Def("pg_promote(bool, int4) bool volatile", sqlfn.Rows(promote), "Waits for that many seconds, and not 60.",
-			"CASE WHEN pg_is_in_recovery() THEN pg_promote(true, 5) END"),
+			"CASE WHEN pg_is_in_recovery() THEN pg_promote(true, 5) END").Named("wait=true wait_seconds=60"),
 	}
 }
 

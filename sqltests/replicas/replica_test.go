@@ -60,7 +60,7 @@ func TestReplicaIsAStandby(t *testing.T) {
 		if r.ParameterStatus("in_hot_standby") != "on" {
 			t.Error("the replica did not report in_hot_standby")
 		}
-		replica.connect().want("SELECT pg_promote()", "t")
+		replica.connect().want("SELECT pg_promote(wait_seconds => 100)", "t")
 		writer.wantFailure()
 		r.want(role, "f|on|off")
 		r.ask("COMMIT")

@@ -15,22 +15,24 @@ import (
 
 var trinoPrefix = flag.String("trino", "", "the conda-forge prefix that has trino-server")
 
-// recipesPage has the recipes. The tests find each by words that are in it alone.
-const recipesPage = "../../docs/shards.md"
+// recipePages have the recipes. The tests find each by words that are in it alone.
+var recipePages = []string{"../../docs/scaling.md", "../../docs/shards.md"}
 
 const noGolfers = `SELECT city, count(*) FROM city
 	WHERE NOT EXISTS (SELECT FROM sport WHERE sport.uid = city.uid AND sport = 'golf') GROUP BY 1 ORDER BY 1`
 
 func recipe(t *testing.T, words string) string {
 	t.Helper()
-	page, err := os.ReadFile(recipesPage)
-	must(t, err)
-	for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(string(page), -1) {
-		if strings.Contains(block[1], words) {
-			return block[1]
+	for _, name := range recipePages {
+		page, err := os.ReadFile(name)
+		must(t, err)
+		for _, block := range regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```").FindAllStringSubmatch(string(page), -1) {
+			if strings.Contains(block[1], words) {
+				return block[1]
+			}
 		}
 	}
-	t.Fatalf("%s has no recipe with %q", recipesPage, words)
+	t.Fatalf("%s have no recipe with %q", recipePages, words)
 	return ""
 }
 

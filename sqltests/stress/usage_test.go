@@ -2,15 +2,13 @@ package stress
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
+
+	"pgvenn/sqltests/internal/server"
 )
 
 // resource is something that must not grow. Most rise and fall, so it is their lows that are compared.
@@ -42,18 +40,7 @@ func (r *rig) measure(t *testing.T, what resource) float64 {
 		must(t, err)
 		return float64(len(files))
 	}
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+r.metrics+"/metrics", nil)
-	must(t, err)
-	reply, err := http.DefaultClient.Do(request)
-	must(t, err)
-	defer reply.Body.Close()
-	page, err := io.ReadAll(reply.Body)
-	must(t, err)
-	match := regexp.MustCompile(`(?m)^` + what.metric + ` (.*)`).FindSubmatch(page)
-	if match == nil {
-		t.Fatalf("there is no metric %s", what.metric)
-	}
-	value, err := strconv.ParseFloat(string(match[1]), 64)
+	value, err := server.Metric(t.Context(), r.metrics, what.metric)
 	must(t, err)
 	return value / what.unit
 }

@@ -1,5 +1,6 @@
 // Command billion times random audience queries over a billion users in ten tag tables: against a tenth of the
-// users, with far less memory than data, and with hashed ids. It fails if an answer differs from the generator's.
+// users, with far less memory than data, from a bucket, and with hashed ids. It fails if an answer differs from the
+// generator's.
 package main
 
 import (
@@ -17,18 +18,19 @@ import (
 const hashedTables = 4
 
 type bench struct {
-	users, hashedUsers    int
-	queries, smallQueries int
-	memory, smallMemory   string
-	seed                  uint64
-	verbose               bool
-	dir, binary           string
+	users, hashedUsers, bucketUsers int
+	queries, smallQueries           int
+	memory, smallMemory             string
+	seed                            uint64
+	verbose                         bool
+	dir, binary                     string
 }
 
 func main() {
 	var b bench
-	flag.IntVar(&b.users, "users", 1_000_000_000, "number of users; 0 leaves out all but the hashed ids")
+	flag.IntVar(&b.users, "users", 1_000_000_000, "number of users; 0 leaves out the comparison of sizes")
 	flag.IntVar(&b.hashedUsers, "hashed-users", 200_000_000, "number of users with hashed ids; 0 leaves them out")
+	flag.IntVar(&b.bucketUsers, "bucket-users", 100_000_000, "number of users served from MinIO; 0 leaves that out")
 	flag.IntVar(&b.queries, "queries", 1000, "number of timed queries")
 	flag.IntVar(&b.smallQueries, "small-queries", 50, "how many of them are asked again with -small-memory")
 	flag.StringVar(&b.memory, "memory", "8GiB", "the server's --memory")
@@ -61,6 +63,9 @@ func (b *bench) run() (err error) {
 	}
 	if b.users > 0 {
 		err = b.compareSizes(ctx)
+	}
+	if b.bucketUsers > 0 && err == nil {
+		err = b.compareStores(ctx, dataSet{users: b.bucketUsers, tables: allTables})
 	}
 	if b.hashedUsers > 0 && err == nil {
 		err = b.compareIDs(ctx)

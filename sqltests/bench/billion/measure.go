@@ -37,21 +37,45 @@ func (r result) mean() (sum time.Duration) {
 	return sum / time.Duration(len(r.times))
 }
 
+// workload is a data set that is loaded, with its queries and their answers.
+type workload struct {
+	data    dataSet
+	load    loading
+	queries []query
+	answers []string
+}
+
+func (b *bench) prepare(ctx context.Context, data dataSet) (w workload, err error) {
+	w = workload{data: data, queries: randomQueries(data.tables, b.queries, b.seed)}
+	if w.load, err = remembered(b.dataDir(data)+".load", func() (loading, error) { return b.load(ctx, data) }); err != nil {
+		return w, err
+	}
+	w.answers, err = remembered(fmt.Sprintf("%s.%d-%d.answers", b.dataDir(data), b.queries, b.seed), func() ([]string, error) {
+		log.Printf("%s: working out the answers", data)
+		return expectedAnswers(data, w.queries), nil
+	})
+	return w, err
+}
+
+// ask times one of the queries, and fails if its answer is wrong.
+func (w workload) ask(ctx context.Context, ours *duel.Pgvenn, i int) (time.Duration, error) {
+	sql := w.queries[i].sql(w.data.tables)
+	got, err := ours.Ask(ctx, sql)
+	if err == nil && sortedLines(strings.Split(got.Text, "\n")) != w.answers[i] {
+		err = fmt.Errorf("wrong answer to %s\ngot:\n%s\nwant:\n%s", sql, got.Text, w.answers[i])
+	}
+	return got.Time, err
+}
+
 // measure starts a server on a data set, warms it with a tenth as many other queries, and times the first
 // count of the data set's queries.
 func (b *bench) measure(ctx context.Context, data dataSet, memory string, count int) (r result, err error) {
 	r = result{data: data, memory: memory}
-	if r.load, err = remembered(b.dataDir(data)+".load", func() (loading, error) { return b.load(ctx, data) }); err != nil {
-		return r, err
-	}
-	queries := randomQueries(data.tables, b.queries, b.seed)
-	answers, err := remembered(fmt.Sprintf("%s.%d-%d.answers", b.dataDir(data), b.queries, b.seed), func() ([]string, error) {
-		log.Printf("%s: working out the answers", data)
-		return expectedAnswers(data, queries), nil
-	})
+	work, err := b.prepare(ctx, data)
 	if err != nil {
 		return r, err
 	}
+	r.load = work.load
 	log.Printf("%s: asking with --memory %s", data, memory)
 	r.peakBytes, err = b.serve(ctx, data, memory, func(ours *duel.Pgvenn) error {
 		for _, q := range randomQueries(data.tables, count/10, ^b.seed) {
@@ -59,16 +83,13 @@ func (b *bench) measure(ctx context.Context, data dataSet, memory string, count 
 				return err
 			}
 		}
-		for i, q := range queries[:count] {
-			got, err := ours.Ask(ctx, q.sql(data.tables))
+		for i, q := range work.queries[:count] {
+			spent, err := work.ask(ctx, ours, i)
 			if err != nil {
 				return err
 			}
-			if sortedLines(strings.Split(got.Text, "\n")) != answers[i] {
-				return fmt.Errorf("wrong answer to %s\ngot:\n%s\nwant:\n%s", q.sql(data.tables), got.Text, answers[i])
-			}
-			if r.times = append(r.times, got.Time); b.verbose {
-				log.Printf("%.1f ms: %s", milliseconds(got.Time), q.sql(data.tables))
+			if r.times = append(r.times, spent); b.verbose {
+				log.Printf("%.1f ms: %s", milliseconds(spent), q.sql(data.tables))
 			}
 		}
 		return nil
@@ -79,16 +100,23 @@ func (b *bench) measure(ctx context.Context, data dataSet, memory string, count 
 
 // serve runs a server for the length of a call, and returns its peak resident memory.
 func (b *bench) serve(ctx context.Context, data dataSet, memory string, use func(*duel.Pgvenn) error) (peakBytes int64, err error) {
-	ours := &duel.Pgvenn{Data: b.dataDir(data)}
-	if ours.Server, err = server.StartChild(b.binary, ours.Data, "--memory", memory); err != nil {
-		return 0, err
+	err = b.withServer(ctx, b.dataDir(data), []string{"--memory", memory}, func(ours *duel.Pgvenn) error {
+		defer func() { peakBytes = peakResidentBytes(ours.Server.PID) }()
+		return use(ours)
+	})
+	return peakBytes, err
+}
+
+func (b *bench) withServer(ctx context.Context, location string, flags []string, use func(*duel.Pgvenn) error) (err error) {
+	ours := &duel.Pgvenn{Data: location}
+	if ours.Server, err = server.StartChild(b.binary, location, flags...); err != nil {
+		return err
 	}
 	defer func() { err = errors.Join(err, ours.Server.Stop()) }()
 	if ours.Conn, err = pgconn.Connect(ctx, ours.Server.URL("postgres")); err != nil {
-		return 0, err
+		return err
 	}
-	err = errors.Join(use(ours), ours.Conn.Close(ctx))
-	return peakResidentBytes(ours.Server.PID), err
+	return errors.Join(use(ours), ours.Conn.Close(ctx))
 }
 
 var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)

@@ -12,6 +12,9 @@ import (
 // paused could then create it again, and a replica could read that. So clean-up first raises a boundary, and an entry
 // counts only if the boundary is not above it once it has been written or read.
 
+// keptBoundaries is how many stay. A listing may miss what is created or deleted while it runs.
+const keptBoundaries = 8
+
 // boundary returns the number below which entries may have been removed.
 func (l *Log) boundary() (uint64, error) {
 	raised, err := boundaries.list(l.objects)
@@ -35,8 +38,7 @@ func (l *Log) RemoveBefore(number uint64) error {
 			return err
 		}
 		for i, f := range files {
-			// The boundary before this one stays too, for a listing that is under way.
-			if f.number < number && (k != boundaries || i < len(files)-2) {
+			if f.number < number && (k != boundaries || i < len(files)-keptBoundaries) {
 				names = append(names, f.Name)
 			}
 		}

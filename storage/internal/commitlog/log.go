@@ -85,6 +85,8 @@ type Log struct {
 	last    atomic.Uint64
 	// epoch is that of the last entry, or of the next if this is the writer.
 	epoch atomic.Uint64
+	// tried is the last number that Append has set out to create.
+	tried atomic.Uint64
 	// backlog is the cost of replaying the entries since the last checkpoint.
 	backlog atomic.Int64
 	// boundarySeen is when a follower last looked at the boundary.

@@ -31,8 +31,8 @@ func seal(k kind, number, epoch uint64, payload []byte) [][]byte {
 }
 
 // Claim fences any other writer with an entry whose epoch is its own number, and returns that. The caller is the
-// writer if it replays up to there and finds no later epoch. The payload must change nothing: Claim tries one number
-// after another without reading, which is how it overtakes a writer that never rests.
+// writer if it replays up to there and finds no later epoch. The payload must be unlike any rival's, and change nothing:
+// Claim tries one number after another without reading, which takes one request where a busy writer takes two.
 func (l *Log) Claim(ctx context.Context, payload []byte) (uint64, error) {
 	for number := l.Last() + 1; ctx.Err() == nil; number++ {
 		err := l.create(ctx, number, number, payload)
@@ -58,6 +58,7 @@ func (l *Log) Begin() { l.epoch.Store(l.Last() + 1) }
 // It waits for a store that does not answer, until ctx ends.
 func (l *Log) Append(ctx context.Context, payload []byte) error {
 	number := l.Last() + 1
+	l.tried.Store(number)
 	err := l.create(ctx, number, l.Epoch(), payload)
 	switch {
 	case err == nil:
@@ -108,13 +109,14 @@ func (l *Log) create(ctx context.Context, number, epoch uint64, payload []byte) 
 // confirm fails if an entry is below the boundary.
 func (l *Log) confirm(ctx context.Context, number uint64) error {
 	boundary, err := l.boundary()
-	if errors.Is(err, object.ErrUnanswered) {
+	if object.IsDiskFailure(err) {
+		return unknownOutcome(err)
+	}
+	if err != nil {
 		err = l.insist(ctx, func() (err error) {
 			boundary, err = l.boundary()
 			return err
 		})
-	} else if err != nil {
-		err = unknownOutcome(err)
 	}
 	if err == nil && boundary > number {
 		return errOvertaken
@@ -154,7 +156,7 @@ func (l *Log) CheckWriter() error {
 		return err
 	}
 	boundary, err := l.boundary()
-	if next.epoch > l.Epoch() || boundary > l.Last() {
+	if next.epoch > l.Epoch() || next.number > l.tried.Load() || boundary > l.Last() {
 		l.objects.Stop(ErrReplaced)
 	}
 	return err

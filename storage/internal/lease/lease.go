@@ -1,14 +1,17 @@
 // Package lease lets the processes that share a store tell each other that they are alive, and what they still
-// read. A lease is an object whose name says it all. Its holder renews it by creating the next and deleting the
-// last, and others judge by their own clocks whether it has changed, so no two clocks need agree.
+// read. A lease is an object whose name says it all. Its holder renews it by creating the next and deleting an
+// old one, and others judge by their own clocks whether it has changed, so no two clocks need agree.
 package lease
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"pgvenn/storage/internal/codec"
@@ -22,8 +25,9 @@ const (
 	Duration = time.Minute
 	// renewInterval is the least time between two renewals.
 	renewInterval = 250 * time.Millisecond
+	// kept is how many of a holder's leases stay. A listing may miss what is created or deleted while it runs.
+	kept = 4
 
-	// A holder's later names sort after its earlier ones, so a listing that runs in order cannot miss them all.
 	nameFormat = object.LeaseFolder + "/%s %020d %d %d"
 )
 
@@ -59,36 +63,58 @@ func list(objects object.Store) (records []record, err error) {
 	return records, err
 }
 
-// Holder keeps a lease. One goroutine uses it at a time.
+// Holder keeps a lease. One goroutine at a time renews it.
 type Holder struct {
 	objects object.Store
 	current record
-	renewed time.Time
-	// written holds the names that may exist.
+	term    atomic.Pointer[term]
+	// written holds the names that exist, the oldest first. tried is a lease that may.
 	written []string
+	tried   *record
 }
+
+// term is a time in which the lease cannot have run out.
+type term struct{ from, renewed time.Time }
+
+func (t *term) isOver() bool { return time.Since(t.renewed) > Duration/2 }
 
 // Take returns a holder whose first lease is in the store.
 func Take(objects object.Store, hold Hold) (*Holder, error) {
 	h := &Holder{objects: objects, current: record{holder: rand.Text()}}
+	h.term.Store(&term{})
 	return h, h.Renew(hold)
 }
 
-// Renew replaces the lease, unless it is recent and holds the same.
+// HeldSince reports whether the lease has surely held from some time until now.
+func (h *Holder) HeldSince(start time.Time) bool {
+	t := h.term.Load()
+	return !t.isOver() && !t.from.After(start)
+}
+
+// Renew adds a lease, unless the last is recent and holds the same. Only a holder's last lease counts.
 func (h *Holder) Renew(hold Hold) error {
-	if hold == h.current.Hold && time.Since(h.renewed) < Heartbeat-renewInterval {
+	last, asked := h.term.Load(), time.Now()
+	if hold == h.current.Hold && asked.Sub(last.renewed) < Heartbeat-renewInterval {
 		return nil
 	}
-	h.current.serial++
-	next, earlier := record{h.current.holder, h.current.serial, hold}, h.written
-	h.written = append(h.written, next.name())
-	if err := h.objects.Create(next.name(), codec.Header(codec.MagicLease)); err != nil {
+	// A name whose put has failed is tried again, so that an outage leaves no pile of them.
+	next := record{h.current.holder, h.current.serial + 1, hold}
+	if h.tried != nil {
+		next = *h.tried
+	}
+	if err := h.objects.Create(next.name(), codec.Header(codec.MagicLease)); err != nil && !errors.Is(err, fs.ErrExist) {
+		h.tried = &next
 		return object.Failure("write", next.name(), err)
 	}
-	h.current, h.renewed = next, time.Now()
-	// What cannot go now goes at a later renewal. Only a holder's last lease counts.
-	if object.DeleteAll(h.objects, earlier) == nil {
-		h.written = []string{next.name()}
+	renewed := &term{last.from, asked}
+	if last.isOver() {
+		renewed.from = time.Now()
+	}
+	h.term.Store(renewed)
+	h.current, h.tried, h.written = next, nil, append(h.written, next.name())
+	// What cannot go now goes at a later renewal.
+	if old := len(h.written) - kept; old > 0 && object.DeleteAll(h.objects, h.written[:old]) == nil {
+		h.written = h.written[old:]
 	}
 	return nil
 }
@@ -106,4 +132,9 @@ func (h *Holder) Keep(ctx context.Context, hold func() Hold, report func(error))
 }
 
 // Release ends the lease. If it cannot, the lease runs out.
-func (h *Holder) Release() { _ = object.DeleteAll(h.objects, h.written) }
+func (h *Holder) Release() {
+	if h.tried != nil {
+		h.written = append(h.written, h.tried.name())
+	}
+	_ = object.DeleteAll(h.objects, h.written)
+}

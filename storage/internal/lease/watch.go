@@ -81,6 +81,12 @@ func writers(objects object.Store) ([]record, error) {
 	return slices.DeleteFunc(records, func(r record) bool { return r.Hold != Writer }), err
 }
 
+// HasWriter reports whether any writer has a lease, alive or not.
+func HasWriter(objects object.Store) (bool, error) {
+	found, err := writers(objects)
+	return len(found) > 0, err
+}
+
 // AwaitNoWriter fails with object.ErrLocked if a writer renews its lease. This only keeps a server that is started
 // by mistake from taking over. It is the log that keeps two writers apart.
 func AwaitNoWriter(ctx context.Context, objects object.Store) error {

@@ -114,6 +114,12 @@ func Failure(action, name string, err error) error {
 	return reported{failure, err}
 }
 
+// IsDiskFailure reports whether an error comes from the local system. Unlike a bucket's, those do not pass.
+func IsDiskFailure(err error) bool {
+	_, isErrno := errors.AsType[syscall.Errno](err)
+	return isErrno && !errors.Is(err, ErrUnanswered)
+}
+
 // IsFull reports whether a write failed for lack of room.
 func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
