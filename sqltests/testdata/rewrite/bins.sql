@@ -288,6 +288,17 @@ SELECT count(*) FROM (SELECT uid FROM orders WHERE uid IN (SELECT uid FROM flags
 --> 6666
 
 -- A column that is searched often gets a bitmap for each value.
+CREATE TABLE brands AS SELECT n AS uid, CASE WHEN n % 16 = 0 THEN 50 ELSE n % 101 END AS brand FROM generate_series(1, 131000) n;
+--> SELECT 131000
+
+-- @set
+SELECT count(*) FILTER (WHERE brand = 0), count(*) FILTER (WHERE brand = 1), count(*) FILTER (WHERE brand = 2), count(*) FILTER (WHERE brand = 3),
+       count(*) FILTER (WHERE brand = 4), count(*) FILTER (WHERE brand = 5), count(*) FILTER (WHERE brand = 6), count(*) FILTER (WHERE brand = 100),
+       count(*) FILTER (WHERE brand = 50), count(*) FILTER (WHERE brand IN (49, 50)), count(*) FILTER (WHERE brand BETWEEN 60 AND 90)
+FROM brands JOIN flags USING (uid);
+--> count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8
+--> 347 | 346 | 347 | 347 | 348 | 347 | 347 | 347 | 5346 | 5692 | 10742
+
 -- @set
 SELECT count(*) FILTER (WHERE city = 0), count(*) FILTER (WHERE city = 1), count(*) FILTER (WHERE city = 2), count(*) FILTER (WHERE city = 160),
        count(*) FILTER (WHERE city = 161), count(*) FILTER (WHERE city = 162), count(*) FILTER (WHERE city = 163), count(*) FILTER (WHERE city = 164)
@@ -302,6 +313,82 @@ SELECT count(*) FILTER (WHERE city = 0), count(*) FILTER (WHERE city = 150), cou
 FROM people JOIN flags USING (uid);
 --> count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8
 --> 116 | 150 | 300 | 44734 | 44619 | 3141 | 19900 | 149 | 265
+
+-- Eight groups, so that a worker meets several: the bounds of spread widen and those of rising move, code gains values, and
+-- each group's cost has its own scale. Half of the rows have one code.
+CREATE TABLE groups (uid int, spread int, rising int, code int, cost numeric, unset int, note text);
+INSERT INTO groups
+SELECT g * 1048576 + n, n * 7 % (3000 + 200 * g) - 100 * g, g * 20000 + n, CASE WHEN n % 2 = 0 THEN 5 ELSE n / 2 % (40 + 9 * g) END,
+       round(n % 70 / 7.0, g % 3), NULL, md5(n::text)
+FROM generate_series(0, 7) g, generate_series(1, 5000) n;
+--> INSERT 0 40000
+
+-- @set
+SELECT spread / 500, count(*), sum(spread), sum(cost), max(unset) FROM groups WHERE uid IN (SELECT uid FROM groups WHERE code <> 7) GROUP BY 1;
+--> ?column? int4 | count int8 | sum int8 | sum numeric | max int4
+--> 0 | 8956 | 733102 | 44130.32 | NULL
+--> 1 | 5536 | 4141199 | 27124.21 | NULL
+--> 2 | 5459 | 6820570 | 26856.16 | NULL
+--> 3 | 5456 | 9544003 | 26853.82 | NULL
+--> 4 | 5357 | 12047149 | 26333.74 | NULL
+--> 5 | 5234 | 14388089 | 25771.81 | NULL
+--> 6 | 3021 | 9681517 | 14670.06 | NULL
+--> 7 | 309 | 1106462 | 1968.4 | NULL
+--> -1 | 362 | -210379 | 1293.73 | NULL
+
+-- @set
+SELECT rising / 30000, code / 50, unset, count(*), max(rising) FROM groups WHERE uid IN (SELECT uid FROM groups WHERE code <> 7) GROUP BY 1, 2, 3;
+--> ?column? int4 | ?column? int4 | unset int4 | count int8 | max int4
+--> 0 | 0 | NULL | 9886 | 25000
+--> 1 | 0 | NULL | 4613 | 45000
+--> 1 | 1 | NULL | 344 | 44987
+--> 2 | 0 | NULL | 8450 | 85000
+--> 2 | 1 | NULL | 1479 | 84999
+--> 3 | 0 | NULL | 3955 | 105000
+--> 3 | 1 | NULL | 1015 | 104929
+--> 4 | 0 | NULL | 7526 | 145000
+--> 4 | 1 | NULL | 2350 | 144937
+--> 4 | 2 | NULL | 72 | 144943
+
+-- Bins leave these to the rows: too many of them for so few users, a column that is not coded, and a key from two columns.
+-- @set
+SELECT count(*), sum(n * spread), sum(n * code) FROM (SELECT spread, code, count(*) n FROM groups WHERE uid IN (SELECT uid FROM groups WHERE code = 9) GROUP BY 1, 2) t;
+--> count int8 | sum numeric | sum numeric
+--> 238 | 467168 | 2790
+
+-- @set
+SELECT note < '8', left(note, 1) || '' IN ('a'), ascii(note) / 50, sum(spread) FROM groups WHERE uid IN (SELECT uid FROM groups WHERE code <> 7) GROUP BY 1, 2, 3;
+--> ?column? bool | ?column? bool | ?column? int4 | sum int8
+--> f | f | 1 | 14191821
+--> f | f | 2 | 11370131
+--> f | t | 1 | 3755328
+--> t | f | 0 | 7635626
+--> t | f | 1 | 21298806
+
+-- @set
+SELECT CASE WHEN flag THEN city % 2 ELSE 7 END, sum(spend) FROM people JOIN flags USING (uid) GROUP BY 1;
+--> case int4 | sum int8
+--> 0 | 88011275
+--> 1 | 86536824
+--> 7 | 410096140
+--> NULL | 567290
+
+-- @set
+SELECT kind, count(*) FILTER (WHERE shop = 1 OR flag) FROM orders JOIN flags USING (uid) GROUP BY 1;
+--> kind text | count int8
+--> k0 | 1729
+--> k1 | 83369
+--> k2 | 89
+--> k3 | 6729
+--> k4 | 13347
+--> k5 | 112
+
+-- @set
+SELECT count(*) FILTER (WHERE code = 0), count(*) FILTER (WHERE code = 1), count(*) FILTER (WHERE code = 2), count(*) FILTER (WHERE code = 3),
+       count(*) FILTER (WHERE code = 4), count(*) FILTER (WHERE code = 5), count(*) FILTER (WHERE code = 6), count(*) FILTER (WHERE code = 100)
+FROM groups WHERE uid IN (SELECT uid FROM groups WHERE spread > 0);
+--> count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8
+--> 288 | 287 | 287 | 288 | 288 | 18438 | 287 | 24
 
 -- The same ways, with rows deleted and rows outside the base segments.
 DELETE FROM orders WHERE amount % 13 = 0 AND uid < 9000;
