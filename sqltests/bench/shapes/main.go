@@ -18,7 +18,8 @@ import (
 	"pgvenn/sqltests/internal/duel"
 )
 
-// warmingRounds is how many rounds it takes to name every value of a dense tag.
+// warmingRounds is how many rounds it takes to name every value of a dense tag, and for pgvenn to index a column
+// that is being searched.
 const warmingRounds = 8
 
 var (
@@ -58,7 +59,8 @@ func (b *bench) run(ctx context.Context, shapes []shape) error {
 	}
 	b.peerVersion = version.Text
 	// Neither side may keep what it computed from a query's conditions.
-	if _, err := b.tellPeer(ctx, fmt.Sprintf("SET max_threads = %d, use_query_condition_cache = 0", runtime.NumCPU())); err != nil {
+	settings := fmt.Sprintf("SET max_threads = %d, use_query_condition_cache = 0", runtime.NumCPU())
+	if _, err := b.tellPeer(ctx, settings); err != nil {
 		return err
 	}
 	for _, s := range shapes {

@@ -76,7 +76,7 @@ func manyTables() shape {
 		joins: "SELECT count(*) FROM t0 " + each(1, tags, "JOIN t# USING (uid)", " ") + " WHERE " + each(0, tags, "tag# <> {0..7}", " AND "),
 		// Whoever is in all the tables, less the excluded values: far fewer bitmaps than those of the values that pass.
 		bitmaps: "SELECT bitmapAndnotCardinality((SELECT groupBitmapAndState(users) FROM members), " + union(0, tags) + ")",
-		scan:    "SELECT count() FROM wide WHERE " + each(0, tags, "tag# <> {0..7} AND tag# < 8", " AND "),
+		scan:    "SELECT countIf(greatest(" + each(0, tags, "tag#", ", ") + ") < 8 AND " + each(0, tags, "tag# <> {0..7}", " AND ") + ") FROM wide",
 	}, {
 		name: "30 tables: any of 10, any of 10 more, none of 9",
 		joins: "SELECT count(*) FROM t0 WHERE tag0 = {0..7} AND (" + each(1, 11, tagged, " OR ") + ") AND (" + each(11, 21, tagged, " OR ") +
