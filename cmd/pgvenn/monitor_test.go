@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -144,9 +145,9 @@ func TestHealthFailsOnceWritesStop(t *testing.T) {
 	if status, body := server.get("/healthz"); status != http.StatusOK || body != "ok\n" {
 		t.Fatalf("a sound server answers %d %q", status, body)
 	}
-	// A log entry that is there already means a second writer.
-	next := fmt.Sprintf("log/%020d", int(server.value(t, "pgvenn_commits_total"))+1)
-	if err := os.WriteFile(filepath.Join(server.dir, next), nil, 0o600); err != nil {
+	// With no way to list the log's boundaries, the server cannot know whether its next entry counts.
+	boundaries := filepath.Join(server.dir, "boundary")
+	if err := errors.Join(os.RemoveAll(boundaries), os.WriteFile(boundaries, nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := conn.Exec(t.Context(), "INSERT INTO t VALUES (1)"); err == nil {
