@@ -11,14 +11,15 @@ func slicesToBytes(dst *Plane, slices *[8]*Block) {
 }
 
 // bytePositions holds the positions of each byte's bits.
-var bytePositions = func() (table [256][8]uint16) {
-	for mask := range table {
+var bytePositions [256][8]uint16
+
+func init() {
+	for mask := range bytePositions {
 		for i, rest := 0, uint(mask); rest != 0; i, rest = i+1, rest&(rest-1) {
-			table[mask][i] = uint16(bits.TrailingZeros(rest))
+			bytePositions[mask][i] = uint16(bits.TrailingZeros(rest))
 		}
 	}
-	return table
-}()
+}
 
 func densePositions(dst *Compressed[uint16], mask Operand) int {
 	if active == avx2 || active == avx512 {
