@@ -93,6 +93,9 @@ func receiveError(err error) error {
 	if report, ok := errors.AsType[*sqltype.Error](err); ok {
 		return report
 	}
+	if long, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok && long.MaxExpectedBodyLen == MaxMessageBytes {
+		return sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a message of %d bytes is over the limit of %d", long.ActualBodyLen, MaxMessageBytes)
+	}
 	return violation("invalid frontend message: %v", err)
 }
 

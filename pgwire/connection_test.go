@@ -54,13 +54,15 @@ func TestMalformedMessagesCostOneConnection(t *testing.T) {
 		"Q\x00\x00\x00\x05x",
 		"B\x00\x00\x00\x08\x00\x00\x7f\xff",
 		"p\x00\x00\x00\x05\x00",
-		string(binary.BigEndian.AppendUint32([]byte{'Q'}, pgwire.MaxMessageBytes+5)),
 	} {
 		w := login(t, address)
 		must(w.socket.Write([]byte(message)))
 		w.exchange("FATAL:08P01 EOF")
 	}
-	w := dial(t, address)
+	w := login(t, address)
+	must(w.socket.Write(binary.BigEndian.AppendUint32([]byte{'Q'}, pgwire.MaxMessageBytes+5)))
+	w.exchange("FATAL:54000 EOF")
+	w = dial(t, address)
 	must(w.socket.Write([]byte("GET / HTTP/1.1\r\n\r\n")))
 	w.exchange("FATAL:08P01 EOF")
 	bystander.exchange("EmptyQueryResponse Ready:I", query(""))

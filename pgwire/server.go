@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// MaxMessageBytes bounds one message from a client. A longer one ends the connection with 08P01.
+	// MaxMessageBytes bounds one message from a client. A longer one ends the connection with 54000.
 	MaxMessageBytes = 256 << 20
 	// MaxConnections bounds the open sockets. It is above the limit on sessions so that a full server can
 	// still say so, and take cancel requests. Further clients wait in the listener's queue.

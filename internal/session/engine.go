@@ -35,7 +35,6 @@ type Engine struct {
 	files     *external.Files
 	memory    *exec.Budget
 	refreshes refreshLog
-	parser    parser
 	started   time.Time
 	advisory  advisory.Table
 	observers []func(*Report)
@@ -50,7 +49,7 @@ type Engine struct {
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
 func NewEngine(store *storage.Store, files *external.Files, queryBytes int64) *Engine {
 	e := &Engine{
-		store: store, files: files, memory: exec.NewBudget(queryBytes), parser: newParser(), started: time.Now(), sessions: map[int32]*Session{},
+		store: store, files: files, memory: exec.NewBudget(queryBytes), started: time.Now(), sessions: map[int32]*Session{},
 	}
 	if e.standby.Store(true); !store.IsReplica() {
 		e.leaveStandby()

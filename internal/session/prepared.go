@@ -36,7 +36,7 @@ func (s *Session) prepare(ctx context.Context, name, text string, params []sqlty
 	if name == "" {
 		delete(s.prepared, name)
 	}
-	statements, err := s.engine.parser.parse(ctx, text)
+	statements, err := planner.Parse(ctx, text)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func (s *Session) Query(text string) error {
 	var statements []*planner.Parsed
 	err := s.step(func(ctx context.Context) (err error) {
 		s.ClosePortal("")
-		if statements, err = s.engine.parser.parse(ctx, text); err != nil || len(statements) > 0 {
+		if statements, err = planner.Parse(ctx, text); err != nil || len(statements) > 0 {
 			return err
 		}
 		s.client.Complete("")
