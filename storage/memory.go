@@ -53,7 +53,8 @@ func newLoadMemory(bytes int64) *loadMemory {
 	return &loadMemory{bytes: bytes, work: semaphore.NewWeighted(bytes / 2), large: map[*Inserter]bool{}}
 }
 
-// startWork waits until there is memory to work on rows of some weight. The work must wait for no client and no lock.
+// startWork waits until there is memory to work on rows of some weight. The work must wait for no client, and for no
+// lock whose holder may be waiting here.
 func (m *loadMemory) startWork(ctx context.Context, weight int) (done func(), err error) {
 	if weight <= smallLoadBytes {
 		return func() {}, nil

@@ -26,7 +26,10 @@ func (l *loader) connectShards(ctx context.Context) (err error) {
 		return err
 	}
 	l.conn = l.shards[len(l.shards)-1].Conn
-	l.cleanups = append(l.cleanups, func() error { return l.shards.Close(ctx) })
+	l.cleanups = append(l.cleanups, func() error {
+		_ = l.shards.Close(ctx) // To fail a load that has committed would invite a rerun.
+		return nil
+	})
 	if !l.followsTopic() {
 		if l.marker, err = l.findMarker(ctx, name); err != nil || l.marker.found { // It may have made the table on some shards.
 			return err
@@ -210,9 +213,10 @@ func (s *spread) commit(ctx context.Context) error {
 	if err := s.targets.Exec(ctx, "COMMIT"); err != nil {
 		return fmt.Errorf("%w\nThe shards before it have their rows. Run the same load again: it adds only what is missing", err)
 	}
-	// An error here would call for a rerun, which might find no marker.
+	// From here on a rerun might find no marker, so nothing may call for one.
+	fmt.Fprintln(s.Notes, "every shard has committed")
 	if err := s.shards.Exec(ctx, s.marker.dropSQL()); err != nil {
-		fmt.Fprintf(s.Notes, "every shard has its rows, but %s is left for the next load to drop: %v\n", s.marker.name, err)
+		fmt.Fprintf(s.Notes, "%s is left for the next load to drop: %v\n", s.marker.name, err)
 	}
 	return nil
 }

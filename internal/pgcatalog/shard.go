@@ -15,7 +15,7 @@ import (
 type Shards interface {
 	SetShard(ctx context.Context, shard catalog.Shard) error
 	// ResultTypes describes a statement's rows without running it.
-	ResultTypes(sql string) ([]sqltype.Type, error)
+	ResultTypes(ctx context.Context, sql string) ([]sqltype.Type, error)
 }
 
 func init() {
@@ -57,7 +57,7 @@ func shardFunctions() []*sqlfn.Function {
 		return text(shard.String()), Of(site).session.SetShard(site.Env.Context, shard)
 	})
 	describe := sqlfn.Rows(func(site sqlfn.Site, args []sqltype.Value) (sqltype.Value, error) {
-		types, err := Of(site).session.ResultTypes(args[0].Str())
+		types, err := Of(site).session.ResultTypes(site.Env.Context, args[0].Str())
 		return arrayOf(sqltype.Text, types, func(t sqltype.Type) sqltype.Value { return text(t.String()) }), err
 	})
 	return slices.Concat(

@@ -17,8 +17,8 @@ func (v functionView) EraseUser(ctx context.Context, t sqltype.Type, id sqltype.
 		return 0, sqltype.Unsupported("pgvenn.erase_user under REPEATABLE READ").
 			WithHint("It has to see all that has been committed. Use READ COMMITTED.")
 	}
-	st.erasing.Lock()
-	defer st.erasing.Unlock()
+	st.exclusive.Lock()
+	defer st.exclusive.Unlock()
 	var count int64
 	spaces := map[catalog.IDSpace]*sqltype.Vector{}
 	for _, table := range st.snapshot.Relations() {

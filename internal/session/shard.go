@@ -11,13 +11,14 @@ import (
 )
 
 func (v functionView) SetShard(ctx context.Context, shard catalog.Shard) error {
-	v.st.erasing.Lock()
-	defer v.st.erasing.Unlock()
+	v.st.exclusive.Lock()
+	defer v.st.exclusive.Unlock()
 	return v.st.data.SetShard(ctx, shard)
 }
 
-func (v functionView) ResultTypes(sql string) (types []sqltype.Type, err error) {
-	ctx := v.st.session.ctx
+func (v functionView) ResultTypes(ctx context.Context, sql string) (types []sqltype.Type, err error) {
+	v.st.exclusive.Lock()
+	defer v.st.exclusive.Unlock()
 	parsed, err := planner.Parse(ctx, sql)
 	if err != nil {
 		return nil, err

@@ -38,9 +38,9 @@ type statement struct {
 	readsCatalog bool
 	// foreign holds the foreign tables that the statement reads.
 	foreign map[catalog.ID]*external.Table
-	// data is the transaction, for functions that write. erasing lets one worker at a time use it.
-	data    *storage.Txn
-	erasing sync.Mutex
+	// data is the transaction, for functions that write. exclusive lets one worker at a time use it, or bind.
+	data      *storage.Txn
+	exclusive sync.Mutex
 	// madeSequences are those that the statement has created, which its snapshot lacks.
 	madeSequences []*catalog.Relation
 	// root is the first plan that the statement ran. Its functions may run others, on any worker.

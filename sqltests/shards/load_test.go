@@ -100,7 +100,7 @@ func TestUnfinishedLoadIsNotForgotten(t *testing.T) {
 
 	// The second DROP is the one that follows the commits.
 	c.wires[1].fault.Store(&fault{text: "DROP TABLE", skip: 1})
-	c.load("t", other).succeeds("every shard has its rows")
+	c.load("t", other).succeeds("is left for the next load to drop")
 	c.load("t", "uid,tag\n3,z\n").succeeds()
 	c.expectOnEach(tags, "acxz", "bddy")
 	c.expectOnEach(markers, "0", "0")

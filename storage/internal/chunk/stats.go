@@ -14,6 +14,11 @@ func (c *Cache) Stats() CacheStats {
 	return CacheStats{Bytes: limit - c.chunks.RemainingCost(), MaxBytes: limit, Misses: c.misses.Load(), ReadBytes: c.readBytes.Load()}
 }
 
+// CacheIsRoomy reports whether the blob's cache is under half full. What is only nice to have should be kept only then.
+func (b *Blob) CacheIsRoomy() bool {
+	return 2*b.cache.chunks.RemainingCost() > b.cache.chunks.MaxCost()
+}
+
 func (b *Blob) countMiss(bytes int) {
 	if b.File() != "" {
 		b.cache.misses.Add(1)

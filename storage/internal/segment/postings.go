@@ -41,6 +41,10 @@ func (c *Column) Postings() (*Postings, error) {
 	if searches := c.searches.Add(1); searches < firstPostedSearch || bits.OnesCount32(searches) != 1 {
 		return nil, nil
 	}
+	// In a full cache they would push out chunks that every query has to read back.
+	if !c.segment.blob.CacheIsRoomy() {
+		return nil, nil
+	}
 	notNull, err := c.NotNull()
 	if err != nil {
 		return nil, err

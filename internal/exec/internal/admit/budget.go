@@ -39,9 +39,16 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 // Waiting returns the numbers of queries that queue for the cores, and for memory.
 func (b *Budget) Waiting() (forCores, forMemory int) { return b.cores.waiting(), b.turns.waiting() }
 
-// Reserve takes bytes from the budget at once, or fails with 53200 and takes none.
+// Reserve takes bytes from the budget at once, or fails with 53200 and takes none. It leaves light queries their part.
 func (b *Budget) Reserve(bytes int64) error {
-	if b == nil || b.take(bytes, b.limit) {
+	if b == nil {
+		return nil
+	}
+	return b.reserveUpTo(bytes, b.limit-b.limit/reservedShare)
+}
+
+func (b *Budget) reserveUpTo(bytes, limit int64) error {
+	if b.take(bytes, limit) {
 		return nil
 	}
 	return b.exhausted()

@@ -48,7 +48,7 @@ func (t *Ticket) Charge(bytes int64, check func() error) error {
 	}
 	b := t.budget
 	if t.held.Load()+bytes <= b.limit/lightShare {
-		err := b.Reserve(bytes)
+		err := b.reserveUpTo(bytes, b.limit)
 		if err == nil {
 			t.held.Add(bytes)
 		}

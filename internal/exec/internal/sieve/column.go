@@ -16,7 +16,7 @@ func Between(slices *storage.Slices, lo, hi int64) Sieve {
 	return &between{slices: slices, lo: uint64(lo - slices.Min), hi: uint64(hi - slices.Min)}
 }
 
-func (*between) Cost() Cost { return Scan }
+func (*between) Cost() Cost { return Probe }
 
 func (b *between) Narrow(m *Mask) error {
 	m.Replace(func(dst *kernel.Block, mask kernel.Operand) bool {

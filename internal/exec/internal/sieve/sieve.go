@@ -23,7 +23,7 @@ const (
 	Free Cost = iota
 	// Scan sieves run a kernel over a column, unless the mask is empty.
 	Scan
-	// Probe sieves are Scan sieves that read only the mask's positions if those are few.
+	// Probe sieves are Scan sieves that read only near the mask's positions if those are few.
 	Probe
 	// Rows sieves work on each position of the mask.
 	Rows
