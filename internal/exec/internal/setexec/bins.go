@@ -34,6 +34,8 @@ type binCounter struct {
 	measures []*binMeasure
 	totals   *totals
 	memory   pipeline.Holding
+	// shapeBytes is the memory of the keys and the empty bins.
+	shapeBytes int
 
 	// sizes holds the number of rows in each bin. rows and blocks count what has been added since the last flush.
 	sizes        []uint32
@@ -77,12 +79,28 @@ func (c *binCounter) takes(m *sieve.Mask, lead *plan.Factor) (bool, error) {
 		return users >= minBinnedUsers, nil
 	}
 	var err error
+	if err := c.chargeBitmaps(); err != nil {
+		return false, err
+	}
 	c.group = c.w.group
 	if c.ready, err = c.enter(lead, users*setUpPerUser); err != nil && segfilter.IsRowError(err) {
 		// Only the rows can tell whether a value that fails matters.
 		c.ready, err = false, nil
 	}
 	return c.ready, err
+}
+
+// chargeBitmaps accounts for what the bins have collected in the groups so far.
+func (c *binCounter) chargeBitmaps() error {
+	bytes := c.shapeBytes
+	for _, m := range c.measures {
+		for _, members := range m.members {
+			if members != nil {
+				bytes += members.Bytes()
+			}
+		}
+	}
+	return c.memory.Set(bytes)
 }
 
 func (c *binCounter) enter(lead *plan.Factor, effort int) (ok bool, err error) {
@@ -130,7 +148,8 @@ func (c *binCounter) reshape(effort int) (ok bool, err error) {
 		return false, err
 	}
 	const sizeBytes, measureBytes = 4, 16
-	if err := c.memory.Set(bytes + bins*(sizeBytes+measureBytes*len(c.measures))); err != nil {
+	c.shapeBytes = bytes + bins*(sizeBytes+measureBytes*len(c.measures))
+	if err := c.memory.Set(c.shapeBytes); err != nil {
 		return false, err
 	}
 	for _, key := range c.keys {
