@@ -156,7 +156,9 @@ func TestStoreThatIgnoresTheConditionIsRefused(t *testing.T) {
 	data := newPrefix(t)
 	through(t, func(response *http.Response) {
 		if response.StatusCode == http.StatusPreconditionFailed {
-			response.StatusCode = http.StatusOK
+			_ = response.Body.Close()
+			response.StatusCode, response.Body = http.StatusOK, http.NoBody
+			response.Header.Del("Content-Length")
 		}
 	})
 	wantRefusal(t, "ignores If-None-Match", data)
