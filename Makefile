@@ -5,7 +5,7 @@ export PATH := $(PATH):$(TOOLS)/lint/bin:$(TOOLS)/node/bin:$(TOOLS)/duckdb/bin:$
 # Property tests draw the same cases each time, unless this is set to 0.
 export RAPID_SEED ?= 1
 
-CONCURRENT_TESTS := Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
+CONCURRENT_TESTS := Replica|Writer|Promot|Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-shapes bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
 .PHONY: build demo install dist test test-arm test-install test-race test-long test-stress test-recipes test-trino fuzz lint generate bench bench-billion bench-concurrency $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
