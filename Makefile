@@ -80,8 +80,8 @@ bench: $(BENCHMARKS)
 $(BENCHMARKS): bench-%: build postgres node duckdb
 	go run ./sqltests/bench/$* $(ARGS)
 
-# Not part of `make bench`: it needs 10 GB of memory and 15 GB of disk.
-bench-billion:
+# Not part of `make bench`: it needs 10 GB of memory and 20 GB of disk.
+bench-billion: minio
 	go run ./sqltests/bench/billion $(ARGS)
 
 # The tests say so themselves if a program could not be had: they skip, or fail with CI=true.

@@ -74,8 +74,8 @@ func (b *bench) compare(ctx context.Context, r *report) error {
 		}
 		r.results = append(r.results, measured)
 	}
-	r.bandwidth, r.residentBytes = readBandwidth(), b.ours.peakResidentBytes()
-	r.diskBytes, err = b.ours.diskBytes()
+	r.bandwidth, r.residentBytes = readBandwidth(), b.ours.PeakResidentBytes()
+	r.diskBytes, err = duel.DiskBytes(b.ours.Data)
 	return err
 }
 

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"time"
@@ -31,21 +29,12 @@ func (p pgvenn) load(ctx context.Context, t table, csv string) (time.Duration, e
 	return time.Since(started), err
 }
 
-var (
-	bytesReadLine = regexp.MustCompile(`Bytes Read: (\d+)`)
-	peakLine      = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-)
+var bytesReadLine = regexp.MustCompile(`Bytes Read: (\d+)`)
 
 // bytesRead returns the stored bytes that a query's set plans read.
 func (p pgvenn) bytesRead(ctx context.Context, sql string) (int64, error) {
 	plan, err := p.Ask(ctx, "EXPLAIN ANALYZE "+sql)
 	return sumOfMatches(bytesReadLine, plan.Text), err
-}
-
-// peakResidentBytes returns 0 on a system without Linux's /proc.
-func (p pgvenn) peakResidentBytes() int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Server.PID))
-	return 1024 * sumOfMatches(peakLine, string(status))
 }
 
 func sumOfMatches(number *regexp.Regexp, text string) (sum int64) {
@@ -54,18 +43,4 @@ func sumOfMatches(number *regexp.Regexp, text string) (sum int64) {
 		sum += n
 	}
 	return sum
-}
-
-func (p pgvenn) diskBytes() (sum int64, err error) {
-	err = filepath.WalkDir(p.Data, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			sum += info.Size()
-		}
-		return err
-	})
-	return sum, err
 }

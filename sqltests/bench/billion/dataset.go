@@ -62,26 +62,12 @@ func (b *bench) load(ctx context.Context, data dataSet) (l loading, err error) {
 		return nil
 	})
 	if err == nil {
-		l.DiskBytes, err = diskBytes(b.dataDir(data))
+		l.DiskBytes, err = duel.DiskBytes(b.dataDir(data))
 	}
 	return l, err
 }
 
 func (b *bench) dataDir(data dataSet) string { return filepath.Join(b.dir, data.String()) }
-
-func diskBytes(dir string) (sum int64, err error) {
-	err = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			sum += info.Size()
-		}
-		return err
-	})
-	return sum, err
-}
 
 // remembered returns what an earlier run left in a file, or else does the work and leaves its result there.
 func remembered[T any](file string, work func() (T, error)) (result T, err error) {

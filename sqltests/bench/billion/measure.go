@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -101,7 +98,7 @@ func (b *bench) measure(ctx context.Context, data dataSet, memory string, count 
 // serve runs a server for the length of a call, and returns its peak resident memory.
 func (b *bench) serve(ctx context.Context, data dataSet, memory string, use func(*duel.Pgvenn) error) (peakBytes int64, err error) {
 	err = b.withServer(ctx, b.dataDir(data), []string{"--memory", memory}, func(ours *duel.Pgvenn) error {
-		defer func() { peakBytes = peakResidentBytes(ours.Server.PID) }()
+		defer func() { peakBytes = ours.PeakResidentBytes() }()
 		return use(ours)
 	})
 	return peakBytes, err
@@ -117,17 +114,4 @@ func (b *bench) withServer(ctx context.Context, location string, flags []string,
 		return err
 	}
 	return errors.Join(use(ours), ours.Conn.Close(ctx))
-}
-
-var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// peakResidentBytes returns 0 on a system without Linux's /proc.
-func peakResidentBytes(pid int) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := peakLine.FindSubmatch(status)
-	if match == nil {
-		return 0
-	}
-	kibibytes, _ := strconv.ParseInt(string(match[1]), 10, 64) // the pattern admits only digits
-	return kibibytes << 10
 }

@@ -390,6 +390,17 @@ FROM groups WHERE uid IN (SELECT uid FROM groups WHERE spread > 0);
 --> count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8 | count int8
 --> 288 | 287 | 287 | 288 | 288 | 18438 | 287 | 24
 
+-- Columns that are patched, since their encodings can take the new values.
+BEGIN;
+UPDATE people SET city = 160, spend = 20 WHERE uid % 1000 = 3;
+UPDATE people SET city = NULL, spend = NULL WHERE uid % 1000 = 4;
+DELETE FROM people WHERE uid % 1000 = 5;
+
+-- @set
+SELECT sum(city * users), sum(city * total), sum(users) FILTER (WHERE city IS NULL)
+FROM (SELECT city, count(*) AS users, sum(spend) AS total FROM people JOIN flags USING (uid) GROUP BY 1) bars;
+ROLLBACK;
+
 -- The same ways, with rows deleted and rows outside the base segments.
 DELETE FROM orders WHERE amount % 13 = 0 AND uid < 9000;
 --> DELETE 2078

@@ -201,3 +201,14 @@ func TestWaitsAreCancelled(t *testing.T) {
 		wantIdle(t, b, 1)
 	})
 }
+
+func TestCursorsLeaveLightQueriesTheirPart(t *testing.T) {
+	b := NewBudget(budgetBytes, 1)
+	for b.Reserve(budgetBytes/1024) == nil {
+		continue
+	}
+	light := &Ticket{budget: b}
+	if err := light.Charge(budgetBytes/1024, never); err != nil {
+		t.Error(err)
+	}
+}
