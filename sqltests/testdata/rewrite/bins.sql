@@ -393,12 +393,17 @@ FROM groups WHERE uid IN (SELECT uid FROM groups WHERE spread > 0);
 -- Columns that are patched, since their encodings can take the new values.
 BEGIN;
 UPDATE people SET city = 160, spend = 20 WHERE uid % 1000 = 3;
+--> UPDATE 100
 UPDATE people SET city = NULL, spend = NULL WHERE uid % 1000 = 4;
+--> UPDATE 100
 DELETE FROM people WHERE uid % 1000 = 5;
+--> DELETE 100
 
 -- @set
 SELECT sum(city * users), sum(city * total), sum(users) FILTER (WHERE city IS NULL)
 FROM (SELECT city, count(*) AS users, sum(spend) AS total FROM people JOIN flags USING (uid) GROUP BY 1) bars;
+--> sum numeric | sum numeric | sum numeric
+--> 8226741 | 96465865316 | 196
 ROLLBACK;
 
 -- The same ways, with rows deleted and rows outside the base segments.
