@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 
 	"pgvenn/storage/internal/object"
@@ -92,4 +95,18 @@ func TestRacingCreatorsGetOneWinner(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlyASharedLockKeepsFiles(t *testing.T) {
+	for how, expected := range map[int]error{syscall.LOCK_SH: object.ErrLeased, syscall.LOCK_EX: nil} {
+		dir := t.TempDir()
+		disk, err := object.OpenDisk(dir)
+		want(t, err, nil)
+		want(t, errors.Join(disk.ResetTemp(), disk.Create(object.MarkerFile), disk.Create("data/1")), nil)
+		marker, err := os.Open(filepath.Join(dir, object.MarkerFile))
+		want(t, err, nil)
+		want(t, syscall.Flock(int(marker.Fd()), how), nil)
+		want(t, disk.Delete("data/1"), expected)
+		want(t, errors.Join(marker.Close(), disk.Close()), nil)
+	}
 }

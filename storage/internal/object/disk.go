@@ -30,7 +30,8 @@ type Disk struct {
 	dir  string
 	lock *os.File
 
-	deleting sync.Mutex
+	// testing keeps this process's tests for a lease from seeing each other.
+	testing sync.Mutex
 
 	mu      sync.Mutex
 	folders map[string]bool // known to exist durably

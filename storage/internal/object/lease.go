@@ -35,24 +35,36 @@ func LeaseDisk(dir string) (*Disk, error) {
 	return d, err
 }
 
-// Delete implements Store. It fails with ErrLeased while a lease is out.
+// Delete implements Store. It fails with ErrLeased while a lease is out. One that is taken just after the test
+// starts from the log as it is then, and cannot need what was dead before.
 func (d *Disk) Delete(name string) error {
-	if path.Dir(name) == LeaseFolder {
-		return ignoreMissing(os.Remove(d.path(name)))
-	}
-	d.deleting.Lock()
-	defer d.deleting.Unlock()
-	marker, err := lockFile(d.path(MarkerFile), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return ErrLeased
-	}
-	if ignoreMissing(err) != nil {
-		return err
-	}
-	if marker != nil {
-		defer marker.Close()
+	if path.Dir(name) != LeaseFolder {
+		if err := d.checkNoLease(); err != nil {
+			return err
+		}
 	}
 	return ignoreMissing(os.Remove(d.path(name)))
+}
+
+func (d *Disk) checkNoLease() error {
+	d.testing.Lock()
+	defer d.testing.Unlock()
+	marker, err := lockFile(d.path(MarkerFile), unix.LOCK_EX|unix.LOCK_NB)
+	if err == nil {
+		return marker.Close()
+	}
+	if !errors.Is(err, unix.EWOULDBLOCK) {
+		return ignoreMissing(err)
+	}
+	// An exclusive lock is no lease, but an old writer that was paused in this very test.
+	marker, err = lockFile(d.path(MarkerFile), unix.LOCK_SH|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(ErrLeased, marker.Close())
 }
 
 // lockFile returns a file whose Close releases a lock on it.
