@@ -22,8 +22,9 @@ install: build
 dist: build
 	packaging/dist
 
+# Go would reuse the results of tests that build the server themselves, however it has changed.
 test: postgres node jdbc duckdb minio kcat shells
-	go test ./...
+	go test -count=1 ./...
 
 # The NEON kernels, on an emulated CPU. On an Arm machine `make test` runs them.
 test-arm: export GOARCH := arm64
