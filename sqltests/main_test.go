@@ -1,8 +1,6 @@
 package sqltests
 
 import (
-	"fmt"
-	"os"
 	"sync"
 	"testing"
 
@@ -21,14 +19,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	status := m.Run()
-	if sharedPostgres != nil {
-		if err := sharedPostgres.Stop(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			status = 1
-		}
-	}
-	os.Exit(status)
+	server.RunTests(m, func() []*server.Server { return []*server.Server{sharedPostgres} })
 }
 
 // emptyPostgres returns PostgreSQL with a new database postgres, like that of a new pgvenn.

@@ -1,22 +1,12 @@
 package storage
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/object"
-)
-
-const (
-	dataFolder = "data"
-	// dataNameFormat has the writer's epoch and a random number, so that one who has been replaced takes no name from
-	// its successor, and neither takes the other's files for leftovers.
-	dataNameFormat = dataFolder + "/%d-%016x"
 )
 
 // files publishes states and tracks who needs each data file, so that it goes when nobody does.
@@ -55,18 +45,9 @@ func newFiles(objects *object.Guard, epoch func() uint64) *files {
 	return f
 }
 
-// epochOf returns the epoch in which a data file was written, which is 0 for those of format version 1.
-func epochOf(name string) uint64 {
-	var epoch, random uint64
-	if _, err := fmt.Sscanf(name, dataNameFormat, &epoch, &random); err != nil {
-		return 0
-	}
-	return epoch
-}
-
 func (f *files) newPacker() *chunk.Packer {
 	return chunk.NewPacker(f.objects, func() string {
-		name := fmt.Sprintf(dataNameFormat, f.epoch(), rand.Uint64())
+		name := newDataName(f.epoch())
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.uncommitted[name] = true
@@ -203,11 +184,8 @@ func (f *files) noteLeftovers(infos []object.Info, beforeEpoch uint64) {
 		known[file.name] = true
 	}
 	for _, info := range infos {
-		if f.uses[info.Name] == 0 && !known[info.Name] && dataName.MatchString(info.Name) && epochOf(info.Name) < beforeEpoch {
+		if epoch, ours := epochOf(info.Name); ours && epoch < beforeEpoch && f.uses[info.Name] == 0 && !known[info.Name] {
 			f.unused = append(f.unused, unusedFile{info.Name, f.latest.Load().entry})
 		}
 	}
 }
-
-// dataName leaves out what others may have put in the folder.
-var dataName = regexp.MustCompile(`^` + dataFolder + `/\d+(-[[:xdigit:]]+)?$`)

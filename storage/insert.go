@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// MaxSegmentRows is the most rows in a segment. A group with more has several.
-	MaxSegmentRows = 1 << segment.PositionBits
-	// MaxSegmentBytes is the memory at which the rows that wait for a segment are built into one. It is less
+	// maxSegmentRows is the most rows in a segment. A group with more has several.
+	maxSegmentRows = 1 << segment.PositionBits
+	// maxSegmentBytes is the memory at which the rows that wait for a segment are built into one. It is less
 	// where loads have little memory.
-	MaxSegmentBytes = 256 << 20
+	maxSegmentBytes = 256 << 20
 )
 
 // RowError is an error about one row of a batch.

@@ -54,11 +54,19 @@ func withBucketLease(ctx context.Context, url string, read func(objects object.S
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var keeper sync.WaitGroup
-	keeper.Go(func() { held.Keep(ctx, func() lease.Hold { return lease.Hold{} }, logChanges("renewing the lease")) })
+	keeper.Go(func() { keepRenewing(ctx, held, func() lease.Hold { return lease.Hold{} }) })
 	defer held.Release()
 	defer keeper.Wait()
 	defer stop()
 	return read(cached)
+}
+
+// keepRenewing renews a lease with what hold returns, until ctx ends.
+func keepRenewing(ctx context.Context, held *lease.Holder, hold func() lease.Hold) {
+	report := logChanges("renewing the lease")
+	for sleep(ctx, lease.RenewInterval) == nil {
+		report(held.Renew(hold()))
+	}
 }
 
 // listLeased lists the log before the data, so that every file that the log names is there.

@@ -69,7 +69,7 @@ func BenchmarkLoad(b *testing.B) {
 				ids.Strings[i] = fmt.Sprintf("%x", hashrun.Mix(uint64(i)))
 			}
 			batch.Columns[0] = ids
-			benchmarkLoad(b, batch, Options{CacheBytes: DefaultCacheBytes})
+			benchmarkLoad(b, batch, Options{CacheBytes: defaultCacheBytes})
 		})
 	}
 }

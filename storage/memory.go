@@ -28,7 +28,7 @@ func (o *Options) waitingBytes() int64 {
 	return cmp.Or(o.loadBytes, min(maxWaitingBytes, o.LoadBytes/4))
 }
 
-func (o *Options) segmentBytes() int { return int(min(MaxSegmentBytes, o.LoadBytes/2)) }
+func (o *Options) segmentBytes() int { return int(min(maxSegmentBytes, o.LoadBytes/2)) }
 
 // CacheBytes returns the memory that the cache holds.
 func (s *Store) CacheBytes() int64 { return s.cache.Stats().Bytes }

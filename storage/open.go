@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// DefaultCacheBytes is the size of the cache where Options gives none.
-	DefaultCacheBytes = 1 << 30
-	// DefaultDiskCacheBytes is the same for the copies of a bucket's files.
-	DefaultDiskCacheBytes = 10 << 30
+	// defaultCacheBytes is the size of the cache where Options gives none.
+	defaultCacheBytes = 1 << 30
+	// defaultDiskCacheBytes is the same for the copies of a bucket's files.
+	defaultDiskCacheBytes = 10 << 30
 	// defaultCheckpointBytes allows about a thousand small entries between checkpoints.
 	defaultCheckpointBytes = 4 << 20
 )
@@ -49,12 +49,12 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.CacheBytes = cmp.Or(o.CacheBytes, DefaultCacheBytes)
+	o.CacheBytes = cmp.Or(o.CacheBytes, defaultCacheBytes)
 	o.CacheDir = cmp.Or(o.CacheDir, os.TempDir())
-	o.DiskCacheBytes = cmp.Or(o.DiskCacheBytes, DefaultDiskCacheBytes)
+	o.DiskCacheBytes = cmp.Or(o.DiskCacheBytes, defaultDiskCacheBytes)
 	o.checkpointBytes = cmp.Or(o.checkpointBytes, defaultCheckpointBytes)
 	o.LoadBytes = cmp.Or(o.LoadBytes, defaultLoadBytes)
-	o.segmentRows = cmp.Or(o.segmentRows, MaxSegmentRows)
+	o.segmentRows = cmp.Or(o.segmentRows, maxSegmentRows)
 	o.vacuumPatience = cmp.Or(o.vacuumPatience, defaultVacuumPatience)
 	return o
 }

@@ -40,9 +40,7 @@ func (s *Store) startReplica() (err error) {
 	return nil
 }
 
-func (s *Store) keepLease() {
-	s.role.lease.Keep(s.chores.ctx, s.hold, logChanges("renewing the lease"))
-}
+func (s *Store) keepLease() { keepRenewing(s.chores.ctx, s.role.lease, s.hold) }
 
 func (s *Store) hold() lease.Hold {
 	if !s.IsReplica() {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"pgvenn/internal/sqlfn"
 )
@@ -68,12 +67,7 @@ func Init(ctx context.Context, options Options) (err error) {
 	return err
 }
 
-func onCoordinator(err error) error {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Detail != "" {
-		return fmt.Errorf("the coordinator: %w\n%s", err, refusal.Detail)
-	}
-	return fmt.Errorf("the coordinator: %w", err)
-}
+func onCoordinator(err error) error { return fmt.Errorf("the coordinator: %w", WithDetail(err)) }
 
 // setup writes the SQL that takes a coordinator from what it has to what its shards need.
 type setup struct {

@@ -42,10 +42,7 @@ func (s *Shard) Blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Detail != "" {
-		return fmt.Errorf("%s: %w %s", s, err, refusal.Detail)
-	}
-	return fmt.Errorf("%s: %w", s, err)
+	return fmt.Errorf("%s: %w", s, WithDetail(err))
 }
 
 // Shards is all the shards of a cluster, in order.

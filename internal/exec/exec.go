@@ -98,25 +98,7 @@ func (r *Rows) Close() {
 // Actuals returns what each node took, after Close.
 func (r *Rows) Actuals() map[plan.Node]*plan.Actual { return r.statement.Actuals() }
 
-// Checker tests rows against a table's NOT NULL and CHECK constraints.
-type Checker = writeexec.Checker
-
-// NewChecker returns a checker for the rows that a COPY makes.
-func NewChecker(snapshot *storage.Snapshot, node *plan.CopyFrom, scope plan.Scope) *Checker {
-	return writeexec.NewChecker(snapshot, node.Table, node.Checks, node.Checked, scope)
-}
-
-// NewScope returns a scope for expressions outside any plan, such as defaults. They hold no subquery.
-func NewScope(env *sqlfn.Env) plan.Scope { return constantScope{env} }
-
-type constantScope struct{ env *sqlfn.Env }
-
-func (s constantScope) Env() *sqlfn.Env { return s.env }
-
-func (constantScope) Outer(plan.ColumnID) sqltype.Value {
-	panic("exec: an expression outside any plan reads a column")
-}
-
-func (constantScope) Subquery(*plan.Subquery, int, []*sqltype.Vector, []*sqltype.Vector) (*sqltype.Vector, error) {
-	return nil, sqltype.Unsupported("a subquery in this place")
+// NewCopy starts the part of a COPY FROM that comes after parsing: WHERE, defaults, checks and the insert.
+func NewCopy(node *plan.CopyFrom, snapshot *storage.Snapshot, inserter *storage.Inserter) *writeexec.Copy {
+	return writeexec.NewCopy(node, snapshot, inserter)
 }

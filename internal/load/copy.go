@@ -7,10 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -75,25 +72,4 @@ func sendAll(ctx context.Context, feeds []*feed, to io.Writer) error {
 		}
 	}
 	return out.Flush()
-}
-
-var copyContext = regexp.MustCompile(`, line (\d+)(, column [^:]*)?`)
-
-// locate gives the server's error the place in a source. rowOf returns the feeds' row for a line of the COPY, or 0.
-func locate(ctx context.Context, feeds []*feed, refusal *pgconn.PgError, rowOf func(line int64) int64) error {
-	if found := copyContext.FindStringSubmatch(refusal.Where); found != nil {
-		line, _ := strconv.ParseInt(found[1], 10, 64)
-		row := rowOf(line)
-		for _, f := range feeds {
-			if 0 < row && row <= f.rows {
-				return inSource(f.source, fmt.Errorf("%s%s: %w", f.placeOf(ctx, row), found[2], explained(refusal)))
-			}
-			row -= f.rows
-		}
-	}
-	return explained(refusal)
-}
-
-func explained(refusal *pgconn.PgError) error {
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s (SQLSTATE %s) %s", refusal.Message, refusal.Code, refusal.Detail)))
 }

@@ -8,7 +8,7 @@ import (
 	"pgvenn/internal/sqltype"
 )
 
-// Format prints e as PostgreSQL's EXPLAIN would.
+// Format prints e as PostgreSQL's EXPLAIN would, outside any plan. The tests of the planner's rules show plans with it.
 func Format(e Expr, qualified bool) string { return (&formatter{qualified: qualified}).text(e) }
 
 // formatter prints expressions. Inside a plan, the explainer names its subqueries and computed columns.

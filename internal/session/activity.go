@@ -13,7 +13,7 @@ const maxActivityBytes = 1023
 
 const activeState = "active"
 
-var restingStates = map[Status]string{Idle: "idle", InBlock: "idle in transaction", InFailedBlock: "idle in transaction (aborted)"}
+var restingStates = map[Status]string{idle: "idle", inBlock: "idle in transaction", inFailedBlock: "idle in transaction (aborted)"}
 
 // activity is what other sessions may know of a session.
 type activity struct {
@@ -43,7 +43,7 @@ func (a *activity) work(query string) {
 func (a *activity) rest(status Status) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.State, a.StateChanged = restingStates[status], time.Now(); status != InBlock {
+	if a.State, a.StateChanged = restingStates[status], time.Now(); status != inBlock {
 		a.TransactionStarted = time.Time{}
 	}
 }

@@ -2,15 +2,11 @@ package session
 
 import (
 	"context"
-	"errors"
-	"sync/atomic"
 
 	"pgvenn/internal/exec"
 	"pgvenn/internal/external"
 	"pgvenn/internal/ingest"
 	"pgvenn/internal/plan"
-	"pgvenn/internal/sqltype"
-	"pgvenn/storage"
 )
 
 var copyFormats = map[plan.CopyFormat]ingest.Format{
@@ -41,14 +37,12 @@ func (st *statement) copyFrom(ctx context.Context, node *plan.CopyFrom) (int64, 
 	}
 	inserter := st.session.txn.data.Insert(ctx, node.Table)
 	defer inserter.Abort()
-	var count atomic.Int64
-	err := st.readCopied(ctx, node, columns, func() ingest.Consumer {
-		return newCopyWorker(node, st.snapshot, exec.NewScope(st.env(ctx)), inserter, &count).add
-	})
+	copying := exec.NewCopy(node, st.snapshot, inserter)
+	err := st.readCopied(ctx, node, columns, func() ingest.Consumer { return copying.NewWorker(exec.NewScope(st.env(ctx))) })
 	if err != nil {
 		return 0, err
 	}
-	return count.Load(), inserter.Finish()
+	return copying.Rows(), inserter.Finish()
 }
 
 func (st *statement) readCopied(ctx context.Context, node *plan.CopyFrom, columns []plan.Result, newConsumer func() ingest.Consumer) error {
@@ -67,56 +61,6 @@ func (st *statement) readCopied(ctx context.Context, node *plan.CopyFrom, column
 	}
 	defer data.Close()
 	return ingest.Read(data, layout, node.Table.Name, newConsumer)
-}
-
-// copyWorker is one goroutine's way from the copied columns to the table's rows.
-type copyWorker struct {
-	// where may be nil.
-	where    *plan.Evaluator
-	row      []*plan.Evaluator
-	checker  *exec.Checker
-	inserter *storage.Inserter
-	count    *atomic.Int64
-}
-
-func newCopyWorker(node *plan.CopyFrom, snapshot *storage.Snapshot, scope plan.Scope, inserter *storage.Inserter, count *atomic.Int64) *copyWorker {
-	w := &copyWorker{checker: exec.NewChecker(snapshot, node, scope), inserter: inserter, count: count}
-	if node.Where != nil {
-		w.where = plan.Compile(node.Where, node.Input, scope)
-	}
-	for _, expr := range node.Row {
-		w.row = append(w.row, plan.Compile(expr, node.Input, scope))
-	}
-	return w
-}
-
-// add is an ingest.Consumer.
-func (w *copyWorker) add(input *sqltype.Batch) (badRow int, err error) {
-	var kept []int32
-	if w.where != nil {
-		if kept, err = w.where.Select(input); err != nil || len(kept) == 0 {
-			return ingest.NoRow, err
-		}
-		input = input.Take(kept)
-	}
-	rows := &sqltype.Batch{Rows: input.Rows, Columns: make([]*sqltype.Vector, len(w.row))}
-	for i, column := range w.row {
-		if rows.Columns[i], err = column.Eval(input); err != nil {
-			return ingest.NoRow, err
-		}
-	}
-	w.count.Add(int64(rows.Rows))
-	if err = w.checker.Check(rows); err == nil {
-		err = w.inserter.Add(rows)
-	}
-	bad, ok := errors.AsType[*storage.RowError](err)
-	switch {
-	case !ok:
-		return ingest.NoRow, err
-	case kept != nil:
-		return int(kept[bad.Row]), err
-	}
-	return bad.Row, err
 }
 
 func (st *statement) copyTo(ctx context.Context, node *plan.CopyTo) (int64, error) {

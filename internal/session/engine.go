@@ -11,23 +11,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgerrcode"
-
 	"pgvenn/internal/exec"
 	"pgvenn/internal/external"
 	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
-	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
 )
 
-const (
-	// MaxSessions bounds the sessions of a server. One more is refused with 53300.
-	MaxSessions = 1000
-	// dropWait is how long DROP DATABASE waits for sessions to leave: one whose client has just hung up
-	// is often still there.
-	dropWait = 5 * time.Second
-)
+// MaxSessions bounds the sessions of a server. One more is refused with 53300.
+const MaxSessions = 1000
 
 // Engine is what the sessions of a server share.
 type Engine struct {
@@ -129,54 +121,4 @@ func (e *Engine) remove(s *Session) {
 	defer e.mu.Unlock()
 	delete(e.sessions, s.key.ProcessID)
 	close(s.closed)
-}
-
-// dropDatabase drops a database once no session uses it. With force it terminates those that do.
-func (e *Engine) dropDatabase(ctx context.Context, name string, force bool) error {
-	deadline := time.After(dropWait)
-	for {
-		users, err := e.dropIfUnused(ctx, name)
-		if len(users) == 0 {
-			return err
-		}
-		if force {
-			for _, s := range users {
-				s.terminate(ErrShutdown)
-			}
-		}
-		select {
-		case <-users[0].closed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-deadline:
-			return databaseInUse(name, len(users))
-		}
-	}
-}
-
-// dropIfUnused holds the lock through the commit, so that nobody connects in between.
-func (e *Engine) dropIfUnused(ctx context.Context, name string) (users []*Session, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, s := range e.sessions {
-		if s.database.Name == name {
-			users = append(users, s)
-		}
-	}
-	if len(users) > 0 {
-		return users, nil
-	}
-	return nil, e.store.DropDatabase(ctx, name)
-}
-
-func noDatabase(name string) *sqltype.Error {
-	return sqltype.Errorf(pgerrcode.InvalidCatalogName, `database "%s" does not exist`, name)
-}
-
-func databaseInUse(name string, sessions int) *sqltype.Error {
-	err := sqltype.Errorf(pgerrcode.ObjectInUse, `database "%s" is being accessed by other users`, name)
-	if sessions == 1 {
-		return err.WithDetail("There is 1 other session using the database.")
-	}
-	return err.WithDetail("There are %d other sessions using the database.", sessions)
 }

@@ -7,8 +7,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/plan"
-	"pgvenn/internal/session/internal/setting"
-	"pgvenn/internal/sqltype"
 )
 
 // outcome is what running a statement gives: a tag, and perhaps rows.
@@ -100,75 +98,3 @@ func (st *statement) command(ctx context.Context) (string, error) {
 }
 
 func countedTag(tag string, rows int64) string { return fmt.Sprintf("%s %d", tag, rows) }
-
-func (s *Session) set(node *plan.Set) error {
-	if node.Local {
-		s.warnOutsideBlock("SET LOCAL")
-	}
-	switch {
-	case node.Name == "":
-		s.settings.ResetAll()
-		return nil
-	case isIdentity(node.Name):
-		return s.setIdentity(s.txn.data.Access(), node.Name, node.Values, node.Local)
-	case node.Values == nil:
-		return s.settings.Reset(node.Name, node.Local)
-	}
-	return s.settings.SetList(node.Name, node.Values, node.Local)
-}
-
-func showResults(node *plan.Show) []plan.Result {
-	if node.Name == "" {
-		return textResults("name", "setting", "description")
-	}
-	return textResults(setting.CanonicalName(node.Name))
-}
-
-func (s *Session) show(node *plan.Show) (source, error) {
-	if node.Name != "" {
-		value, err := s.settings.Get(node.Name)
-		return textRows([]string{value}), err
-	}
-	var names, values, docs []string
-	for _, d := range s.settings.All() {
-		names, values, docs = append(names, d.Name), append(values, d.Value), append(docs, d.Doc)
-	}
-	return textRows(names, values, docs), nil
-}
-
-func (s *Session) discard(node *plan.Discard) error {
-	if node.All {
-		if err := s.checkOutsideBlock("DISCARD ALL"); err != nil {
-			return err
-		}
-	}
-	if node.Sequences {
-		s.drawn.forget()
-	}
-	if node.Temporary && s.temporary.made {
-		if err := dropSchemas(s.txn.data, s.isOwnSchema); err != nil {
-			return err
-		}
-	}
-	if !node.All {
-		return nil
-	}
-	s.closePortals(func(*portal) bool { return true })
-	s.settings.Assume(s.first, false)
-	s.settings.ResetAll()
-	s.advisory.UnlockAll()
-	return s.deallocate("")
-}
-
-func (s *Session) dropDatabase(ctx context.Context, node *plan.DropDatabase) error {
-	switch {
-	case node.Name == s.database.Name:
-		return sqltype.Errorf(pgerrcode.ObjectInUse, "cannot drop the currently open database")
-	case s.engine.store.Database(node.Name) != nil:
-		return s.engine.dropDatabase(ctx, node.Name, node.Force)
-	case !node.IfExists:
-		return noDatabase(node.Name)
-	}
-	s.notice(sqltype.Errorf(pgerrcode.SuccessfulCompletion, `database "%s" does not exist, skipping`, node.Name))
-	return nil
-}

@@ -90,9 +90,9 @@ type Status byte
 
 // The states.
 const (
-	Idle          Status = 'I'
-	InBlock       Status = 'T'
-	InFailedBlock Status = 'E'
+	idle          Status = 'I'
+	inBlock       Status = 'T'
+	inFailedBlock Status = 'E'
 )
 
 // Ready starts the wait for the client's next request. It returns the state of the transaction, and the
@@ -101,11 +101,11 @@ func (s *Session) Ready() (Status, []Setting) {
 	s.sendReport()
 	s.report.Spent = 0
 	values := s.settings.Values()
-	status, limit, cause := Idle, values.IdleTimeout, errIdle
+	status, limit, cause := idle, values.IdleTimeout, errIdle
 	if s.txn != nil {
-		status, limit, cause = InBlock, values.IdleInTransactionTimeout, errIdleInBlock
+		status, limit, cause = inBlock, values.IdleInTransactionTimeout, errIdleInBlock
 		if s.txn.failed {
-			status = InFailedBlock
+			status = inFailedBlock
 		}
 	}
 	s.stopIdling()

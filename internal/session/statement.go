@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +11,6 @@ import (
 	"pgvenn/internal/external"
 	"pgvenn/internal/pgcatalog"
 	"pgvenn/internal/plan"
-	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
@@ -145,47 +143,6 @@ func (st *statement) searchPath(values *setting.Values) []string {
 	return path
 }
 
-// results describes the rows that the statement returns. It is nil if it returns none.
-func (st *statement) results() []plan.Result {
-	switch node := st.Statement.(type) {
-	case *plan.Query:
-		return queryResults(node)
-	case *plan.Write:
-		if node.Returning {
-			return queryResults(node.Query)
-		}
-	case *plan.ExplainStatement:
-		return textResults("QUERY PLAN")
-	case *plan.Show:
-		return showResults(node)
-	case *plan.Execute:
-		if p := st.session.prepared[node.Name]; p != nil {
-			return p.results
-		}
-	case *plan.Fetch:
-		if p := st.session.portals[node.Cursor]; p != nil && !node.Move {
-			return p.results
-		}
-	}
-	return nil
-}
-
-// queryResults is never nil, though a query may have no columns.
-func queryResults(query *plan.Query) []plan.Result {
-	if query.Results == nil {
-		return []plan.Result{}
-	}
-	return query.Results
-}
-
-func textResults(names ...string) []plan.Result {
-	results := make([]plan.Result, len(names))
-	for i, name := range names {
-		results[i] = plan.Result{Name: name, Type: sqltype.Text}
-	}
-	return results
-}
-
 func (st *statement) env(ctx context.Context) *sqlfn.Env {
 	return &sqlfn.Env{
 		Context:        ctx,
@@ -214,38 +171,4 @@ func (st *statement) planning(env *sqlfn.Env) planner.Options {
 func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {
 	st.root.CompareAndSwap(nil, &root)
 	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Txn: st.session.txn.data, Memory: st.session.engine.memory, Analyze: analyze})
-}
-
-// functionView is the session as SQL functions see it, from any of a statement's workers.
-type functionView struct{ st *statement }
-
-func (v functionView) Database() string { return v.st.session.database.Name }
-func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
-
-func (v functionView) AdvisoryLocks() *advisory.Holder { return v.st.session.advisory }
-
-func (v functionView) Version() string {
-	return "PostgreSQL " + setting.ServerVersion + " (pgvenn) on " + runtime.GOARCH + "-" + runtime.GOOS + ", 64-bit"
-}
-
-func (v functionView) Schemas() []string {
-	var schemas []string
-	for _, name := range v.st.searchPath(v.st.session.settings.Values()) {
-		if schema := v.st.catalog.Schema(name); schema != nil && v.st.mayUse(schema) && !slices.Contains(schemas, name) {
-			schemas = append(schemas, name)
-		}
-	}
-	return schemas
-}
-
-func (v functionView) Setting(name string) (string, error) { return v.st.session.settings.Get(name) }
-
-func (v functionView) Set(name, value string, local bool) error {
-	if v.st.RunAs != 0 {
-		return denied("cannot change a setting while a materialized view is refreshed")
-	}
-	if isIdentity(name) {
-		return v.st.session.setIdentity(v.st.actor.Access, name, []string{value}, local)
-	}
-	return v.st.session.settings.Set(name, value, local)
 }

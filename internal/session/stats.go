@@ -27,7 +27,7 @@ func (e *Engine) Stats() Stats {
 		switch state {
 		case activeState:
 			stats.Active++
-		case restingStates[InBlock], restingStates[InFailedBlock]:
+		case restingStates[inBlock], restingStates[inFailedBlock]:
 			stats.IdleInTransaction++
 		default:
 			stats.Idle++

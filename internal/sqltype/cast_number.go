@@ -94,9 +94,9 @@ func narrowFloat(f float64, _ Type, _ *Style) (float64, error) {
 	narrow := float64(float32(f))
 	switch {
 	case math.IsInf(narrow, 0) && !math.IsInf(f, 0):
-		return 0, ErrFloatOverflow
+		return 0, errFloatOverflow
 	case narrow == 0 && f != 0:
-		return 0, ErrFloatUnderflow
+		return 0, errFloatUnderflow
 	}
 	return narrow, nil
 }

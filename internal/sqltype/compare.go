@@ -50,9 +50,6 @@ func Comparer(a, b *Vector) func(i, j int) int {
 	}
 }
 
-// OrderedByBytes reports whether t is held as a string and is ordered, and so equal, as its bytes are.
-func (t Type) OrderedByBytes() bool { return t.Rep() == RepString && t.record().order == nil }
-
 func compareObjects(a, b Object) int {
 	if array, ok := a.(*Array); ok {
 		return compareArrays(array, b.(*Array))

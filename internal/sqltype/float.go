@@ -16,8 +16,8 @@ var floatCodec = codec{parseFloat, printFloat, receiveFloat, sendFloat}
 
 // Errors for a float result that is too large, or so small that it would become zero.
 var (
-	ErrFloatOverflow  = Errorf(pgerrcode.NumericValueOutOfRange, "value out of range: overflow")
-	ErrFloatUnderflow = Errorf(pgerrcode.NumericValueOutOfRange, "value out of range: underflow")
+	errFloatOverflow  = Errorf(pgerrcode.NumericValueOutOfRange, "value out of range: overflow")
+	errFloatUnderflow = Errorf(pgerrcode.NumericValueOutOfRange, "value out of range: underflow")
 )
 
 func floatBits(t Type) int { return 8 * int(t.Size()) }

@@ -26,7 +26,7 @@ var (
 )
 
 // ErrDeepJSON is the error for JSON that is nested too deeply.
-var ErrDeepJSON = ErrStackDepth.WithDetail("JSON may be nested at most %d levels deep.", jsondoc.MaxDepth)
+var ErrDeepJSON = errStackDepth.WithDetail("JSON may be nested at most %d levels deep.", jsondoc.MaxDepth)
 
 func init() {
 	defineCast(JSON, JSONB, Assignment, viaParsing)

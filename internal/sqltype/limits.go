@@ -17,8 +17,8 @@ const (
 	maxWholeDigits       = 131072
 	maxScale             = 16383
 	maxRecordFields      = 1664
-	// MaxRecordDepth bounds records within records, which are walked by recursion.
-	MaxRecordDepth = 100
+	// maxRecordDepth bounds records within records, which are walked by recursion.
+	maxRecordDepth = 100
 	// maxRecordParts bounds the fields of a record and of all within it. ROW(r, r) doubles them at no cost.
 	maxRecordParts = MaxValueBytes / valueBytes
 )

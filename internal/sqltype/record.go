@@ -16,8 +16,8 @@ var recordCodec = codec{
 	send:    sendRecord,
 }
 
-// ErrStackDepth is the error for a value that is nested too deeply.
-var ErrStackDepth = Errorf(pgerrcode.StatementTooComplex, "stack depth limit exceeded")
+// errStackDepth is the error for a value that is nested too deeply.
+var errStackDepth = Errorf(pgerrcode.StatementTooComplex, "stack depth limit exceeded")
 
 // NewRow returns a record, unless it is too deep or too large to walk.
 func NewRow(shape *Shape, fields []Value) (*Row, error) {
@@ -34,8 +34,8 @@ func checkNesting(object Object, depth int, parts *int) error {
 			}
 		}
 	case *Row:
-		if depth > MaxRecordDepth {
-			return ErrStackDepth.WithDetail("Records may be nested at most %d levels deep.", MaxRecordDepth)
+		if depth > maxRecordDepth {
+			return errStackDepth.WithDetail("Records may be nested at most %d levels deep.", maxRecordDepth)
 		}
 		if *parts += 1 + len(o.Fields); *parts > maxRecordParts {
 			return ErrLongValue
@@ -82,8 +82,8 @@ func sendRecord(dst []byte, _ Type, v Value) []byte {
 
 // receiveRecord takes the fields' names from t where it has a shape, as the binary form holds only types.
 func receiveRecord(t Type, data []byte, depth int) (Value, error) {
-	if depth > MaxRecordDepth {
-		return Null, ErrStackDepth
+	if depth > maxRecordDepth {
+		return Null, errStackDepth
 	}
 	r := binaryReader{data: data}
 	count := int(r.int32())

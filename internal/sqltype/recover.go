@@ -1,6 +1,7 @@
 package sqltype
 
 import (
+	"context"
 	"log/slog"
 	"runtime/debug"
 
@@ -18,5 +19,12 @@ func Recover(err *error) {
 	default:
 		slog.Error("statement panicked", "cause", cause, "stack", string(debug.Stack()))
 		*err = Errorf(pgerrcode.InternalError, "internal error: %v", cause)
+	}
+}
+
+// StopIfDone panics with the *Error that has ended a statement. It is for long loops that return no error.
+func StopIfDone(ctx context.Context) {
+	if ctx.Err() != nil {
+		panic(AsError(context.Cause(ctx)))
 	}
 }

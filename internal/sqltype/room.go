@@ -1,7 +1,6 @@
 package sqltype
 
 import (
-	"context"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -75,12 +74,5 @@ func checkLarge(buffer []byte, capacity int) {
 		if err := MakeRoom(int64(cap(buffer))); err != nil {
 			panic(err)
 		}
-	}
-}
-
-// StopIfDone panics with the *Error that has ended a statement. It is for long loops that return no error.
-func StopIfDone(ctx context.Context) {
-	if ctx.Err() != nil {
-		panic(AsError(context.Cause(ctx)))
 	}
 }

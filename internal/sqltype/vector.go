@@ -121,12 +121,12 @@ func (v *Vector) Set(i int, value Value) {
 // Append adds a value at the end.
 func (v *Vector) Append(value Value) {
 	n := v.Len()
-	v.Extend(1)
+	v.extend(1)
 	v.Set(n, value)
 }
 
-// Extend adds n zero values at the end.
-func (v *Vector) Extend(n int) {
+// extend adds n zero values at the end.
+func (v *Vector) extend(n int) {
 	if v.Nulls != nil {
 		v.Nulls = append(v.Nulls, make([]bool, n)...)
 	}

@@ -31,14 +31,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	status := m.Run()
-	if sharedPostgres != nil {
-		if err := sharedPostgres.Stop(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			status = 1
-		}
-	}
-	os.Exit(status)
+	server.RunTests(m, func() []*server.Server { return []*server.Server{sharedPostgres} })
 }
 
 // database is a database on either server.

@@ -2,9 +2,7 @@ package files
 
 import (
 	"crypto/rand"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -18,28 +16,15 @@ import (
 
 // The tests share one MinIO, started by the first that needs it.
 var (
-	scratch     string
 	sharedMinIO *server.Server
 	startMinIO  = sync.OnceValue(func() (err error) {
-		sharedMinIO, err = server.StartMinIO(scratch + "/minio")
+		sharedMinIO, err = server.StartMinIO(server.Scratch + "/minio")
 		return err
 	})
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if scratch, err = os.MkdirTemp("", "pgvenn-files-"); err != nil {
-		panic(err)
-	}
-	status := m.Run()
-	if sharedMinIO != nil {
-		err = sharedMinIO.Stop()
-	}
-	if err != nil || os.RemoveAll(scratch) != nil {
-		fmt.Fprintln(os.Stderr, "could not clean up", scratch, err)
-		status = 1
-	}
-	os.Exit(status)
+	server.RunTests(m, func() []*server.Server { return []*server.Server{sharedMinIO} })
 }
 
 // lake is a server, a session on it, and the one folder that it may use. $ in SQL stands for that folder's URL.

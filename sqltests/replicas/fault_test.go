@@ -106,7 +106,7 @@ func TestStopTheStoreAndBringItBack(t *testing.T) {
 	// This outlasts the client library's own retries.
 	time.Sleep(7 * time.Second)
 	writer.connect().want("SELECT count(*) FROM totals", "3")
-	minio = must(server.StartMinIOAt(scratch+"/minio", minio.Port))
+	minio = must(server.StartMinIOAt(server.Scratch+"/minio", minio.Port))
 	tr.await(30)
 	replica.catchUp(writer)
 	tr.verify(writer, data)

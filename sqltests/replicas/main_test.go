@@ -23,29 +23,16 @@ import (
 const patience = 2 * time.Minute
 
 var (
-	scratch    string
 	minio      *server.Server
-	binary     = sync.OnceValues(func() (string, error) { return server.BuildPgvenn(scratch) })
+	binary     = sync.OnceValues(func() (string, error) { return server.BuildPgvenn(server.Scratch) })
 	startMinIO = sync.OnceValue(func() (err error) {
-		minio, err = server.StartMinIO(scratch + "/minio")
+		minio, err = server.StartMinIO(server.Scratch + "/minio")
 		return err
 	})
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if scratch, err = os.MkdirTemp("", "pgvenn-replicas-"); err != nil {
-		panic(err)
-	}
-	status := m.Run()
-	if minio != nil {
-		err = minio.Stop()
-	}
-	if err != nil || os.RemoveAll(scratch) != nil {
-		fmt.Fprintln(os.Stderr, "could not clean up", scratch, err)
-		status = 1
-	}
-	os.Exit(status)
+	server.RunTests(m, func() []*server.Server { return []*server.Server{minio} })
 }
 
 func must[T any](value T, err error) T {

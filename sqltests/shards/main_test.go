@@ -2,9 +2,7 @@ package shards
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -18,18 +16,18 @@ import (
 
 // The tests share a PostgreSQL and three pgvenn processes, and make databases of their own on them.
 var (
-	scratch, binary string
-	postgres        *server.Server
-	pgvenns         []*server.Server
-	startServers    = sync.OnceValue(func() (err error) {
+	binary       string
+	postgres     *server.Server
+	pgvenns      []*server.Server
+	startServers = sync.OnceValue(func() (err error) {
 		if postgres, err = server.StartPostgres("jit=off", "autovacuum=off"); err != nil {
 			return err
 		}
-		if binary, err = server.BuildPgvenn(scratch); err != nil {
+		if binary, err = server.BuildPgvenn(server.Scratch); err != nil {
 			return err
 		}
 		for i := range 3 {
-			s, err := server.StartChild(binary, filepath.Join(scratch, fmt.Sprint("data", i)))
+			s, err := server.StartChild(binary, filepath.Join(server.Scratch, fmt.Sprint("data", i)))
 			if err != nil {
 				return err
 			}
@@ -40,21 +38,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if scratch, err = os.MkdirTemp("", "pgvenn-shards-"); err != nil {
-		panic(err)
-	}
-	status := m.Run()
-	for _, s := range append(pgvenns, postgres) {
-		if s != nil {
-			err = errors.Join(err, s.Stop())
-		}
-	}
-	if err := errors.Join(err, os.RemoveAll(scratch)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		status = 1
-	}
-	os.Exit(status)
+	server.RunTests(m, func() []*server.Server { return append(pgvenns, postgres) })
 }
 
 func must(t *testing.T, err error) {

@@ -47,7 +47,7 @@ func TestCoordinatorRecipes(t *testing.T) {
 		"postgres://postgres@shard-0:5433/postgres", c.urls[0], "postgres://postgres@shard-1:5433/postgres", c.urls[1],
 		"postgres://postgres@coordinator:5432/postgres", c.coordinator.url,
 	).Replace(recipe(t, "cluster init --coordinator"))
-	run(t, fmt.Sprintf("cd %q; PATH=%q\n%s", dir, scratch, script), "sh", "-ef").succeeds()
+	run(t, fmt.Sprintf("cd %q; PATH=%q\n%s", dir, server.Scratch, script), "sh", "-ef").succeeds()
 	c.coordinator.expect(recipe(t, "AS t (city text"), source.ask(noGolfers))
 	c.coordinator.expect(recipe(t, "per_shard"), source.ask("SELECT count(*) FROM city JOIN sport USING (uid) WHERE sport = 'golf'"))
 	c.coordinator.expect(recipe(t, "ADD since"), "ALTER TABLE ALTER TABLE")

@@ -78,8 +78,8 @@ func (b *Builder) AddBlock(key uint64, members kernel.Operand) {
 	}
 }
 
-// AddSet adds the members of a set as they are held.
-func (b *Builder) AddSet(s *Set) {
+// addSet adds the members of a set as they are held.
+func (b *Builder) addSet(s *Set) {
 	for members := range s.Batches() {
 		b.AddAll(members)
 	}

@@ -23,7 +23,7 @@ type Fold struct {
 // Add adds a set.
 func (f *Fold) Add(op Op, s *Set) (err error) {
 	if held := s.form.Load(); op == Or && s.dictionary == nil && held.count > 0 && held.count <= maxScatteredMembers {
-		f.Members.AddSet(s)
+		f.Members.addSet(s)
 		return nil
 	}
 	for round := 0; ; round++ {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// BatchMembers is the most members that a Cursor returns at once.
-	BatchMembers = 2048
+	// batchMembers is the most members that a Cursor returns at once.
+	batchMembers = 2048
 	// MaxRangeMembers bounds a range, which takes a container for each block: 40 MiB at this size.
 	MaxRangeMembers = 1 << 36
 )
@@ -31,9 +31,9 @@ type Cursor struct {
 // Cursor returns a cursor at the least member.
 func (s *Set) Cursor() *Cursor { return &Cursor{form: s.computed()} }
 
-// Next appends the next members to dst, until it has BatchMembers or there are no more.
+// Next appends the next members to dst, until it has batchMembers or there are no more.
 func (c *Cursor) Next(dst []uint64) []uint64 {
-	for len(dst) < BatchMembers {
+	for len(dst) < batchMembers {
 		if len(c.lows) == 0 {
 			if c.next == len(c.form.keys) {
 				break
@@ -41,7 +41,7 @@ func (c *Cursor) Next(dst []uint64) []uint64 {
 			c.lows = c.form.containers[c.next].lows(&c.scratch)
 			c.next++
 		}
-		base, n := c.form.keys[c.next-1]<<kernel.BlockShift, min(len(c.lows), BatchMembers-len(dst))
+		base, n := c.form.keys[c.next-1]<<kernel.BlockShift, min(len(c.lows), batchMembers-len(dst))
 		dst = slices.Grow(dst, n)
 		for _, low := range c.lows[:n] {
 			dst = append(dst, base|uint64(low))

@@ -24,7 +24,7 @@ const (
 
 // The faults of bytes. The errors of this file wrap one of them.
 var (
-	ErrUnreadable   = errors.New("the bytes end too soon, or are of another format or width")
+	errUnreadable   = errors.New("the bytes end too soon, or are of another format or width")
 	ErrInconsistent = errors.New("the bytes contradict themselves")
 )
 
@@ -73,7 +73,7 @@ func (r *Reader) Varint() uint64 {
 func (r *Reader) Left() int { return len(r.rest) }
 
 // Refuse makes the reader fail.
-func (r *Reader) Refuse() { r.err = ErrUnreadable }
+func (r *Reader) Refuse() { r.err = errUnreadable }
 
 // List reads members of some bytes each, in any order.
 func (r *Reader) List(count uint64, bytes int) {

@@ -28,8 +28,8 @@ const (
 	UnixEpochDay int64 = -10957
 	// FirstDay is 4714-11-24 BC, Julian day 0, where dates and timestamps begin.
 	FirstDay int64 = -2451545
-	// EndDay is 5874898-01-01, the day after the last date.
-	EndDay int64 = 2145031949
+	// endDay is 5874898-01-01, the day after the last date.
+	endDay int64 = 2145031949
 	// EndTimestampDay is 294277-01-01, the day after the last timestamp.
 	EndTimestampDay int64 = 106751983
 
@@ -64,7 +64,7 @@ func ValidInstant(instant int64) bool {
 }
 
 // ValidDay reports whether a day is in the range of dates.
-func ValidDay(day int64) bool { return day >= FirstDay && day < EndDay }
+func ValidDay(day int64) bool { return day >= FirstDay && day < endDay }
 
 // Date is a day as the calendar names it.
 type Date struct{ Year, Month, Day int64 }

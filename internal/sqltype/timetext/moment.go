@@ -123,7 +123,7 @@ func (p *momentParser) read(t token) error {
 	}
 	zone, ok := calendar.LoadZone(t.text)
 	if !ok {
-		return UnknownZoneError(t.text)
+		return unknownZoneError(t.text)
 	}
 	return p.setZone(zone)
 }

@@ -18,10 +18,10 @@ var (
 	ErrOffsetRange = errors.New("zone offset out of range")
 )
 
-// UnknownZoneError holds the name of a zone that does not exist.
-type UnknownZoneError string
+// unknownZoneError holds the name of a zone that does not exist.
+type unknownZoneError string
 
-func (e UnknownZoneError) Error() string { return `time zone "` + string(e) + `" not recognized` }
+func (e unknownZoneError) Error() string { return `time zone "` + string(e) + `" not recognized` }
 
 type tokenKind uint8
 

@@ -17,10 +17,7 @@ const eraseUser = "pgvenn.erase_user"
 // prepareErasure locks what a statement that calls eraseUser may write to. The lock on an audience waits for a
 // refresh, which might otherwise bring the user back.
 func (b *binder) prepareErasure(statement plan.Statement) {
-	_, isQuery := statement.(*plan.Query)
-	b.refuse(!isQuery || b.effect != "", nowhere, eraseUser+" outside a plain SELECT")
-	b.checkOwnsDatabase(b.database())
-	b.effect = eraseUser
+	b.allowEffect(statement, eraseUser)
 	var unjudged []string
 	for _, relation := range b.session.Catalog.Relations() {
 		if kind := relation.Kind(); kind != catalog.KindTable && kind != catalog.KindAudience {
@@ -38,6 +35,14 @@ func (b *binder) prepareErasure(statement plan.Statement) {
 			WithDetail("%s", strings.Join(unjudged[:min(len(unjudged), maxListedObjects)], "\n")).
 			WithHint("Delete the user there yourself, or name the key with ALTER TABLE ... SET (user_key = ...)."))
 	}
+}
+
+// allowEffect lets the database's owner call one function that changes the database, in a plain SELECT.
+func (b *binder) allowEffect(statement plan.Statement, function string) {
+	_, isQuery := statement.(*plan.Query)
+	b.refuse(!isQuery || b.effect != "", nowhere, function+" outside a plain SELECT")
+	b.checkOwnsDatabase(b.database())
+	b.effect = function
 }
 
 // doubtsAbout says why a relation may still hold a user after an id of some type is erased, if it may.

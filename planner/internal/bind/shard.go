@@ -11,10 +11,7 @@ const setShard = "pgvenn.set_shard"
 
 // prepareSharding holds off the writers of the tables that a statement which calls setShard has to check.
 func (b *binder) prepareSharding(statement plan.Statement) {
-	_, isQuery := statement.(*plan.Query)
-	b.refuse(!isQuery || b.effect != "", nowhere, setShard+" outside a plain SELECT")
-	b.checkOwnsDatabase(b.database())
-	b.effect = setShard
+	b.allowEffect(statement, setShard)
 	for _, relation := range b.session.Catalog.Relations() {
 		if relation.UserKey != nil {
 			b.lockTable(relation, plan.Share)

@@ -15,13 +15,13 @@ import (
 const (
 	// MaxTextBytes bounds one query string.
 	MaxTextBytes = 16 << 20
-	// MaxTokens bounds its tokens, each of which takes about tokenBytes once it is parsed.
-	MaxTokens, tokenBytes = 4_000_000, 200
-	// MaxNesting bounds the brackets and CASEs that are open at once.
-	MaxNesting = 2500
-	// MaxChain bounds the operators and keywords, joins and set operations included, that stand above any
+	// maxTokens bounds its tokens, each of which takes about tokenBytes once it is parsed.
+	maxTokens, tokenBytes = 4_000_000, 200
+	// maxNesting bounds the brackets and CASEs that are open at once.
+	maxNesting = 2500
+	// maxChain bounds the operators and keywords, joins and set operations included, that stand above any
 	// one operand. Lists, AND and OR are flat, and do not add up.
-	MaxChain = 5000
+	maxChain = 5000
 )
 
 func checkText(text string) error {
@@ -39,7 +39,7 @@ func checkText(text string) error {
 }
 
 // parsing holds the tokens of the long texts that are being parsed. Together they take no more memory than one may.
-var parsing = semaphore.NewWeighted(MaxTokens)
+var parsing = semaphore.NewWeighted(maxTokens)
 
 // unqueuedTokens is too few to wait their turn behind a vast statement.
 const unqueuedTokens = 5000
@@ -53,8 +53,8 @@ func admit(ctx context.Context, text string) (done func(), err error) {
 	switch {
 	case tokens <= unqueuedTokens:
 		return func() {}, nil
-	case tokens > MaxTokens:
-		return nil, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "query has more than %d tokens", MaxTokens).
+	case tokens > maxTokens:
+		return nil, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "query has more than %d tokens", maxTokens).
 			WithHint("Use COPY to load large amounts of data.")
 	case parsing.Acquire(ctx, tokens) != nil:
 		return nil, context.Cause(ctx)
@@ -76,11 +76,11 @@ func checkShape(text string) error {
 	for _, token := range scanned.Tokens {
 		gauge.add(token)
 		switch {
-		case len(gauge.open)-1 > MaxNesting:
-			return tooDeep(text, token).WithDetail("Brackets may be nested %d deep.", MaxNesting)
-		case gauge.top().depth() > MaxChain:
+		case len(gauge.open)-1 > maxNesting:
+			return tooDeep(text, token).WithDetail("Brackets may be nested %d deep.", maxNesting)
+		case gauge.top().depth() > maxChain:
 			return tooDeep(text, token).
-				WithDetail("A chain of operators, joins or set operations may have %d links.", MaxChain)
+				WithDetail("A chain of operators, joins or set operations may have %d links.", maxChain)
 		}
 	}
 	return nil

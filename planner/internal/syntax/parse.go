@@ -19,7 +19,7 @@ const (
 	// shortTextBytes is too little text to overflow the smallest usual thread stack, of 512 KiB.
 	shortTextBytes = 1024
 	// maxMessageDepth replaces protobuf's own limit. No bracket or link takes ten nested messages.
-	maxMessageDepth = 10 * (MaxNesting + MaxChain)
+	maxMessageDepth = 10 * (maxNesting + maxChain)
 )
 
 // Statement is one statement's parse tree. It never changes.

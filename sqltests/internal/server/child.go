@@ -18,7 +18,7 @@ func BuildPgvenn(dir string) (string, error) {
 
 // StartChild runs `pgvenn serve` on a data directory, which Stop leaves in place.
 func StartChild(binary, dataDir string, flags ...string) (*Server, error) {
-	port, err := freePort()
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}

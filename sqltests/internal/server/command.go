@@ -7,9 +7,6 @@ import (
 	"syscall"
 )
 
-// FreePort returns a port on which nothing listens.
-func FreePort() (int, error) { return freePort() }
-
 // StartCommand starts a pgvenn that listens on a port, whatever it asks of clients.
 func StartCommand(cmd *exec.Cmd, port int) (*Server, error) {
 	return launchUntil(cmd, port, syscall.SIGTERM, func(_ *Server, ctx context.Context) error {

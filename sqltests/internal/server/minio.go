@@ -19,7 +19,7 @@ const accessKey, secretKey = "test-access-key", "test-secret-key"
 // StartMinIO starts the minio on the PATH, with its objects in a directory. It points this process's AWS
 // variables, and so those of later children, at that server alone.
 func StartMinIO(dir string) (*Server, error) {
-	port, err := freePort()
+	port, err := FreePort()
 	if err = errors.Join(err, os.MkdirAll(filepath.Join(dir, Bucket), 0o755)); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func StartPgBouncer(config func(port int) string) (s *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	port, err := freePort()
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}

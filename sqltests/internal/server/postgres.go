@@ -10,22 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"testing"
 )
 
-// ErrNoPostgres says that PostgreSQL 15 is not installed where StartPostgres looks.
-var ErrNoPostgres = errors.New("PostgreSQL 15 is not installed: run `make test`, or set PGVENN_POSTGRES_BIN to its bin directory")
-
-// Require ends a test if a server failed to start. A missing program only skips it, unless CI=true.
-func Require(t testing.TB, err error) {
-	t.Helper()
-	if (errors.Is(err, ErrNoPostgres) || errors.Is(err, exec.ErrNotFound)) && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+// errNoPostgres says that PostgreSQL 15 is not installed where StartPostgres looks.
+var errNoPostgres = errors.New("PostgreSQL 15 is not installed: run `make test`, or set PGVENN_POSTGRES_BIN to its bin directory")
 
 // StartPostgres starts a PostgreSQL 15 with the C collation, in a temporary directory that Stop removes.
 // Each setting has the form name=value.
@@ -62,7 +50,7 @@ func startPostgresIn(bin, dir string, settings []string) (*Server, error) {
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
 	}
-	port, err := freePort()
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +99,7 @@ func FindPostgres() (string, error) {
 			return filepath.Dir(program), nil
 		}
 	}
-	return "", ErrNoPostgres
+	return "", errNoPostgres
 }
 
 func moduleRoot() (string, error) {

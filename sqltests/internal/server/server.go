@@ -6,10 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
-	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -38,16 +36,6 @@ func (s *Server) URL(database string) string {
 
 // Stop shuts the server down and waits for it.
 func (s *Server) Stop() error { return s.stop() }
-
-func address(port int) string { return net.JoinHostPort(Host, strconv.Itoa(port)) }
-
-func freePort() (int, error) {
-	listener, err := net.Listen("tcp", address(0))
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
-}
 
 // launch starts cmd and waits until it accepts a session on port. The signal is the one that stops it.
 func launch(cmd *exec.Cmd, port int, signal os.Signal) (*Server, error) {

@@ -20,7 +20,7 @@ type Trino struct{ *Server }
 // StartTrino starts the Trino of a conda-forge prefix with its PostgreSQL connector alone, and with its settings in
 // a directory. catalogs has the properties of each catalog.
 func StartTrino(prefix, dir string, catalogs map[string]string) (*Trino, error) {
-	port, err := freePort()
+	port, err := FreePort()
 	if err != nil {
 		return nil, err
 	}

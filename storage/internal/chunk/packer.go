@@ -9,17 +9,17 @@ import (
 )
 
 const (
-	// FileBytes is the size at which a data file is full: large enough that its sync costs little.
-	FileBytes = 32 << 20
-	// InlineBytes is the most that a packer leaves in memory, to travel in a log entry.
-	InlineBytes = 64 << 10
+	// fileBytes is the size at which a data file is full: large enough that its sync costs little.
+	fileBytes = 32 << 20
+	// inlineBytes is the most that a packer leaves in memory, to travel in a log entry.
+	inlineBytes = 64 << 10
 )
 
 // Packer moves blobs to new data files, many to a file. It is safe for concurrent use.
 type Packer struct {
 	objects object.Store
 	newName func() string
-	// FullBytes, if it is set, gives the size at which a file is full now, where that is under FileBytes.
+	// FullBytes, if it is set, gives the size at which a file is full now, where that is under fileBytes.
 	FullBytes func() int
 
 	mu      sync.Mutex
@@ -47,9 +47,9 @@ func (p *Packer) Add(blob *Blob) error {
 		p.take(blob, at.body, false)
 	}
 	if p.FullBytes != nil {
-		return p.writeOver(max(InlineBytes, min(FileBytes, p.FullBytes())))
+		return p.writeOver(max(inlineBytes, min(fileBytes, p.FullBytes())))
 	}
-	return p.writeOver(FileBytes)
+	return p.writeOver(fileBytes)
 }
 
 // Move takes some blobs out of their file.
@@ -61,7 +61,7 @@ func (p *Packer) Move(file object.Info, blobs []*Blob) error {
 	for _, blob := range blobs {
 		p.take(blob, slices.Clone(data[blob.location.Load().offset:][:blob.size]), true)
 	}
-	return p.writeOver(FileBytes)
+	return p.writeOver(fileBytes)
 }
 
 func (p *Packer) take(blob *Blob, body []byte, moving bool) {
@@ -78,7 +78,7 @@ func (p *Packer) Flush() error {
 	if p.moving {
 		return p.writeOver(0)
 	}
-	return p.writeOver(InlineBytes)
+	return p.writeOver(inlineBytes)
 }
 
 // Files returns the names of the files that the packer has tried to write.

@@ -9,8 +9,8 @@ import (
 	"pgvenn/storage/internal/object"
 )
 
-// FormatVersion is the version of docs/format.md that this build writes, and the newest that it reads.
-const FormatVersion = 2
+// formatVersion is the version of docs/format.md that this build writes, and the newest that it reads.
+const formatVersion = 2
 
 // Magic is the eight bytes that start a file and say what kind it is.
 type Magic string
@@ -29,7 +29,7 @@ const (
 const HeaderBytes = 16
 
 // Header returns the header of a new file.
-func Header(magic Magic) []byte { return VersionedHeader(magic, FormatVersion) }
+func Header(magic Magic) []byte { return VersionedHeader(magic, formatVersion) }
 
 // VersionedHeader returns the header that a version of the format writes.
 func VersionedHeader(magic Magic, version uint32) []byte {
@@ -46,9 +46,9 @@ func CheckHeader(name string, magic Magic, data []byte) error {
 	if string(data[:HeaderBytes]) != string(VersionedHeader(magic, version)) {
 		return object.Damaged(name, "its header is wrong")
 	}
-	if version > FormatVersion {
+	if version > formatVersion {
 		return sqltype.Errorf(pgerrcode.FeatureNotSupported,
-			"file %q has format version %d, but this pgvenn reads versions up to %d", name, version, FormatVersion).
+			"file %q has format version %d, but this pgvenn reads versions up to %d", name, version, formatVersion).
 			WithHint("Use a newer pgvenn.")
 	}
 	return nil

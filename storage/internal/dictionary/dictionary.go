@@ -23,8 +23,8 @@ const (
 	FirstOrdinal = 1 << 32
 	// NoOrdinal stands for NULL and for an id that has no ordinal.
 	NoOrdinal = ^uint64(0)
-	// MaxIDs is the most ids that one dictionary encodes.
-	MaxIDs = math.MaxUint32
+	// maxIDs is the most ids that one dictionary encodes.
+	maxIDs = math.MaxUint32
 
 	groupUsers = 1 << segment.GroupShift
 	// maxRecentBytes is the memory at which recent ids are stored without waiting for a commit.
@@ -139,8 +139,8 @@ func (d *Dictionary) addRecent(s *search, row int) (next int, err error) {
 	defer d.mu.Unlock()
 	d.recentIndex.Warm(ids)
 	for i, id := range ids {
-		if sealed+d.recent.Len() == MaxIDs {
-			return row, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a user dictionary can hold at most %d ids", MaxIDs)
+		if sealed+d.recent.Len() == maxIDs {
+			return row, sqltype.Errorf(pgerrcode.ProgramLimitExceeded, "a user dictionary can hold at most %d ids", maxIDs)
 		}
 		s.ordinals[rows[i]] = FirstOrdinal + uint64(sealed+d.recentIndex.Intern(&d.recent, id))
 	}

@@ -4,7 +4,6 @@
 package lease
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -23,8 +22,8 @@ const (
 	Heartbeat = 2 * time.Second
 	// Duration is how long a lease holds without a change.
 	Duration = time.Minute
-	// renewInterval is the least time between two renewals.
-	renewInterval = 250 * time.Millisecond
+	// RenewInterval is the least time between two renewals.
+	RenewInterval = 250 * time.Millisecond
 	// kept is how many of a holder's leases stay. A listing may miss what is created or deleted while it runs.
 	kept = 4
 
@@ -94,7 +93,7 @@ func (h *Holder) HeldSince(start time.Time) bool {
 // Renew adds a lease, unless the last is recent and holds the same. Only a holder's last lease counts.
 func (h *Holder) Renew(hold Hold) error {
 	last, asked := h.term.Load(), time.Now()
-	if hold == h.current.Hold && asked.Sub(last.renewed) < Heartbeat-renewInterval {
+	if hold == h.current.Hold && asked.Sub(last.renewed) < Heartbeat-RenewInterval {
 		return nil
 	}
 	// A name whose put has failed is tried again, so that an outage leaves no pile of them.
@@ -117,18 +116,6 @@ func (h *Holder) Renew(hold Hold) error {
 		h.written = h.written[old:]
 	}
 	return nil
-}
-
-// Keep renews the lease with what hold returns until ctx ends, and passes each outcome to report.
-func (h *Holder) Keep(ctx context.Context, hold func() Hold, report func(error)) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(renewInterval):
-			report(h.Renew(hold()))
-		}
-	}
 }
 
 // Release ends the lease. If it cannot, the lease runs out.

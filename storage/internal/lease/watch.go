@@ -99,7 +99,7 @@ func AwaitNoWriter(ctx context.Context, objects object.Store) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(renewInterval):
+		case <-time.After(RenewInterval):
 		}
 		if now, err = writers(objects); slices.ContainsFunc(now, func(r record) bool { return !slices.Contains(first, r) }) {
 			return object.ErrLocked

@@ -7,25 +7,25 @@ import (
 	"pgvenn/storage/catalog"
 )
 
-// Checker tests rows against a table's NOT NULL and CHECK constraints. One goroutine uses it at a time.
-type Checker struct {
+// rowChecker tests rows against a table's NOT NULL and CHECK constraints. One goroutine uses it at a time.
+type rowChecker struct {
 	snapshot *storage.Snapshot
 	table    *catalog.Relation
 	checks   []plan.Check
 	broken   []*plan.Evaluator
 }
 
-// NewChecker returns a checker for batches of all the table's columns, which the checks read as row.
-func NewChecker(snapshot *storage.Snapshot, table *catalog.Relation, checks []plan.Check, row []*plan.Column, scope plan.Scope) *Checker {
-	c := &Checker{snapshot: snapshot, table: table, checks: checks}
+// newChecker returns a checker for batches of all the table's columns, which the checks read as row.
+func newChecker(snapshot *storage.Snapshot, table *catalog.Relation, checks []plan.Check, row []*plan.Column, scope plan.Scope) *rowChecker {
+	c := &rowChecker{snapshot: snapshot, table: table, checks: checks}
 	for _, check := range checks {
 		c.broken = append(c.broken, plan.Compile(&plan.Not{Arg: check.Condition}, row, scope))
 	}
 	return c
 }
 
-// Check reports the first row that breaks a constraint, as a *storage.RowError.
-func (c *Checker) Check(rows *sqltype.Batch) error {
+// check reports the first row that breaks a constraint, as a *storage.RowError.
+func (c *rowChecker) check(rows *sqltype.Batch) error {
 	var failure error
 	for i, broken := range c.broken {
 		found, err := broken.Select(rows)

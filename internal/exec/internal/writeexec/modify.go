@@ -65,8 +65,8 @@ func (m *modification) wrote(rows *sqltype.Batch) error {
 	return m.rt.Charge(rows.Bytes())
 }
 
-func (m *modification) newChecker() *Checker {
-	return NewChecker(m.rt.Snapshot(), m.node.Table, m.node.Checks, m.node.Row, m.rt)
+func (m *modification) newChecker() *rowChecker {
+	return newChecker(m.rt.Snapshot(), m.node.Table, m.node.Checks, m.node.Row, m.rt)
 }
 
 // write runs fill with an inserter, and then makes its rows part of the transaction.
@@ -92,14 +92,14 @@ func (m *modification) newInserter(data *storage.Txn, replaces bool) *storage.In
 
 // insert adds rows on all the cores that make them, unless they are to be returned, which is in their order.
 func (m *modification) insert(input pipeline.Source, want []*plan.Column) error {
-	checkers := make([]*Checker, pipeline.Workers(input.Parts()))
+	checkers := make([]*rowChecker, pipeline.Workers(input.Parts()))
 	return m.write(func(inserter *storage.Inserter) error {
 		add := func(worker int, rows *sqltype.Batch) error {
 			if checkers[worker] == nil {
 				checkers[worker] = m.newChecker()
 			}
 			row := pick(rows, m.row)
-			if err := checkers[worker].Check(row); err != nil {
+			if err := checkers[worker].check(row); err != nil {
 				return err
 			}
 			if err := inserter.Add(row); err != nil {
@@ -203,13 +203,13 @@ func isAscending(ids []int64) bool {
 	return true
 }
 
-func (m *modification) apply(command plan.Command, rows *sqltype.Batch, inserter *storage.Inserter, checker *Checker) (err error) {
+func (m *modification) apply(command plan.Command, rows *sqltype.Batch, inserter *storage.Inserter, checker *rowChecker) (err error) {
 	if rows.Rows == 0 {
 		return nil
 	}
 	ids, row := m.column(rows, m.node.RowID).Ints, pick(rows, m.row)
 	if command != plan.DeleteRows {
-		err = checker.Check(row)
+		err = checker.check(row)
 	}
 	if err == nil && command != plan.InsertRows {
 		err = m.txn.use(func(data *storage.Txn) error { return data.Delete(m.node.Table, ids) })

@@ -34,7 +34,7 @@ func (m *modification) upsert(input pipeline.Source) error {
 		return (&round{modification: m, conflict: m.node.OnConflict, checker: checker, input: rows, proposed: pick(rows, m.row)}).run()
 	}
 	err := m.inOrder(input, func(rows *sqltype.Batch) error {
-		if err := checker.Check(pick(rows, m.row)); err != nil {
+		if err := checker.check(pick(rows, m.row)); err != nil {
 			return err
 		}
 		if bytes += rows.Bytes(); proposed == nil {
@@ -58,7 +58,7 @@ func (m *modification) upsert(input pipeline.Source) error {
 type round struct {
 	*modification
 	conflict *plan.OnConflict
-	checker  *Checker
+	checker  *rowChecker
 	// proposed is the table's columns of input.
 	input, proposed *sqltype.Batch
 
@@ -176,7 +176,7 @@ func (r *round) decideUpdates() error {
 		return nil
 	}
 	r.oldIDs, r.updated = at(ids, r.updates), subset(values, applied)
-	return r.checker.Check(r.updated)
+	return r.checker.check(r.updated)
 }
 
 // lockExisting returns the id of the stored row that has each proposed key, and the proposed rows that have one.

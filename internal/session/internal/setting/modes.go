@@ -15,8 +15,8 @@ const (
 
 const (
 	repeatableRead = "repeatable read"
-	// StandbyName is the setting that says whether the server is a replica.
-	StandbyName = "in_hot_standby"
+	// standbyName is the setting that says whether the server is a replica.
+	standbyName = "in_hot_standby"
 )
 
 // Modes are a transaction's isolation level and access mode.

@@ -91,7 +91,7 @@ var fixedRecords = []record{
 	{name: superuserName, doc: "Says whether the current role is a superuser.", reported: true},
 	{name: AuthorizationName, doc: "Is the session's user.", reported: true},
 	{name: RoleName, doc: "Is the role that SET ROLE chose."},
-	{name: StandbyName, initial: "off", doc: "Says whether the server is a replica."},
+	{name: standbyName, initial: "off", doc: "Says whether the server is a replica."},
 	{name: "lc_collate", initial: "C", doc: factDoc},
 	{name: "lc_ctype", initial: "C", doc: factDoc},
 	{name: "max_identifier_length", initial: "63", doc: factDoc},

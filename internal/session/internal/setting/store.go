@@ -96,7 +96,7 @@ func (s *Store) Get(name string) (string, error) {
 	if mode, ok := s.state.modes.show(key); ok {
 		return mode, nil
 	}
-	if key == StandbyName {
+	if key == standbyName {
 		return OnOff(s.Standby()), nil
 	}
 	if text, ok := s.state.current.texts[key]; ok || s.known[key] {
@@ -215,7 +215,7 @@ func (s *Store) Unreported() []Pair {
 	before, now := s.reported, s.state.current
 	var changes []Pair
 	if standby := s.Standby(); before == nil || standby != s.reportedStandby {
-		changes, s.reportedStandby = append(changes, Pair{StandbyName, OnOff(standby)}), standby
+		changes, s.reportedStandby = append(changes, Pair{standbyName, OnOff(standby)}), standby
 	}
 	if before == now {
 		return changes

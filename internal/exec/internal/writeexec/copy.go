@@ -1,0 +1,76 @@
+package writeexec
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"pgvenn/internal/ingest"
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
+)
+
+// Copy makes a table's rows of the columns that a COPY has read.
+type Copy struct {
+	node     *plan.CopyFrom
+	snapshot *storage.Snapshot
+	inserter *storage.Inserter
+	rows     atomic.Int64
+}
+
+// NewCopy returns a Copy that adds its rows to an inserter.
+func NewCopy(node *plan.CopyFrom, snapshot *storage.Snapshot, inserter *storage.Inserter) *Copy {
+	return &Copy{node: node, snapshot: snapshot, inserter: inserter}
+}
+
+// Rows returns the number of rows that have passed WHERE.
+func (c *Copy) Rows() int64 { return c.rows.Load() }
+
+// NewWorker returns a consumer for one goroutine.
+func (c *Copy) NewWorker(scope plan.Scope) ingest.Consumer {
+	node := c.node
+	w := &copyWorker{Copy: c, checker: newChecker(c.snapshot, node.Table, node.Checks, node.Checked, scope)}
+	if node.Where != nil {
+		w.where = plan.Compile(node.Where, node.Input, scope)
+	}
+	for _, expr := range node.Row {
+		w.row = append(w.row, plan.Compile(expr, node.Input, scope))
+	}
+	return w.add
+}
+
+type copyWorker struct {
+	*Copy
+	// where may be nil.
+	where   *plan.Evaluator
+	row     []*plan.Evaluator
+	checker *rowChecker
+}
+
+func (w *copyWorker) add(input *sqltype.Batch) (badRow int, err error) {
+	var kept []int32
+	if w.where != nil {
+		if kept, err = w.where.Select(input); err != nil || len(kept) == 0 {
+			return ingest.NoRow, err
+		}
+		input = input.Take(kept)
+	}
+	rows := &sqltype.Batch{Rows: input.Rows, Columns: make([]*sqltype.Vector, len(w.row))}
+	for i, column := range w.row {
+		if rows.Columns[i], err = column.Eval(input); err != nil {
+			return ingest.NoRow, err
+		}
+	}
+	w.rows.Add(int64(rows.Rows))
+	if err = w.checker.check(rows); err == nil {
+		err = w.inserter.Add(rows)
+	}
+	bad, ok := errors.AsType[*storage.RowError](err)
+	switch {
+	case !ok:
+		return ingest.NoRow, err
+	case kept != nil:
+		return int(kept[bad.Row]), err
+	}
+	return bad.Row, err
+}

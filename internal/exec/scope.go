@@ -1,0 +1,22 @@
+package exec
+
+import (
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqlfn"
+	"pgvenn/internal/sqltype"
+)
+
+// NewScope returns a scope for expressions outside any plan, such as defaults. They hold no subquery.
+func NewScope(env *sqlfn.Env) plan.Scope { return constantScope{env} }
+
+type constantScope struct{ env *sqlfn.Env }
+
+func (s constantScope) Env() *sqlfn.Env { return s.env }
+
+func (constantScope) Outer(plan.ColumnID) sqltype.Value {
+	panic("exec: an expression outside any plan reads a column")
+}
+
+func (constantScope) Subquery(*plan.Subquery, int, []*sqltype.Vector, []*sqltype.Vector) (*sqltype.Vector, error) {
+	return nil, sqltype.Unsupported("a subquery in this place")
+}
