@@ -1,11 +1,8 @@
 package session
 
 import (
-	"context"
 	"sync"
 
-	"pgvenn/internal/sqltype"
-	"pgvenn/planner"
 	"pgvenn/storage/catalog"
 )
 
@@ -39,21 +36,4 @@ func (v functionView) RefreshError(audience *catalog.Relation) string {
 		return failure.message
 	}
 	return ""
-}
-
-func (v functionView) Query(ctx context.Context, sql string) (*sqltype.Batch, error) {
-	parsed, err := planner.Parse(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	bound, err := planner.Bind(parsed[0], v.st.binding(ctx), nil, false)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := v.st.launch(ctx, sourceOf(bound.Statement))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	return rows.Next()
 }

@@ -20,15 +20,15 @@ func (v functionView) DatabaseBytes(id catalog.ID) int64 {
 }
 
 func (v functionView) PrintView(view *catalog.Relation) (string, error) {
-	return planner.PrintView(v.st.binding(v.st.session.ctx), view)
+	return planner.PrintView(v.aside().binding(v.st.session.ctx), view)
 }
 
 func (v functionView) PrintDefault(column *catalog.Column) (string, error) {
-	return planner.PrintDefault(v.st.binding(v.st.session.ctx), column)
+	return planner.PrintDefault(v.aside().binding(v.st.session.ctx), column)
 }
 
 func (v functionView) PrintCheck(table *catalog.Relation, check *catalog.Check) (string, error) {
-	return planner.PrintCheck(v.st.binding(v.st.session.ctx), table, check)
+	return planner.PrintCheck(v.aside().binding(v.st.session.ctx), table, check)
 }
 
 func (v functionView) Settings() (all []pgcatalog.Setting) {

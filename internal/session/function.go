@@ -7,11 +7,23 @@ import (
 
 	"pgvenn/internal/session/internal/advisory"
 	"pgvenn/internal/session/internal/setting"
+	"pgvenn/internal/sqltype"
+	"pgvenn/planner"
 	"pgvenn/storage/catalog"
 )
 
 // functionView is the session as SQL functions see it, from any of a statement's workers.
 type functionView struct{ st *statement }
+
+// aside returns a statement in which a function can bind and run other SQL. Both write to their statement, which the
+// workers of this one share.
+func (v functionView) aside() *statement {
+	st := v.st
+	return &statement{
+		Bound: st.Bound, session: st.session, snapshot: st.snapshot, catalog: st.catalog, values: st.values, actor: st.actor,
+		style: st.style, started: st.started, data: st.data,
+	}
+}
 
 func (v functionView) Database() string { return v.st.session.database.Name }
 func (v functionView) ProcessID() int32 { return v.st.session.key.ProcessID }
@@ -48,4 +60,22 @@ func (v functionView) SetShard(ctx context.Context, shard catalog.Shard) error {
 	v.st.exclusive.Lock()
 	defer v.st.exclusive.Unlock()
 	return v.st.data.SetShard(ctx, shard)
+}
+
+func (v functionView) Query(ctx context.Context, sql string) (*sqltype.Batch, error) {
+	parsed, err := planner.Parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	st := v.aside()
+	bound, err := planner.Bind(parsed[0], st.binding(ctx), nil, false)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := st.launch(ctx, sourceOf(bound.Statement))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	return rows.Next()
 }

@@ -59,10 +59,10 @@ const (
 
 // Plan returns the kind of the statement's plan, and for NotRewritten the reasons that EXPLAIN would give.
 func (r *Report) Plan() (PlanKind, []string) {
-	if r.statement == nil || r.statement.root.Load() == nil {
+	if r.statement == nil || r.statement.root == nil {
 		return NoPlan, nil
 	}
-	switch rewrite := plan.RewriteOf(*r.statement.root.Load()); {
+	switch rewrite := plan.RewriteOf(r.statement.root); {
 	case rewrite.Reasons != nil:
 		return NotRewritten, rewrite.Reasons
 	case rewrite.Bitmaps:

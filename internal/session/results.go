@@ -52,8 +52,6 @@ func textResults(names ...string) []plan.Result {
 }
 
 func (v functionView) ResultTypes(ctx context.Context, sql string) (types []sqltype.Type, err error) {
-	v.st.exclusive.Lock()
-	defer v.st.exclusive.Unlock()
 	parsed, err := planner.Parse(ctx, sql)
 	if err != nil {
 		return nil, err
@@ -61,8 +59,8 @@ func (v functionView) ResultTypes(ctx context.Context, sql string) (types []sqlt
 	if len(parsed) != 1 {
 		return nil, sqltype.Errorf(pgerrcode.SyntaxError, "the query must be one statement, not %d", len(parsed))
 	}
-	described := &statement{session: v.st.session}
-	if described.Bound, err = planner.Bind(parsed[0], v.st.binding(ctx), nil, false); err != nil {
+	described := v.aside()
+	if described.Bound, err = planner.Bind(parsed[0], described.binding(ctx), nil, false); err != nil {
 		return nil, err
 	}
 	for _, result := range described.results() {

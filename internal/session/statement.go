@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"pgvenn/internal/exec"
@@ -36,13 +35,13 @@ type statement struct {
 	readsCatalog bool
 	// foreign holds the foreign tables that the statement reads.
 	foreign map[catalog.ID]*external.Table
-	// data is the transaction, for functions that write. exclusive lets one worker at a time use it, or bind.
+	// data is the transaction, for functions that write. exclusive lets one worker at a time use it.
 	data      *storage.Txn
 	exclusive sync.Mutex
 	// madeSequences are those that the statement has created, which its snapshot lacks.
 	madeSequences []*catalog.Relation
-	// root is the first plan that the statement ran. Its functions may run others, on any worker.
-	root atomic.Pointer[plan.Node]
+	// root is the first plan that the statement ran.
+	root plan.Node
 }
 
 // ready binds a statement for one execution, and locks its tables.
@@ -169,6 +168,8 @@ func (st *statement) planning(env *sqlfn.Env) planner.Options {
 }
 
 func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.Rows {
-	st.root.CompareAndSwap(nil, &root)
+	if st.root == nil {
+		st.root = root
+	}
 	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Txn: st.session.txn.data, Memory: st.session.engine.memory, Analyze: analyze})
 }
