@@ -57,6 +57,9 @@ func (c *conn) serve(ctx context.Context) {
 	if !errors.Is(err, session.ErrShutdown) {
 		slog.Info("connection ended", "client", c.socket.RemoteAddr(), "error", err)
 	}
+	if c.session == nil {
+		c.engine.NoteRefusal(err)
+	}
 	c.send(errorResponse("FATAL", sqltype.AsError(err)))
 	_ = c.socket.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	_, _ = c.socket.Write(c.out) // the client may be gone

@@ -10,6 +10,7 @@ import (
 	"pgvenn/storage/internal/commitlog"
 	"pgvenn/storage/internal/lease"
 	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/outage"
 )
 
 // leasedCacheBytes is enough for a reader that goes through the data once.
@@ -54,18 +55,21 @@ func withBucketLease(ctx context.Context, url string, read func(objects object.S
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var keeper sync.WaitGroup
-	keeper.Go(func() { keepRenewing(ctx, held, func() lease.Hold { return lease.Hold{} }) })
+	keeper.Go(func() {
+		keepRenewing(ctx, held, func() lease.Hold { return lease.Hold{} }, outage.NewWatch(renewingStep))
+	})
 	defer held.Release()
 	defer keeper.Wait()
 	defer stop()
 	return read(cached)
 }
 
+const renewingStep = "renewing the lease"
+
 // keepRenewing renews a lease with what hold returns, until ctx ends.
-func keepRenewing(ctx context.Context, held *lease.Holder, hold func() lease.Hold) {
-	report := logChanges("renewing the lease")
+func keepRenewing(ctx context.Context, held *lease.Holder, hold func() lease.Hold, watch *outage.Watch) {
 	for sleep(ctx, lease.RenewInterval) == nil {
-		report(held.Renew(hold()))
+		watch.Note(held.Renew(hold()))
 	}
 }
 

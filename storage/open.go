@@ -14,6 +14,7 @@ import (
 	"pgvenn/storage/internal/commitlog"
 	"pgvenn/storage/internal/lease"
 	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/outage"
 	"pgvenn/storage/internal/segment"
 )
 
@@ -108,6 +109,7 @@ func newStore(ctx context.Context, at *site, options Options) (s *Store, err err
 	s.loads = newLoadMemory(s.options.LoadBytes)
 	s.role.replica.Store(true)
 	s.role.replaced, s.role.signature = make(chan struct{}), rand.Uint64()
+	s.role.following, s.role.renewing = outage.NewWatch("following the log"), outage.NewWatch(renewingStep)
 	s.chores.ctx, s.chores.stop = context.WithCancel(context.Background())
 	s.cleaner.leases = lease.NewWatcher(objects)
 	s.checkpointer.moved = map[*chunk.Blob]bool{}

@@ -3,6 +3,7 @@ package storage
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pgvenn/internal/sqltype"
@@ -14,6 +15,8 @@ type commitQueue struct {
 	mu      sync.Mutex
 	waiting []*request
 	writing bool
+	// settled counts the requests that have had their outcome, and spent adds up the nanoseconds until then.
+	settled, spent atomic.Int64
 }
 
 // request is one commit.
@@ -39,6 +42,7 @@ func (s *Store) submit(r *request) error {
 		return errReplica
 	}
 	q := &s.queue
+	defer q.count(time.Now())
 	r.leads = make(chan bool, 1)
 	if q.join(r) || <-r.leads {
 		batch := q.take()
@@ -52,6 +56,11 @@ func (s *Store) submit(r *request) error {
 		}
 	}
 	return r.err
+}
+
+func (q *commitQueue) count(joined time.Time) {
+	q.spent.Add(int64(time.Since(joined)))
+	q.settled.Add(1)
 }
 
 func (q *commitQueue) join(r *request) (leads bool) {

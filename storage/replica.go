@@ -40,7 +40,7 @@ func (s *Store) startReplica() (err error) {
 	return nil
 }
 
-func (s *Store) keepLease() { keepRenewing(s.chores.ctx, s.role.lease, s.hold) }
+func (s *Store) keepLease() { keepRenewing(s.chores.ctx, s.role.lease, s.hold, s.role.renewing) }
 
 func (s *Store) hold() lease.Hold {
 	if !s.IsReplica() {
@@ -50,26 +50,11 @@ func (s *Store) hold() lease.Hold {
 }
 
 func (s *Store) keepFollowing() {
-	report := logChanges("following the log")
 	for ctx := s.chores.ctx; ctx.Err() == nil && s.IsReplica(); {
 		all, err := s.follow()
-		if report(err); all || err != nil {
+		if s.role.following.Note(err); all || err != nil {
 			_ = sleep(ctx, followInterval) // The loop ends by itself once ctx has.
 		}
-	}
-}
-
-// logChanges returns a function that logs when a step begins to fail, and when it works again.
-func logChanges(step string) func(error) {
-	failing := false
-	return func(err error) {
-		switch {
-		case err != nil && !failing:
-			slog.Warn(step+" failed", "error", err)
-		case err == nil && failing:
-			slog.Info(step + " works again")
-		}
-		failing = err != nil
 	}
 }
 

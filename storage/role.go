@@ -14,6 +14,7 @@ import (
 	"pgvenn/storage/internal/commitlog"
 	"pgvenn/storage/internal/lease"
 	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/outage"
 )
 
 // writerCheckInterval is about how long a writer with nothing to commit may not know that it has been replaced.
@@ -30,6 +31,8 @@ type role struct {
 	lease *lease.Holder
 	// current is the last time at which a replica is known to have had every commit.
 	current atomic.Pointer[time.Time]
+
+	following, renewing *outage.Watch
 
 	// loaded is when a replica last began to read its whole state.
 	loaded time.Time
@@ -56,9 +59,6 @@ func (s *Store) Lag() time.Duration {
 
 // Replaced is closed once another writer has taken over. From then on reads go stale, and Stopped has the error.
 func (s *Store) Replaced() <-chan struct{} { return s.role.replaced }
-
-// Stopped returns the error that all writes get since one has failed, or nil while they work.
-func (s *Store) Stopped() error { return s.files.objects.Stopped() }
 
 // Promote starts to make a replica the writer, and passes the outcome to done before the store closes. The old
 // writer, dead or alive, acknowledges nothing that this one lacks. After an error it is still a replica, though it

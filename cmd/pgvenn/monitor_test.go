@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 )
 
@@ -95,6 +96,9 @@ func TestMetricsFollowTheServer(t *testing.T) {
 		}
 	}
 	server.connect(t, "BEGIN")
+	if _, err := pgconn.Connect(t.Context(), server.url()+"_missing?sslmode=disable"); err == nil {
+		t.Fatal("a missing database was opened")
+	}
 	for series, want := range map[string]float64{
 		`pgvenn_statements_total{command="BEGIN"}`:                      1,
 		`pgvenn_statements_total{command="unknown"}`:                    2,
@@ -109,7 +113,9 @@ func TestMetricsFollowTheServer(t *testing.T) {
 		`pgvenn_sessions{state="idle_in_transaction"}`:                  1,
 		`pgvenn_sessions{state="active"}`:                               0,
 		`pgvenn_query_memory_bytes`:                                     0,
-		`pgvenn_writes_stopped`:                                         0,
+		`pgvenn_connections_refused_total{code="3D000"}`:                1,
+		`pgvenn_healthy`:        1,
+		`pgvenn_writes_stopped`: 0,
 	} {
 		if got := server.value(t, series); got != want {
 			t.Errorf("%s is %v, want %v", series, got, want)
@@ -118,6 +124,7 @@ func TestMetricsFollowTheServer(t *testing.T) {
 	for _, series := range []string{
 		"go_goroutines", "process_open_fds", "pgvenn_oldest_transaction_seconds", "pgvenn_query_memory_limit_bytes", "pgvenn_data_files",
 		"pgvenn_table_bytes", "pgvenn_cache_limit_bytes", "pgvenn_cache_misses_total", "pgvenn_cache_read_bytes_total",
+		"pgvenn_commit_duration_seconds_sum", "pgvenn_commit_duration_seconds_count",
 	} {
 		if server.value(t, series) <= 0 {
 			t.Errorf("%s is not above zero", series)
@@ -156,8 +163,8 @@ func TestHealthFailsOnceWritesStop(t *testing.T) {
 	if status, body := server.get("/healthz"); status != http.StatusServiceUnavailable || !strings.Contains(body, "writes are stopped") {
 		t.Errorf("got %d %q", status, body)
 	}
-	if server.value(t, "pgvenn_writes_stopped") != 1 {
-		t.Error("pgvenn_writes_stopped is not set")
+	if server.value(t, "pgvenn_writes_stopped") != 1 || server.value(t, "pgvenn_healthy") != 0 {
+		t.Error("the metrics do not show it")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -33,8 +34,8 @@ func Handler(engine *session.Engine, store *storage.Store, version string) http.
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := store.Stopped(); err != nil {
-			http.Error(w, err.Error()+"\n"+sqltype.AsError(err).Detail, http.StatusServiceUnavailable)
+		if err := store.Health(); err != nil {
+			http.Error(w, strings.TrimSpace(err.Error()+"\n"+sqltype.AsError(err).Detail), http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ok")

@@ -14,9 +14,16 @@ type state struct {
 	store  *storage.Store
 }
 
-var sessionsByState = prometheus.NewDesc("pgvenn_sessions", "Open sessions.", []string{"state"}, nil)
+var (
+	sessionsByState = prometheus.NewDesc("pgvenn_sessions", "Open sessions.", []string{"state"}, nil)
+	refusalsByCode  = prometheus.NewDesc("pgvenn_connections_refused_total", "Connections that got an error in place of a session.", []string{"code"}, nil)
+	commitDuration  = prometheus.NewDesc("pgvenn_commit_duration_seconds", "Time that commits waited for their log entry.", nil, nil)
+)
 
-func (s state) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(s, out) }
+func (s state) Describe(out chan<- *prometheus.Desc) {
+	prometheus.DescribeByCollect(s, out)
+	out <- refusalsByCode // It has no series until the first refusal.
+}
 
 func (s state) Collect(out chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64) {
@@ -30,6 +37,9 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 	for state, n := range map[string]int{"active": engine.Active, "idle": engine.Idle, "idle_in_transaction": engine.IdleInTransaction} {
 		out <- prometheus.MustNewConstMetric(sessionsByState, prometheus.GaugeValue, float64(n), state)
 	}
+	for code, n := range engine.Refused {
+		out <- prometheus.MustNewConstMetric(refusalsByCode, prometheus.CounterValue, float64(n), code)
+	}
 	gauge("pgvenn_oldest_transaction_seconds", "Age of the oldest open transaction.", engine.OldestTransaction.Seconds())
 	gauge("pgvenn_query_memory_bytes", "Memory that running queries and cursors hold.", float64(engine.QueryBytes))
 	gauge("pgvenn_query_memory_limit_bytes", "Memory past which they fail.", float64(engine.MaxQueryBytes))
@@ -38,6 +48,8 @@ func (s state) Collect(out chan<- prometheus.Metric) {
 
 	store := s.store.Stats()
 	counter("pgvenn_commits_total", "Entries in the commit log since the data directory was made.", store.Commit)
+	out <- prometheus.MustNewConstSummary(commitDuration, uint64(store.CommitWaits), store.CommitWait.Seconds(), nil)
+	gauge("pgvenn_healthy", "1 while /healthz answers 200.", float64(sqltype.BoolInt(s.store.Health() == nil)))
 	gauge("pgvenn_writes_stopped", "1 if a failed write has stopped all writes until a restart.", float64(sqltype.BoolInt(s.store.Stopped() != nil)))
 	gauge("pgvenn_replica", "1 until a replica is promoted.", float64(sqltype.BoolInt(s.store.IsReplica())))
 	gauge("pgvenn_replica_lag_seconds", "Time since a replica last found that it had every commit.", s.store.Lag().Seconds())

@@ -36,12 +36,15 @@ type Engine struct {
 	mu       sync.Mutex
 	sessions map[int32]*Session
 	lastID   int32
+	// refused counts the connections that got no session, by SQLSTATE.
+	refused map[string]int
 }
 
 // NewEngine returns an engine whose running queries hold at most queryBytes together.
 func NewEngine(store *storage.Store, files *external.Files, queryBytes int64) *Engine {
 	e := &Engine{
-		store: store, files: files, memory: exec.NewBudget(queryBytes), started: time.Now(), sessions: map[int32]*Session{},
+		store: store, files: files, memory: exec.NewBudget(queryBytes), started: time.Now(),
+		sessions: map[int32]*Session{}, refused: map[string]int{},
 	}
 	if e.standby.Store(true); !store.IsReplica() {
 		e.leaveStandby()

@@ -1,6 +1,11 @@
 package session
 
-import "time"
+import (
+	"maps"
+	"time"
+
+	"pgvenn/internal/sqltype"
+)
 
 // Stats is the state of an engine's sessions at one moment.
 type Stats struct {
@@ -12,6 +17,15 @@ type Stats struct {
 	QueryBytes, MaxQueryBytes int64
 	// ForCores and ForMemory count the heavy queries that queue.
 	ForCores, ForMemory int
+	// Refused counts the connections that got an error in place of a session, by SQLSTATE.
+	Refused map[string]int
+}
+
+// NoteRefusal counts a connection that got an error in place of a session.
+func (e *Engine) NoteRefusal(err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.refused[sqltype.AsError(err).Code]++
 }
 
 // Stats may be called from any goroutine.
@@ -20,6 +34,7 @@ func (e *Engine) Stats() Stats {
 	stats.ForCores, stats.ForMemory = e.memory.Waiting()
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	stats.Refused = maps.Clone(e.refused)
 	for _, s := range e.sessions {
 		s.activity.mu.Lock()
 		state, since := s.activity.State, s.activity.TransactionStarted

@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"pgvenn/internal/bucket"
 	"pgvenn/sqltests/internal/server"
@@ -98,17 +97,24 @@ func TestPauseTheWriterPromoteCleanUpAndResume(t *testing.T) {
 func TestStopTheStoreAndBringItBack(t *testing.T) {
 	data := newPrefix(t)
 	writer, replica := pair(t, data)
+	idle := serve(t, newPrefix(t))
 	tr := startTraffic(t, writer, replica)
 	tr.await(30)
+	writer.awaitHealth(http.StatusOK, "ok")
 	if err := syscall.Kill(minio.PID, syscall.SIGKILL); err != nil || minio.Stop() == nil {
 		t.Fatal("the store outlived SIGKILL", err)
 	}
-	// This outlasts the client library's own retries.
-	time.Sleep(7 * time.Second)
+	// These outlast the client library's own retries. The writer's cause depends on where its commits were.
+	writer.awaitHealth(http.StatusServiceUnavailable, "connection refused")
+	replica.awaitHealth(http.StatusServiceUnavailable, "following the log has been failing")
+	idle.awaitHealth(http.StatusServiceUnavailable, "renewing the lease has been failing")
 	writer.connect().want("SELECT count(*) FROM totals", "3")
 	minio = must(server.StartMinIOAt(server.Scratch+"/minio", minio.Port))
 	tr.await(30)
 	replica.catchUp(writer)
+	for _, n := range []*node{writer, replica, idle} {
+		n.awaitHealth(http.StatusOK, "ok")
+	}
 	tr.verify(writer, data)
 }
 
@@ -150,6 +156,27 @@ func TestPutsThatLandWithoutAnAnswer(t *testing.T) {
 			t.Errorf("step %s got %q, after %d lost answers", step, outcome, lost.Load())
 		}
 	}
+}
+
+func TestHealthFailsWhileACommitWaits(t *testing.T) {
+	t.Setenv("AWS_MAX_ATTEMPTS", "1")
+	data := newPrefix(t)
+	var failing atomic.Bool
+	through(t, func(response *http.Response) {
+		if r := response.Request; r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/log/") && failing.Load() {
+			_ = response.Body.Close()
+			panic(http.ErrAbortHandler)
+		}
+	})
+	writer := serve(t, data)
+	failing.Store(true)
+	commit := writer.connect().Exec(t.Context(), "CREATE TABLE t (uid int)")
+	writer.awaitHealth(http.StatusServiceUnavailable, "writing to the log has been failing")
+	failing.Store(false)
+	if err := commit.Close(); err != nil {
+		t.Error(err)
+	}
+	writer.awaitHealth(http.StatusOK, "ok")
 }
 
 func TestStoreThatIgnoresTheConditionIsRefused(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,17 +56,19 @@ func everywhere(t *testing.T, test func(t *testing.T, data string)) {
 
 type node struct {
 	*server.Server
-	t     *testing.T
-	ended bool
+	t       *testing.T
+	ended   bool
+	monitor string
 }
 
 func serve(t *testing.T, data string, flags ...string) *node {
 	t.Helper()
-	started, err := server.StartChild(must(binary()), data, append(flags, "--cache-dir", t.TempDir())...)
+	monitor := must(server.FreeAddress())
+	started, err := server.StartChild(must(binary()), data, append(flags, "--cache-dir", t.TempDir(), "--metrics", monitor)...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	n := &node{Server: started, t: t}
+	n := &node{Server: started, t: t, monitor: monitor}
 	t.Cleanup(func() {
 		if !n.ended {
 			n.signal(syscall.SIGCONT)
@@ -188,6 +192,15 @@ func eventually(t *testing.T, what string, holds func() bool) {
 func (n *node) catchUp(writer *node) {
 	position := writer.ask("SELECT pgvenn.log_position()")
 	eventually(n.t, "the replica catches up", func() bool { return n.ask("SELECT pgvenn.log_position() >= "+position) == "t" })
+}
+
+func (n *node) awaitHealth(status int, words string) {
+	n.t.Helper()
+	eventually(n.t, fmt.Sprintf("/healthz answers %d %q", status, words), func() bool {
+		response := must(http.Get("http://" + n.monitor + "/healthz"))
+		defer response.Body.Close()
+		return strings.Contains(string(must(io.ReadAll(response.Body))), words) && response.StatusCode == status
+	})
 }
 
 // command runs pgvenn, and fails the test unless it prints something and ends as is said.

@@ -14,6 +14,7 @@ import (
 
 	"pgvenn/storage/internal/codec"
 	"pgvenn/storage/internal/object"
+	"pgvenn/storage/internal/outage"
 )
 
 const (
@@ -81,6 +82,9 @@ func Files(objects object.Store) ([]File, error) {
 
 // Log is a position in the log, from which it is followed or appended to. One goroutine at a time moves it.
 type Log struct {
+	// Writes is failing while a commit waits for the store.
+	Writes *outage.Watch
+
 	objects *object.Guard
 	last    atomic.Uint64
 	// epoch is that of the last entry, or of the next if this is the writer.
@@ -94,7 +98,9 @@ type Log struct {
 }
 
 // New returns the position before the first entry.
-func New(objects *object.Guard) *Log { return &Log{objects: objects} }
+func New(objects *object.Guard) *Log {
+	return &Log{Writes: outage.NewWatch("writing to the log"), objects: objects}
+}
 
 // Entry is the contents of an entry or a checkpoint.
 type Entry struct {

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -130,16 +129,13 @@ func unknownOutcome(cause error) error {
 
 // insist repeats a step that an entry's fate hangs on, until it succeeds or there is no more hope.
 func (l *Log) insist(ctx context.Context, step func() error) error {
-	for tries := 0; ; tries++ {
+	for {
 		err := step()
-		if err == nil {
+		if l.Writes.Note(err); err == nil {
 			return nil
 		}
 		if ctx.Err() != nil || l.objects.Stopped() != nil {
 			return unknownOutcome(err)
-		}
-		if tries == 0 {
-			slog.Warn("commits are waiting for the store", "error", err)
 		}
 		select {
 		case <-ctx.Done():
