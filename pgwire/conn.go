@@ -40,7 +40,7 @@ func newConn(socket net.Conn, engine *session.Engine, options *Options) *conn {
 	return c
 }
 
-// use starts afresh on a socket. Bytes that were read ahead are dropped, so none sent in clear can pass for encrypted.
+// use starts afresh on a socket.
 func (c *conn) use(socket net.Conn) {
 	c.socket, c.in = socket, pgproto3.NewBackend(&input{source: socket}, io.Discard)
 	c.in.SetMaxBodyLen(maxLoginBytes)

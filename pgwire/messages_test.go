@@ -10,7 +10,7 @@ import (
 )
 
 var postgres = flag.String("postgres", "",
-	"HOST:PORT of a PostgreSQL 15 to run TestMessages on instead, which shows that its replies are PostgreSQL's")
+	"HOST:PORT of a PostgreSQL 15 to run this file's tests on instead, which shows that their replies are PostgreSQL's")
 
 // TestMessages checks exchanges, message for message. Each has a database of its own with an empty table t.
 func TestMessages(t *testing.T) {
@@ -27,6 +27,22 @@ func TestMessages(t *testing.T) {
 			w.exchange("CREATE_TABLE Ready:I", query("CREATE TABLE t (uid int PRIMARY KEY)"))
 			converse(w)
 		})
+	}
+}
+
+// libpq 18 may ask for 3.2, and later ones for 3.9999, to see that a server negotiates.
+func TestOtherProtocolVersions(t *testing.T) {
+	address := *postgres
+	if address == "" {
+		address = testserver.Start(t)
+	}
+	const negotiated = "NegotiateProtocolVersion AuthenticationOk"
+	for version, replies := range map[uint32]string{
+		3<<16 | 1: negotiated, 3<<16 | 2: negotiated, 3<<16 | 9999: negotiated, 4 << 16: "FATAL:0A000 EOF",
+	} {
+		opening := startup()
+		opening.ProtocolVersion = version
+		dial(t, address).exchange(replies, opening)
 	}
 }
 

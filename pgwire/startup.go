@@ -3,8 +3,6 @@ package pgwire
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"log/slog"
 	"maps"
 	"net"
 	"regexp"
@@ -62,61 +60,6 @@ func (c *conn) login() (*session.Startup, error) {
 		err = c.authenticate(user, startup.Login.Credentials)
 	}
 	return &startup, err
-}
-
-// receiveOpening answers requests for encryption, and returns the first message that is none.
-func (c *conn) receiveOpening() (pgproto3.FrontendMessage, error) {
-	const kindsOfRequest = 2
-	for range kindsOfRequest + 1 {
-		message, err := c.in.ReceiveStartupMessage()
-		if err != nil {
-			return nil, receiveError(err)
-		}
-		switch message.(type) {
-		case *pgproto3.SSLRequest:
-			err = c.encrypt(c.options.Certificate != nil && !c.encrypted())
-		case *pgproto3.GSSEncRequest:
-			err = c.encrypt(false)
-		default:
-			return message, nil
-		}
-		if err != nil {
-			slog.Info("cannot start encryption", "client", c.tcp.RemoteAddr(), "error", err)
-			return nil, errClientGone
-		}
-	}
-	return nil, violation("too many requests for encryption")
-}
-
-// encrypt answers a request for encryption, and starts TLS if the answer is yes.
-func (c *conn) encrypt(agree bool) error {
-	if !agree {
-		_, err := c.socket.Write([]byte{'N'})
-		return err
-	}
-	if _, err := c.socket.Write([]byte{'S'}); err != nil {
-		return err
-	}
-	secure := tls.Server(c.tcp, &tls.Config{
-		Certificates: []tls.Certificate{*c.options.Certificate}, MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true,
-	})
-	c.use(secure)
-	return secure.Handshake()
-}
-
-// negotiate tells a client that asks for a later protocol, or for extensions, that it gets plain 3.0.
-func (c *conn) negotiate(m *pgproto3.StartupMessage) {
-	var extensions []string
-	for name := range m.Parameters {
-		if strings.HasPrefix(name, "_pq_.") {
-			extensions = append(extensions, name)
-			delete(m.Parameters, name)
-		}
-	}
-	if m.ProtocolVersion != pgproto3.ProtocolVersion30 || extensions != nil {
-		// Despite its name the field holds the whole version, which is what libpq checks.
-		c.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: extensions})
-	}
 }
 
 func (c *conn) greet() {

@@ -1,0 +1,95 @@
+package pgwire
+
+import (
+	"bytes"
+	"crypto/tls"
+	"encoding/binary"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"pgvenn/internal/sqltype"
+)
+
+// requestMajor stands in the place of the major version in requests to cancel or to encrypt.
+const requestMajor = 1234
+
+// receiveOpening answers requests for encryption, and returns the first message that is none.
+func (c *conn) receiveOpening() (pgproto3.FrontendMessage, error) {
+	const kindsOfRequest = 2
+	for range kindsOfRequest + 1 {
+		message, err := c.receivePacket()
+		if err != nil {
+			return nil, receiveError(err)
+		}
+		switch message.(type) {
+		case *pgproto3.SSLRequest:
+			err = c.encrypt(c.options.Certificate != nil && !c.encrypted())
+		case *pgproto3.GSSEncRequest:
+			err = c.encrypt(false)
+		default:
+			return message, nil
+		}
+		if err != nil {
+			slog.Info("cannot start encryption", "client", c.tcp.RemoteAddr(), "error", err)
+			return nil, errClientGone
+		}
+	}
+	return nil, violation("too many requests for encryption")
+}
+
+// receivePacket reads a message with no type byte, and nothing after it, so that no bytes sent in clear can pass
+// for encrypted. pgproto3 refuses minor versions that it does not know, where a server must negotiate, so it is shown 3.0.
+func (c *conn) receivePacket() (pgproto3.FrontendMessage, error) {
+	head := make([]byte, 2*lengthBytes)
+	if _, err := io.ReadFull(c.socket, head); err != nil {
+		return nil, err
+	}
+	length, version := binary.BigEndian.Uint32(head), binary.BigEndian.Uint32(head[lengthBytes:])
+	major := version >> 16
+	if major != requestMajor {
+		binary.BigEndian.PutUint32(head[lengthBytes:], pgproto3.ProtocolVersion30)
+	}
+	packet := io.LimitReader(io.MultiReader(bytes.NewReader(head), c.socket), max(int64(length), lengthBytes))
+	message, err := pgproto3.NewBackend(packet, io.Discard).ReceiveStartupMessage()
+	if m, ok := message.(*pgproto3.StartupMessage); ok {
+		if m.ProtocolVersion = version; major != pgproto3.ProtocolVersion30>>16 {
+			return nil, sqltype.Errorf(pgerrcode.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", major, uint16(version))
+		}
+	}
+	return message, err
+}
+
+// encrypt answers a request for encryption, and starts TLS if the answer is yes.
+func (c *conn) encrypt(agree bool) error {
+	if !agree {
+		_, err := c.socket.Write([]byte{'N'})
+		return err
+	}
+	if _, err := c.socket.Write([]byte{'S'}); err != nil {
+		return err
+	}
+	secure := tls.Server(c.tcp, &tls.Config{
+		Certificates: []tls.Certificate{*c.options.Certificate}, MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true,
+	})
+	c.use(secure)
+	return secure.Handshake()
+}
+
+// negotiate tells a client that asks for a later protocol, or for extensions, that it gets plain 3.0.
+func (c *conn) negotiate(m *pgproto3.StartupMessage) {
+	var extensions []string
+	for name := range m.Parameters {
+		if strings.HasPrefix(name, "_pq_.") {
+			extensions = append(extensions, name)
+			delete(m.Parameters, name)
+		}
+	}
+	if m.ProtocolVersion != pgproto3.ProtocolVersion30 || extensions != nil {
+		// Despite its name the field holds the whole version, which is what libpq checks.
+		c.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: extensions})
+	}
+}
