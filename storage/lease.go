@@ -44,11 +44,11 @@ func withBucketLease(ctx context.Context, url string, read func(objects object.S
 	if err != nil {
 		return err
 	}
-	cached, err := object.NewCached(bucket, dataFolder, os.TempDir(), leasedCacheBytes)
+	cached, release, err := object.NewCached(bucket, dataFolder, os.TempDir(), leasedCacheBytes)
 	if err != nil {
 		return err
 	}
-	defer cached.Close()
+	defer func() { _ = release() }() // The file holds only copies.
 	held, err := lease.Take(bucket, lease.Hold{})
 	if err != nil {
 		return err

@@ -109,8 +109,8 @@ func openBucket(ctx context.Context, url string, options Options) (*site, error)
 	if err != nil {
 		return nil, err
 	}
-	cached, err := object.NewCached(bucket, dataFolder, options.CacheDir, options.DiskCacheBytes)
-	return &site{objects: cached, scratchDir: options.CacheDir, bucket: bucket, close: cached.Close}, err
+	cached, release, err := object.NewCached(bucket, dataFolder, options.CacheDir, options.DiskCacheBytes)
+	return &site{objects: cached, scratchDir: options.CacheDir, bucket: bucket, close: release}, err
 }
 
 // requireMarker tells a data directory from any other place. Whether the marker is sound is for checkMarker.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -72,10 +73,15 @@ func (b *Bucket) List(ctx context.Context, prefix string) (objects []Object, err
 		if err != nil {
 			return nil, classify(ctx, err, nil)
 		}
+		if aws.ToBool(page.IsTruncated) && aws.ToString(page.NextContinuationToken) == "" { // The paginator would just stop.
+			return nil, errors.New("the store cut a listing short, and gave no token to go on with: it must support ListObjectsV2")
+		}
 		for _, o := range page.Contents {
 			objects = append(objects, Object{aws.ToString(o.Key), aws.ToInt64(o.Size), aws.ToString(o.ETag)})
 		}
 	}
+	// The directory buckets of S3 Express list in no order.
+	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
 	return objects, nil
 }
 
@@ -174,6 +180,8 @@ func (b *Bucket) Create(ctx context.Context, key string, data []byte) error {
 func (b *Bucket) Upload(ctx context.Context, key string, content io.Reader) error {
 	uploader := transfermanager.New(b.client, func(o *transfermanager.Options) {
 		o.PartSizeBytes, o.Concurrency, o.FailTimeout = partBytes, 2, stallTimeout
+		// It would send checksums even where the settings say that the store takes none.
+		o.RequestChecksumCalculation = b.client.Options().RequestChecksumCalculation
 	})
 	_, err := uploader.UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: b.name, Key: &key, Body: content})
 	return classify(ctx, err, nil)
@@ -199,7 +207,9 @@ func classify(ctx context.Context, err, unmet error) error {
 		return fmt.Errorf("%w: %w", ErrUnanswered, err)
 	}
 	reason := refusal.ErrorCode() + ": " + refusal.ErrorMessage()
-	switch status := response.HTTPStatusCode(); {
+	switch status, region := response.HTTPStatusCode(), response.Response.Header.Get("X-Amz-Bucket-Region"); {
+	case status == http.StatusMovedPermanently && region != "": // The SDK does not follow.
+		return fmt.Errorf("the bucket is in another region: set AWS_REGION=%s", region)
 	case unmet != nil && (status == http.StatusPreconditionFailed || status == http.StatusConflict):
 		return unmet
 	case status == http.StatusNotFound && refusal.ErrorCode() != "NoSuchBucket":

@@ -59,7 +59,7 @@ func (b *Bucket) ReadAt(name string, p []byte, offset int64) error {
 	return b.bucket.ReadAt(context.Background(), b.request(name), "", p, offset)
 }
 
-// ReadUpTo implements Remote.
+// ReadUpTo is ReadAt, but fills only as much of p as there is. It also returns the size of the object.
 func (b *Bucket) ReadUpTo(name string, p []byte, offset int64) (n int, size int64, err error) {
 	return b.bucket.ReadUpTo(context.Background(), b.request(name), "", p, offset)
 }
@@ -96,8 +96,6 @@ func (b *Bucket) listUnder(start string) (infos []Info, err error) {
 			infos = append(infos, Info{Name: strings.TrimPrefix(o.Key, b.prefix), Size: o.Size})
 		}
 	}
-	// The directory buckets of S3 Express list in no order.
-	slices.SortFunc(infos, func(a, b Info) int { return strings.Compare(a.Name, b.Name) })
 	return infos, err
 }
 

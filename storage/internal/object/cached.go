@@ -14,23 +14,23 @@ import (
 )
 
 const (
-	// BlockBytes is what one request fetches: enough that the wait for the first byte is under half of its time.
-	BlockBytes = 2 << 20
+	// blockBytes is what one request fetches: enough that the wait for the first byte is under half of its time.
+	blockBytes = 2 << 20
 	// readAhead is how many blocks are fetched ahead of need at once, while the cache has room that was never used.
 	readAhead = 8
 )
 
-// Remote is a Store that is slow to read.
-type Remote interface {
+// remote is a Store that is slow to read.
+type remote interface {
 	Store
 	// ReadUpTo is ReadAt, but fills only as much of p as there is. It also returns the size of the object.
 	ReadUpTo(name string, p []byte, offset int64) (n int, size int64, err error)
 }
 
-// Cached keeps blocks of the objects in one folder of a Remote on local disk. They lie in one file with no name,
+// cached keeps blocks of the objects in one folder of a remote on local disk. They lie in one file with no name,
 // so the cache has a fixed greatest size, and nothing of it outlives the process.
-type Cached struct {
-	Remote
+type cached struct {
+	remote
 	folder  string
 	file    *os.File
 	flights singleflight.Group
@@ -59,33 +59,31 @@ type slot struct {
 	length int
 }
 
-// NewCached returns a cache of at most some bytes in a directory.
-func NewCached(remote Remote, folder, dir string, limit int64) (*Cached, error) {
+// NewCached puts a cache of at most some bytes, in a directory, before one folder of a store.
+// release frees the disk, and drops what is still being read ahead.
+func NewCached(over remote, folder, dir string, limit int64) (_ Store, release func() error, _ error) {
 	used, err := simplelru.NewLRU[block, *slot](math.MaxInt, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := os.CreateTemp(dir, "pgvenn-cache-")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, nil, errors.Join(err, file.Close())
 	}
-	return &Cached{Remote: remote, folder: folder, file: file, ahead: make(chan struct{}, readAhead), used: used, limit: limit}, nil
+	return &cached{remote: over, folder: folder, file: file, ahead: make(chan struct{}, readAhead), used: used, limit: limit}, file.Close, nil
 }
 
-// Close frees the disk. What is still being read ahead is dropped.
-func (c *Cached) Close() error { return c.file.Close() }
-
 // ReadAt implements Store.
-func (c *Cached) ReadAt(name string, p []byte, offset int64) error {
+func (c *cached) ReadAt(name string, p []byte, offset int64) error {
 	if path.Dir(name) != c.folder {
-		return c.Remote.ReadAt(name, p, offset)
+		return c.remote.ReadAt(name, p, offset)
 	}
 	for len(p) > 0 {
-		skip := int(offset % BlockBytes)
-		b, piece := block{name, offset - int64(skip)}, p[:min(len(p), BlockBytes-skip)]
+		skip := int(offset % blockBytes)
+		b, piece := block{name, offset - int64(skip)}, p[:min(len(p), blockBytes-skip)]
 		if !c.readSlot(b, piece, skip) {
 			data, err := c.fetch(b, true)
 			if err != nil {
@@ -102,7 +100,7 @@ func (c *Cached) ReadAt(name string, p []byte, offset int64) error {
 }
 
 // readSlot reports whether the cache could fill p. A local disk that fails only makes it miss.
-func (c *Cached) readSlot(b block, p []byte, skip int) bool {
+func (c *cached) readSlot(b block, p []byte, skip int) bool {
 	c.mu.Lock()
 	s, found := c.used.Get(b)
 	c.mu.Unlock()
@@ -119,9 +117,9 @@ func (c *Cached) readSlot(b block, p []byte, skip int) bool {
 }
 
 // fetch reads a block once, however many miss it together.
-func (c *Cached) fetch(b block, needed bool) ([]byte, error) {
+func (c *cached) fetch(b block, needed bool) ([]byte, error) {
 	data, err, _ := c.flights.Do(fmt.Sprint(b), func() (any, error) {
-		data := make([]byte, BlockBytes)
+		data := make([]byte, blockBytes)
 		n, size, err := c.ReadUpTo(b.name, data, b.offset)
 		if err != nil {
 			return data, err
@@ -136,10 +134,10 @@ func (c *Cached) fetch(b block, needed bool) ([]byte, error) {
 }
 
 // fetchAhead starts on the blocks after one. A file holds neighbouring groups of one table, which a scan reads next.
-func (c *Cached) fetchAhead(b block, size int64) {
+func (c *cached) fetchAhead(b block, size int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for b.offset += BlockBytes; b.offset < size && c.end+readAhead*BlockBytes <= c.limit; b.offset += BlockBytes {
+	for b.offset += blockBytes; b.offset < size && c.end+readAhead*blockBytes <= c.limit; b.offset += blockBytes {
 		if c.used.Contains(b) {
 			continue
 		}
@@ -155,7 +153,7 @@ func (c *Cached) fetchAhead(b block, size int64) {
 	}
 }
 
-func (c *Cached) keep(b block, data []byte) {
+func (c *cached) keep(b block, data []byte) {
 	s := c.takeSlot()
 	if s == nil {
 		return
@@ -176,14 +174,14 @@ func (c *Cached) keep(b block, data []byte) {
 }
 
 // takeSlot returns nil if all are being filled.
-func (c *Cached) takeSlot() (s *slot) {
+func (c *cached) takeSlot() (s *slot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch last := len(c.free) - 1; {
 	case last >= 0:
 		s, c.free = c.free[last], c.free[:last]
-	case c.end+BlockBytes <= c.limit:
-		s, c.end = &slot{offset: c.end}, c.end+BlockBytes
+	case c.end+blockBytes <= c.limit:
+		s, c.end = &slot{offset: c.end}, c.end+blockBytes
 	default:
 		_, s, _ = c.used.RemoveOldest()
 	}
@@ -191,29 +189,29 @@ func (c *Cached) takeSlot() (s *slot) {
 }
 
 // Create implements Store. What is written is kept, since it is about to be read.
-func (c *Cached) Create(name string, pieces ...[]byte) error {
+func (c *cached) Create(name string, pieces ...[]byte) error {
 	if path.Dir(name) != c.folder {
-		return c.Remote.Create(name, pieces...)
+		return c.remote.Create(name, pieces...)
 	}
 	data := joined(pieces)
-	if err := c.Remote.Create(name, data); err != nil {
+	if err := c.remote.Create(name, data); err != nil {
 		return err
 	}
-	for offset := 0; offset < len(data); offset += BlockBytes {
-		c.keep(block{name, int64(offset)}, data[offset:min(offset+BlockBytes, len(data))])
+	for offset := 0; offset < len(data); offset += blockBytes {
+		c.keep(block{name, int64(offset)}, data[offset:min(offset+blockBytes, len(data))])
 	}
 	return nil
 }
 
 // Delete implements Store.
-func (c *Cached) Delete(name string) error {
+func (c *cached) Delete(name string) error {
 	if path.Dir(name) == c.folder {
 		c.forget(name)
 	}
-	return c.Remote.Delete(name)
+	return c.remote.Delete(name)
 }
 
-func (c *Cached) forget(name string) {
+func (c *cached) forget(name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, b := range c.used.Keys() {

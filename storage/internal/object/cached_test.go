@@ -31,10 +31,10 @@ func (r *remote) ReadUpTo(name string, p []byte, offset int64) (int, int64, erro
 	return copy(p, data[offset:]), int64(len(data)), nil
 }
 
-func newCached(t *testing.T, over object.Remote, folder string, blocks int64) *object.Cached {
-	cached, err := object.NewCached(over, folder, t.TempDir(), blocks*object.BlockBytes)
+func newCached(t *testing.T, over *remote, folder string, blocks int64) object.Store {
+	cached, release, err := object.NewCached(over, folder, t.TempDir(), blocks*object.BlockBytes)
 	want(t, err, nil)
-	t.Cleanup(func() { want(t, cached.Close(), nil) })
+	t.Cleanup(func() { want(t, release(), nil) })
 	return cached
 }
 
