@@ -1,11 +1,13 @@
 package parquet
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
-	"io"
 	"slices"
+	"sync"
 
-	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding"
 
 	"pgvenn/internal/ingest"
 	"pgvenn/internal/sqltype"
@@ -13,42 +15,53 @@ import (
 
 var errRowCount = errors.New("a column has another number of rows than its row group")
 
+// buffers is the memory that reading a column needs on the way. It costs more to allocate than to fill.
+type buffers struct {
+	decoder
+	input         *bufio.Reader
+	stored, plain []byte
+	places        []int32
+}
+
+var spareBuffers = sync.Pool{New: func() any { return &buffers{input: bufio.NewReader(nil)} }}
+
+func (b *buffers) release() {
+	b.input.Reset(nil)
+	spareBuffers.Put(b)
+}
+
 // chunkReader turns the pages of one column in one row group into vectors.
 type chunkReader struct {
 	*Column
+	*buffers
 	to    sqltype.Type
 	style *sqltype.Style
-	pages *pq.FilePages
+	pages *pageReader
 	// missing counts the rows that are still to come.
 	missing int64
 	// dictionary is converted once, for all the pages that refer to it.
 	dictionary *sqltype.Vector
-	places     []int32
 	// open is the last list of the page before, which the next may go on with. It is nil for a NULL list.
 	open    *sqltype.Vector
 	hasOpen bool
 }
 
-func (r *chunkReader) close() {
-	if r.pages != nil {
-		_ = r.pages.Close() // It only gives buffers back.
-	}
-}
-
 // next returns the rows of the next page, and nil after the last.
 func (r *chunkReader) next() (rows *sqltype.Vector, err error) {
 	for rows == nil || rows.Len() == 0 {
-		page, err := r.pages.ReadPage()
+		p, err := r.pages.next()
 		switch {
-		case errors.Is(err, io.EOF) && r.hasOpen:
+		case err != nil:
+		case p != nil && p.isDictionary:
+			r.dictionary, err = r.converted(p, p.count)
+		case p != nil:
+			rows, err = r.read(p)
+		case r.hasOpen:
 			rows, err = r.convertLists(r.closeList(nil))
-		case errors.Is(err, io.EOF) && r.missing == 0:
+		case r.missing == 0:
 			return nil, nil
-		case errors.Is(err, io.EOF):
+		default:
 			err = errRowCount
-		case err == nil:
-			rows, err = r.read(page)
-			pq.Release(page)
 		}
 		if err != nil {
 			return nil, err
@@ -60,42 +73,54 @@ func (r *chunkReader) next() (rows *sqltype.Vector, err error) {
 	return rows, nil
 }
 
-func (r *chunkReader) read(page pq.Page) (*sqltype.Vector, error) {
-	values, err := r.slots(page)
+func (r *chunkReader) read(p *page) (_ *sqltype.Vector, err error) {
+	if r.definition, err = decodeLevels(r.definition, p.definition, p.count, r.leaf.MaxDefinitionLevel()); err != nil {
+		return nil, err
+	}
+	values, err := r.slots(p)
 	if err != nil || !r.Type.Array {
 		return values, err
 	}
-	return r.convertLists(r.lists(values, page.RepetitionLevels(), page.DefinitionLevels()))
+	if r.repetition, err = decodeLevels(r.repetition, p.repetition, p.count, r.leaf.MaxRepetitionLevel()); err != nil {
+		return nil, err
+	}
+	if p.count > 0 && r.repetition[0] != 0 {
+		if !r.hasOpen || r.open == nil {
+			return nil, errors.New("a page goes on with a list that has not begun")
+		}
+		if err := roomForPage(int64(r.open.Len()+p.count), 0); err != nil {
+			return nil, err
+		}
+	}
+	return r.convertLists(r.lists(values, r.repetition, r.definition))
 }
 
 // slots returns a value for each of a page's levels, which is NULL where the page stores none.
-func (r *chunkReader) slots(page pq.Page) (values *sqltype.Vector, err error) {
-	count, nulls := int(page.NumValues()), int(page.NumNulls())
+func (r *chunkReader) slots(p *page) (values *sqltype.Vector, err error) {
+	n, present := p.count, byte(r.leaf.MaxDefinitionLevel())
+	if present > 0 {
+		n = bytes.Count(r.definition, []byte{present})
+	}
 	var indexes []int32
-	if dictionary := page.Dictionary(); dictionary == nil {
-		if values, err = r.converted(page, count-nulls); err != nil || nulls == 0 {
+	switch {
+	case !p.refersToDictionary(), n == 0:
+		if values, err = r.converted(p, n); err != nil || n == p.count {
 			return values, err
 		}
-	} else {
-		if r.dictionary == nil {
-			if r.dictionary, err = r.converted(dictionary.Page(), dictionary.Len()); err != nil {
-				return nil, err
-			}
-		}
-		data := page.Data()
-		values, indexes = r.dictionary, data.Int32()[:count-nulls]
-		if len(indexes) > 0 && slices.Min(indexes) < 0 {
-			return nil, errors.New("an index into a dictionary is negative")
-		}
-		if nulls == 0 {
+	case r.dictionary == nil:
+		return nil, errors.New("a page refers to a dictionary that is not there")
+	default:
+		values = r.dictionary
+		if indexes, err = r.decodeIndexes(p.values, n, values.Len()); err != nil {
+			return nil, err
+		} else if n == p.count {
 			return values.Take(indexes), nil
 		}
 	}
-	r.places = slices.Grow(r.places[:0], count)[:count]
-	stored, present := int32(0), byte(r.leaf.MaxDefinitionLevel())
-	levels := page.DefinitionLevels()
-	for i := range r.places {
-		if r.places[i] = -1; nulls < count && levels[i] == present {
+	r.places = slices.Grow(r.places[:0], p.count)[:p.count]
+	stored := int32(0)
+	for i, level := range r.definition {
+		if r.places[i] = -1; level == present {
 			if r.places[i] = stored; indexes != nil {
 				r.places[i] = indexes[stored]
 			}
@@ -105,9 +130,13 @@ func (r *chunkReader) slots(page pq.Page) (values *sqltype.Vector, err error) {
 	return values.Take(r.places), nil
 }
 
-// converted returns a page's values as the wanted type, or for a list as that of its elements.
-func (r *chunkReader) converted(page pq.Page, n int) (*sqltype.Vector, error) {
-	values, err := r.decode(page, n)
+// converted returns a page's n values as the wanted type, or for a list as that of its elements.
+func (r *chunkReader) converted(p *page, n int) (*sqltype.Vector, error) {
+	data, err := r.decodeValues(r.leaf.Type(), p, n)
+	if err != nil {
+		return nil, err
+	}
+	values, err := r.decode(data, n)
 	switch {
 	case err != nil:
 		return nil, err
@@ -116,14 +145,14 @@ func (r *chunkReader) converted(page pq.Page, n int) (*sqltype.Vector, error) {
 	case !r.Type.Array:
 		return ingest.Convert(values, r.to, r.style)
 	case r.to.IsBitmap() && r.unsigned && n > 0 && r.to.MemberType().Size() == int16(r.leaf.Type().Length()/8):
-		return r.members(page, n), nil
+		return r.members(data, n), nil
 	}
 	return ingest.Convert(values, r.elements(), r.style)
 }
 
 // members returns unsigned ids as the integers that stand for them in a bitmap of their width.
-func (r *chunkReader) members(page pq.Page, n int) *sqltype.Vector {
-	members, data := sqltype.NewVector(r.elements(), n), page.Data()
+func (r *chunkReader) members(data encoding.Values, n int) *sqltype.Vector {
+	members := sqltype.NewVector(r.elements(), n)
 	if r.IsUnsigned64() {
 		copy(members.Ints, data.Int64())
 		return members

@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 
 	"pgvenn/internal/sqltype"
@@ -102,11 +103,9 @@ func (c *Column) elementType() sqltype.Type {
 // IsUnsigned64 reports whether the column may hold integers beyond bigint. They are then read as numerics.
 func (c *Column) IsUnsigned64() bool { return c.unsigned && c.leaf.Type().Kind() == pq.Int64 }
 
-var errShortPage = errors.New("a page has fewer values than its header says")
-
-// decode copies the first n values of a page with no dictionary. NULLs are not among them.
-func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
-	values, data := sqltype.NewVector(c.Type.Elem(), n), page.Data()
+// decode copies the first n of some stored values.
+func (c *Column) decode(data encoding.Values, n int) (*sqltype.Vector, error) {
+	values := sqltype.NewVector(c.Type.Elem(), n)
 	if n == 0 {
 		return values, nil
 	}
@@ -155,9 +154,6 @@ func (c *Column) decode(page pq.Page, n int) (*sqltype.Vector, error) {
 }
 
 func fromIntegers[T int32 | uint32 | int64](c *Column, values *sqltype.Vector, stored []T) (*sqltype.Vector, error) {
-	if len(stored) < values.Len() {
-		return nil, errShortPage
-	}
 	for i := range values.Decimals {
 		values.Decimals[i] = sqltype.Decimal{Coef: int64(stored[i]), Scale: c.scale}
 	}

@@ -25,18 +25,16 @@ const (
 // File is a file's footer. It is safe for concurrent use, and keeps no way to read the rest.
 type File struct {
 	name    string
+	size    int64
 	file    *pq.File
 	Columns []Column
 }
 
 // Open reads a file's footer. The name is for messages.
 func Open(name string, content io.ReaderAt, size int64) (f *File, err error) {
-	f = &File{name: name}
+	f = &File{name: name, size: size}
 	defer f.explain(&err, "")
-	f.file, err = pq.OpenFile(content, size, &pq.FileConfig{
-		SkipPageIndex: true, SkipBloomFilters: true, SkipMagicBytes: true, OptimisticRead: true, ReadBufferSize: readBytes,
-	})
-	if err != nil {
+	if f.file, err = openFooter(content, size); err != nil {
 		return f, err
 	}
 	for _, field := range f.file.Root().Columns() {
@@ -52,6 +50,12 @@ func (f *File) explain(err *error, column string) {
 	}
 	if *err == nil {
 		return
+	}
+	if errors.Is(*err, io.EOF) || errors.Is(*err, io.ErrUnexpectedEOF) {
+		*err = errors.New("a part of it ends too soon")
+	}
+	if errors.Is(*err, errDeepThrift) { // The library has named every level.
+		*err = errDeepThrift
 	}
 	coded, ok := errors.AsType[*sqltype.Error](*err)
 	if !ok {
@@ -111,7 +115,7 @@ func (f *File) Range(group int, c *Column) (bounds *sqltype.Vector) {
 	if _, err := pair.WriteValues([]pq.Value{low, high}); err != nil {
 		return nil
 	}
-	if bounds, err := c.decode(pair.Page(), 2); err == nil {
+	if bounds, err := c.decode(pair.Page().Data(), 2); err == nil {
 		return bounds
 	}
 	return nil
@@ -120,18 +124,24 @@ func (f *File) Range(group int, c *Column) (bounds *sqltype.Vector) {
 // Values yields a column of a row group as some type, a page at a time.
 func (f *File) Values(content io.ReaderAt, group int, c *Column, to sqltype.Type, style *sqltype.Style) iter.Seq2[*sqltype.Vector, error] {
 	return func(yield func(*sqltype.Vector, error) bool) {
-		r := &chunkReader{Column: c, to: to, style: style, missing: f.Rows(group)}
-		defer r.close()
+		r := &chunkReader{Column: c, buffers: spareBuffers.Get().(*buffers), to: to, style: style, missing: f.Rows(group)}
+		defer r.release()
 		next := func() (values *sqltype.Vector, err error) {
 			defer f.explain(&err, c.Name)
 			if c.leaf == nil {
 				return nil, sqltype.Unsupported("a Parquet column of structs, maps or nested lists")
 			}
 			if r.pages == nil {
-				if f.file.Metadata().RowGroups[group].Columns[c.leaf.Index()].FilePath != "" { // The library would read this file instead.
+				chunk := &f.file.Metadata().RowGroups[group].Columns[c.leaf.Index()]
+				if chunk.FilePath != "" {
 					return nil, sqltype.Unsupported("a Parquet column that lies in another file")
 				}
-				r.pages = f.chunk(group, c).PagesFrom(content)
+				if !c.Type.Array && chunk.MetaData.NumValues != r.missing {
+					return nil, errRowCount
+				}
+				if r.pages, err = newPageReader(c, r.buffers, &chunk.MetaData, content, f.size); err != nil {
+					return nil, err
+				}
 			}
 			return r.next()
 		}
