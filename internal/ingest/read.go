@@ -16,6 +16,8 @@ import (
 const (
 	// MaxRecordBytes bounds one record, so that an unclosed quote cannot swallow all memory.
 	MaxRecordBytes = 256 << 20
+	// recordCopies counts a long record as it is read, and as it is stored.
+	recordCopies = 2
 	// chunkBytes is the unit of parallel work. A chunk and its vectors fit in a core's second-level cache.
 	chunkBytes = 256 << 10
 	// batchValues bounds the values in a batch, unless that would leave it under minBatchRows.
@@ -170,7 +172,11 @@ func (r *reader) next() (c chunk, more bool, err error) {
 
 // fill returns the unfinished record and what follows it. A long record doubles the size each time.
 func (r *reader) fill() (string, error) {
-	buffer := make([]byte, max(r.chunkSize, min(2*len(r.rest), MaxRecordBytes+1)))
+	size := max(r.chunkSize, min(2*len(r.rest), MaxRecordBytes+1))
+	if err := sqltype.RoomFor(recordCopies * int64(size)); err != nil {
+		return r.rest, err
+	}
+	buffer := make([]byte, size)
 	n := copy(buffer, r.rest)
 	var err error
 	for n < len(buffer) && err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -255,5 +256,16 @@ func BenchmarkReadCSV(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/rows, "ns/row")
 		})
+	}
+}
+
+func TestLongRecordsNeedRoomInMemory(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(64 << 20))
+	record := bytes.NewReader(bytes.Repeat([]byte{'x'}, 24<<20))
+	err := Read(record, layoutOf(Text, sqltype.Text), "t", func() Consumer {
+		return func(*sqltype.Batch) (int, error) { return NoRow, nil }
+	})
+	if err == nil || sqltype.AsError(err).Code != "53200" {
+		t.Errorf("got %v, want 53200", err)
 	}
 }
