@@ -92,6 +92,32 @@ x=
 	}
 }
 
+func TestStreamKnowsAKeyInAnySpelling(t *testing.T) {
+	broker, server := newBroker(t, 1), serve(t, t.TempDir())
+	server.connect(t, "CREATE TABLE t (price numeric PRIMARY KEY, n int)")
+	produce(t, broker, `a={"price": 1.5, "n": 1}
+a={"price": 1.50, "n": 2}
+b={"price": 2, "n": 3}
+`)
+	server.follow(t, broker)
+	server.await(t, "SELECT coalesce(string_agg(n::text, ' ' ORDER BY price), '') FROM t", "2 3")
+}
+
+func TestStreamCutsAFetchThatExpandsPastAMessage(t *testing.T) {
+	const records, each = 300, 900_000
+	broker, server := newBroker(t, 1), serve(t, t.TempDir())
+	server.connect(t, "CREATE TABLE t (note text)")
+	producer := must(kgo.NewClient(kgo.SeedBrokers(broker), kgo.DefaultProduceTopic("tags"), kgo.ProducerBatchCompression(kgo.ZstdCompression())))
+	defer producer.Close()
+	value := []byte(`{"note": "` + strings.Repeat("x", each) + `"}`)
+	for range records {
+		must(0, producer.ProduceSync(t.Context(), kgo.SliceRecord(value)).FirstErr())
+	}
+	server.follow(t, broker)
+	server.await(t, "SELECT (count(*) > 0)::text FROM t_offsets", "true")
+	server.await(t, "SELECT (count(*) = (SELECT sum(next_offset) FROM t_offsets))::text FROM t", "true")
+}
+
 func TestKillsInMidStreamLoseAndRepeatNothing(t *testing.T) {
 	const rounds, each = 6, 20000
 	broker, dir := newBroker(t, 3), t.TempDir()

@@ -24,8 +24,8 @@ type change struct {
 	shape
 	// values has an entry for each of the table's columns.
 	values []pgtype.Text
-	// key is equal for the changes to one row.
-	key string
+	// key is equal for a batch's changes to one row.
+	key int32
 }
 
 // shape is what changes must share to go in one statement.
@@ -70,7 +70,7 @@ func (s *stream) changeOf(record *kgo.Record) (c *change, err error) {
 	if c.has = string(has); !c.deletes && !slices.Contains(has, 1) {
 		return nil, errors.New("it has no value for any column")
 	}
-	return c, s.findKey(c)
+	return c, s.checkKey()
 }
 
 // set takes a column's text, and returns its value.
@@ -85,24 +85,30 @@ func (c *change) set(place int, reader *spelling.Reader, cell spelling.Cell) (sq
 	return sqltype.ParseText(reader.Type, text, sqltype.DefaultStyle)
 }
 
-func (s *stream) findKey(c *change) error {
-	var key []byte
+// checkKey makes sure that the record that has just been read names a row.
+func (s *stream) checkKey() error {
 	for _, column := range s.table.key {
-		value := s.parsed[slices.Index(s.table.columns, column)]
-		if value.IsNull() {
+		if s.parsed[slices.Index(s.table.columns, column)].IsNull() {
 			return fmt.Errorf("it has no value for %s, of the primary key", column.name)
 		}
-		key = append(sqltype.AppendText(key, column.typ, value, sqltype.DefaultStyle), 0)
 	}
-	c.key = string(key)
 	return nil
+}
+
+// numberKeys gives changes their keys by SQL's equality, under which 1.0 and 1.00 are one row.
+func numberKeys(changes []*change, types []sqltype.Type, keys []*sqltype.Vector) {
+	numbers := make([]int32, len(changes))
+	sqltype.NewKeyTable(types).Insert(keys, numbers)
+	for i, c := range changes {
+		c.key = numbers[i]
+	}
 }
 
 // apply makes the changes in few statements. The nth change to a row goes in round n, so that each keeps its order.
 func (s *stream) apply(ctx context.Context, tx pgx.Tx, changes []*change) error {
 	type slot struct{ round, place int }
 	var rounds []map[shape][]*change
-	latest := make(map[string]slot, min(len(s.table.key), 1)*len(changes))
+	latest := make(map[int32]slot, min(len(s.table.key), 1)*len(changes))
 	for _, c := range changes {
 		at, seen := latest[c.key]
 		if seen {

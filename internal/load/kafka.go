@@ -21,8 +21,10 @@ import (
 
 const (
 	kafkaScheme = "kafka://"
-	// batchRecords bounds one transaction.
+	// batchRecords and batchBytes bound one transaction, whose values must fit in one message to the server.
+	// The limit on a fetch does not see to that: it counts compressed bytes, from each broker.
 	batchRecords = 50_000
+	batchBytes   = 32 << 20
 	// discoveryInterval is how often the loader looks for new partitions.
 	discoveryInterval = 30 * time.Second
 )
@@ -182,14 +184,28 @@ func (s *stream) consume(ctx context.Context, client *kgo.Client, until time.Tim
 					return fmt.Errorf("partition %d: %w", failure.Partition, failure.Err)
 				}
 			}
-			if fetches.NumRecords() > 0 {
+			for records := fetches.Records(); len(records) > 0; {
+				n := firstBatch(records)
 				select {
-				case batches <- s.read(fetches.Records()):
+				case batches <- s.read(records[:n]):
+					records = records[n:]
 				case <-ctx.Done():
+					return nil
 				}
 			}
 		}
 		return nil
 	})
 	return both.Wait()
+}
+
+// firstBatch returns how many of some records go in one transaction.
+func firstBatch(records []*kgo.Record) int {
+	bytes := 0
+	for i, record := range records {
+		if bytes += len(record.Key) + len(record.Value); bytes > batchBytes {
+			return max(i, 1)
+		}
+	}
+	return len(records)
 }

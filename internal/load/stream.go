@@ -88,6 +88,11 @@ type batch struct {
 
 func (s *stream) read(records []*kgo.Record) *batch {
 	b := &batch{next: map[int32]int64{}}
+	var types []sqltype.Type
+	for _, column := range s.table.key {
+		types = append(types, column.typ)
+	}
+	keys := sqltype.NewBatch(types).Columns
 	for _, record := range records {
 		if b.next[record.Partition] = record.Offset + 1; record.Attrs.IsControl() {
 			continue
@@ -95,10 +100,14 @@ func (s *stream) read(records []*kgo.Record) *batch {
 		switch c, err := s.changeOf(record); {
 		case err == nil && s.keepsParsed():
 			b.changes = append(b.changes, c)
+			for i, column := range s.table.key {
+				keys[i].Append(s.parsed[slices.Index(s.table.columns, column)])
+			}
 		case err != nil && s.own.shard.Number == 0: // Every shard finds the same fault, and one keeps it.
 			b.rejected = append(b.rejected, rejection{record, err})
 		}
 	}
+	numberKeys(b.changes, types, keys)
 	return b
 }
 
