@@ -53,6 +53,8 @@ type (
 	Transposed = segment.Transposed
 	// Decoder reads a column as small numbers.
 	Decoder = segment.Decoder
+	// Numbers is what a Decoder gives for a block.
+	Numbers = segment.Numbers
 	// Runs marks where each user's rows start and end.
 	Runs = segment.Runs
 	// Pairs holds the users that have each pair of values in two columns.
@@ -62,6 +64,9 @@ type (
 	// Container is one block of a bitmap.
 	Container = segment.Container
 )
+
+// MaxPlanes is the most planes that Numbers has.
+const MaxPlanes = segment.MaxPlanes
 
 // WholeGroup is the positions of every Direct segment in which no user is missing.
 var WholeGroup = segment.WholeGroup

@@ -15,3 +15,10 @@ func Aligned(n int) []byte {
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(memory))) % alignment)
 	return memory[skip : skip+n : skip+n]
 }
+
+// ForStreaming is Aligned for a large value that stays in a roomy cache.
+func ForStreaming(n int) []byte {
+	memory := Aligned(n)
+	preferHugePages(memory)
+	return memory
+}

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"pgvenn/internal/sqltype"
@@ -58,6 +59,9 @@ type Column struct {
 	// searches counts the searches of the codes that found no postings.
 	searches atomic.Uint32
 	postings chunk.Derived[Postings]
+	// unpackings counts the times that a Decoder has had to unpack the bitmaps or slices.
+	unpackings atomic.Uint32
+	unpacked   chunk.Derived[unpackedColumn]
 
 	// held is set in a patched column, and patched is the last one that was made from this.
 	held    *heldColumn
@@ -101,6 +105,18 @@ func (s *Segment) absentColumn(column catalog.Column) *Column {
 		c.encoding = Bitmaps
 	}
 	return c
+}
+
+// worthDeriving counts a use that another form of the column would have served, and reports whether to make that
+// form: at the first use that is given and, if the cache drops it, whenever the count has doubled. So a cache too
+// small for it wastes little.
+func (c *Column) worthDeriving(uses *atomic.Uint32, first uint32) bool {
+	if c.held != nil || c.absent {
+		return false
+	}
+	// In a full cache it would push out chunks that every query has to read back.
+	count := uses.Add(1)
+	return count >= first && bits.OnesCount32(count) == 1 && c.segment.blob.CacheIsRoomy()
 }
 
 // ID returns the column's id.

@@ -1,17 +1,12 @@
 package segment
 
-import (
-	"math/bits"
-
-	"pgvenn/storage/internal/chunk"
-)
+import "pgvenn/storage/internal/chunk"
 
 // A search of a Codes column reads all its codes, however few rows match. A bitmap for each value would about double
 // the column on disk and in a load, though most such columns are only grouped by. So the bitmaps are made in memory,
 // for all the values at once, when a column turns out to be searched.
 
-// firstPostedSearch is the search that makes the postings, at the cost of some tens of searches. If the cache drops
-// them they are made again when the count has doubled, so that a cache too small for them wastes little.
+// firstPostedSearch is the search that makes the postings, at the cost of some tens of searches.
 const firstPostedSearch = 8
 
 // Postings holds the positions of each value of a Codes column.
@@ -32,18 +27,8 @@ func (p *Postings) Bitmap(i int) (*Bitmap, error) {
 
 // Postings counts a search of a Codes column, and returns its postings, or nil if they are not worth making yet.
 func (c *Column) Postings() (*Postings, error) {
-	if c.held != nil {
-		return nil, nil
-	}
-	if postings := c.postings.Last(); postings != nil {
+	if postings := c.postings.Last(); postings != nil || !c.worthDeriving(&c.searches, firstPostedSearch) {
 		return postings, nil
-	}
-	if searches := c.searches.Add(1); searches < firstPostedSearch || bits.OnesCount32(searches) != 1 {
-		return nil, nil
-	}
-	// In a full cache they would push out chunks that every query has to read back.
-	if !c.segment.blob.CacheIsRoomy() {
-		return nil, nil
 	}
 	notNull, err := c.NotNull()
 	if err != nil {

@@ -191,11 +191,11 @@ func (c *binCounter) add(m *sieve.Mask) error {
 
 // seek readies what is read at the positions of a mask: of the lead's rows, or else of users.
 func (c *binCounter) seek(m *sieve.Mask, onLead bool) error {
-	m.Operand()
+	mask := m.Operand()
 	count := m.Count()
 	for _, in := range c.inputs {
 		if in.valid.onLead == onLead {
-			m.Scratch().BytesRead += int64(in.decoder.Seek(m.Block(), count))
+			m.Scratch().BytesRead += int64(in.decoder.Seek(m.Block(), mask, count))
 			if err := in.valid.seek(m); err != nil {
 				return err
 			}
@@ -218,9 +218,6 @@ func (c *binCounter) addPositions(m *sieve.Mask) {
 		if needsOwners {
 			batch.users = c.owners[:len(positions)]
 			c.lead.Owners(batch.users, m.Block(), positions)
-		}
-		for _, in := range c.inputs {
-			in.decoder.Read(in.numbers[:], batch.at(&in.valid))
 		}
 		for i, key := range c.keys {
 			key.addTo(&batch, i == 0)

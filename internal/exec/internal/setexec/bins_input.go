@@ -41,7 +41,7 @@ type input struct {
 	column  *storage.Column
 	valid   test
 	decoder storage.Decoder
-	numbers [binnedRows]uint32
+	buffer  [binnedRows]uint32
 }
 
 // inputOf returns the one stored column that an expression reads, or nil if it reads anything else of the row.
@@ -103,4 +103,11 @@ func (in *input) enter(w *worker, rows *plan.UserRows, lead *plan.Factor) (ok bo
 		in.valid.set = sieve.And(in.valid.set, sieve.Stored(notNull))
 	}
 	return in.decoder.Open(in.column)
+}
+
+// read returns the numbers at some positions of the block. They are valid until the next call.
+func (in *input) read(positions []uint16) []uint32 {
+	numbers := in.buffer[:len(positions)]
+	loopsFor(in.decoder.Numbers).read(numbers, in.decoder.Numbers, positions)
+	return numbers
 }

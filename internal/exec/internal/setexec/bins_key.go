@@ -167,16 +167,16 @@ func shareScale(values *sqltype.Vector, scale *int32) bool {
 
 // addTo appends the key's digit to each row's bin.
 func (k *binKey) addTo(batch *binBatch, first bool) {
-	capacity := uint32(k.capacity)
+	numbers, positions, capacity := k.decoder.Numbers, batch.at(&k.valid), uint32(k.capacity)
 	if first {
 		capacity = 0
 	}
 	switch {
 	case k.valid.passing != kernel.All:
-		appendDigitsOrNull(batch.bins, k.numbers[:], k.byNumber, capacity, batch.at(&k.valid), k.valid.passing, k.onNull)
+		appendDigitsOrNull(batch.bins, k.read(positions), k.byNumber, capacity, positions, k.valid.passing, k.onNull)
 	case first:
-		setDigits(batch.bins, k.numbers[:], k.byNumber)
+		loopsFor(numbers).setDigits(batch.bins, numbers, positions, k.byNumber)
 	default:
-		appendDigits(batch.bins, k.numbers[:], k.byNumber, capacity)
+		loopsFor(numbers).appendDigits(batch.bins, numbers, positions, k.byNumber, capacity)
 	}
 }

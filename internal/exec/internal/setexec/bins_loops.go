@@ -9,20 +9,6 @@ import (
 // third of the speed.
 
 //go:noinline
-func setDigits(bins, numbers []uint32, digits []int32) {
-	for i, number := range numbers[:len(bins)] {
-		bins[i] = uint32(digits[number])
-	}
-}
-
-//go:noinline
-func appendDigits(bins, numbers []uint32, digits []int32, base uint32) {
-	for i, number := range numbers[:len(bins)] {
-		bins[i] = bins[i]*base + uint32(digits[number])
-	}
-}
-
-//go:noinline
 func appendDigitsOrNull(bins, numbers []uint32, digits []int32, base uint32, positions []uint16, valid kernel.Operand, null int32) {
 	positions, flip := positions[:len(bins)], valid.Flip()
 	for i, number := range numbers[:len(bins)] {
@@ -47,13 +33,6 @@ func countUsers(counts []int64, last, bins []uint32, users []uint16, stamp uint3
 		bin, stamped := bins[i], stamp|uint32(user)
 		counts[bin] += sqltype.BoolInt(last[bin] != stamped)
 		last[bin] = stamped
-	}
-}
-
-//go:noinline
-func sumDistances(sums []int64, bins, numbers []uint32, least int64) {
-	for i, number := range numbers[:len(bins)] {
-		sums[bins[i]] += least + int64(number)
 	}
 }
 

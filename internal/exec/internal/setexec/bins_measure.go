@@ -39,8 +39,8 @@ type binMeasure struct {
 	members   []*bitmap.Builder
 
 	passed struct {
-		bins, numbers [binnedRows]uint32
-		users         [binnedRows]uint16
+		bins             [binnedRows]uint32
+		positions, users [binnedRows]uint16
 	}
 }
 
@@ -143,26 +143,26 @@ func (m *binMeasure) reset(bins int) {
 }
 
 func (m *binMeasure) add(batch *binBatch) {
-	bins, numbers, users := m.passing(batch)
+	bins, positions, users := m.passing(batch)
 	results := m.results
 	switch {
 	case m.Kind == plan.CountRows:
 	case m.Kind == plan.CountUsers:
 		countUsers(results, m.lastUsers, bins, users, batch.stamp)
 	case m.Kind == plan.Sum && m.values == nil:
-		sumDistances(results, bins, numbers, m.least)
+		loopsFor(m.in.decoder.Numbers).sum(bins, m.in.decoder.Numbers, positions, m.least, results)
 	case m.Kind == plan.Sum:
-		sumValues(results, bins, numbers, m.values)
+		sumValues(results, bins, m.in.read(positions), m.values)
 	case m.Kind == plan.Min:
-		for i, bin := range bins {
-			results[bin] = min(results[bin], m.value(numbers[i]))
+		for i, number := range m.in.read(positions) {
+			results[bins[i]] = min(results[bins[i]], m.value(number))
 		}
 	case m.Kind == plan.Max:
-		for i, bin := range bins {
-			results[bin] = max(results[bin], m.value(numbers[i]))
+		for i, number := range m.in.read(positions) {
+			results[bins[i]] = max(results[bins[i]], m.value(number))
 		}
 	default:
-		m.collect(bins, numbers)
+		m.collect(bins, m.in.read(positions))
 	}
 }
 
@@ -183,23 +183,23 @@ func (m *binMeasure) collect(bins, numbers []uint32) {
 	}
 }
 
-// passing returns the rows that pass the filter and have a value, and counts the others.
-func (m *binMeasure) passing(batch *binBatch) (bins, numbers []uint32, users []uint16) {
+// passing returns the rows that pass the filter and have a value, with their positions in the input. It counts the others.
+func (m *binMeasure) passing(batch *binBatch) (bins []uint32, positions, users []uint16) {
 	valid := &test{passing: kernel.All}
-	if numbers = batch.bins; m.in != nil {
-		valid, numbers = &m.in.valid, m.in.numbers[:len(batch.bins)]
-	}
-	if valid.passing == kernel.All && m.filter.passing == kernel.All {
-		return batch.bins, numbers, batch.users
+	if m.in != nil {
+		valid = &m.in.valid
 	}
 	validAt, filterAt, kept := batch.at(valid), batch.at(&m.filter), 0
+	if valid.passing == kernel.All && m.filter.passing == kernel.All {
+		return batch.bins, validAt, batch.users
+	}
 	for i, bin := range batch.bins {
 		passes := sqltype.BoolInt(valid.passing.Has(validAt[i])) & sqltype.BoolInt(m.filter.passing.Has(filterAt[i]))
-		m.passed.bins[kept], m.passed.numbers[kept], m.passed.users[kept] = bin, numbers[i], batch.users[i]
+		m.passed.bins[kept], m.passed.positions[kept], m.passed.users[kept] = bin, validAt[i], batch.users[i]
 		m.skipped[bin] += uint32(1 - passes)
 		kept += int(passes)
 	}
-	return m.passed.bins[:kept], m.passed.numbers[:kept], m.passed.users[:kept]
+	return m.passed.bins[:kept], m.passed.positions[:kept], m.passed.users[:kept]
 }
 
 // partials returns the partial results of some bins.
