@@ -119,7 +119,7 @@ func (c *conn) Rows(columns []session.Column, rows *sqltype.Batch, style *sqltyp
 		start := len(c.out)
 		out := binary.BigEndian.AppendUint16(append(c.out, 'D', 0, 0, 0, 0), uint16(len(columns)))
 		for i, values := range rows.Columns {
-			if out = appendValue(out, &columns[i], values.Value(row), style); len(out)-start > maxRowBytes {
+			if out = appendValue(out, &columns[i], values, row, style); len(out)-start > maxRowBytes {
 				return errLongRow
 			}
 		}
@@ -132,17 +132,25 @@ func (c *conn) Rows(columns []session.Column, rows *sqltype.Batch, style *sqltyp
 	return nil
 }
 
-func appendValue(out []byte, column *session.Column, value sqltype.Value, style *sqltype.Style) []byte {
+func appendValue(out []byte, column *session.Column, values *sqltype.Vector, row int, style *sqltype.Style) []byte {
 	start := len(out)
 	out = binary.BigEndian.AppendUint32(out, nullLength)
 	switch {
-	case value.IsNull():
+	case values.IsNull(row):
 		return out
+	case isPlainInteger(column):
+		out = sqltype.AppendInteger(out, values.Ints[row])
 	case column.Binary:
-		out = sqltype.AppendBinary(out, column.Type, value)
+		out = sqltype.AppendBinary(out, column.Type, values.Value(row))
 	default:
-		out = sqltype.AppendText(out, column.Type, value, style)
+		out = sqltype.AppendText(out, column.Type, values.Value(row), style)
 	}
 	binary.BigEndian.PutUint32(out[start:], uint32(len(out)-start-lengthBytes))
 	return out
+}
+
+// isPlainInteger picks out ids and counts, which most long results are made of, for a way round the type's record.
+func isPlainInteger(column *session.Column) bool {
+	kind := column.Type.Kind
+	return (kind == sqltype.KindInt4 || kind == sqltype.KindInt8) && !column.Type.Array && !column.Binary
 }
