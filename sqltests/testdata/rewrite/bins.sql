@@ -477,3 +477,53 @@ SELECT few, members::int FROM collected;
 --> f4 | 1099
 --> f5 | 1098
 --> f6 | 1100
+
+-- Bins decline these, and the rows are fetched: too many combinations, a computed argument, and mixed scales.
+-- @set
+SELECT count(*), sum(n * n) FROM (SELECT spend, day, city, count(*) n FROM people JOIN flags USING (uid) GROUP BY 1, 2, 3) t;
+--> count int8 | sum numeric
+--> 44950 | 45149
+
+-- @set
+SELECT sum(s * coalesce(city, -1)) FROM (SELECT city, sum(spend * 2) s FROM people JOIN flags USING (uid) GROUP BY 1) t;
+--> sum numeric
+--> 181812289766
+
+-- @set
+SELECT sum(s * coalesce(city, -1)) FROM (SELECT city, sum(loose) s FROM people JOIN flags USING (uid) GROUP BY 1) t;
+--> sum numeric
+--> 157523739.00
+
+-- A key that fails on NULL alone, where no row that is counted has one.
+-- @set
+SELECT count(*), sum(k * n) FROM (
+    SELECT 100000 / coalesce(city + 1, 0) k, model, count(*) n FROM people JOIN flags USING (uid) WHERE city > 0 GROUP BY 1, 2) t;
+--> count int8 | sum numeric
+--> 16260 | 63614786
+
+-- Values of four bytes, read so often that they are kept unpacked, and then changed.
+CREATE TABLE totals AS SELECT n uid, n % 300 shop, n * 40503::bigint % 4000000007 cents FROM generate_series(1, 99000) n;
+--> SELECT 99000
+
+CREATE VIEW by_shop AS SELECT shop, sum(cents) s, min(cents) least, count(*) n FROM totals JOIN flags USING (uid) GROUP BY 1;
+
+SELECT sum(s * shop), sum(least), sum(n) FROM by_shop UNION ALL SELECT sum(s), max(least), max(n) FROM by_shop
+UNION ALL SELECT max(s), min(least), min(n) FROM by_shop UNION ALL SELECT min(s), count(least), count(n) FROM by_shop;
+--> sum numeric | sum numeric | sum numeric
+--> 430434777696 | 150 | 150
+--> 433653470100 | 81006 | 266
+--> 64806420282012 | 12150900 | 268
+--> 9652274588493048 | 917392950 | 40001
+
+-- @set
+SELECT sum(s * shop), sum(least), sum(n) FROM by_shop;
+--> sum numeric | sum numeric | sum numeric
+--> 9652274588493048 | 917392950 | 40001
+
+UPDATE totals SET cents = cents / 2 WHERE uid % 1000 = 0;
+--> UPDATE 99
+
+-- @set
+SELECT sum(s * shop), sum(least), sum(n) FROM by_shop;
+--> sum numeric | sum numeric | sum numeric
+--> 9645603744393048 | 917392950 | 40001
