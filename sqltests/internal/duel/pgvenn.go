@@ -1,11 +1,11 @@
 package duel
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -40,17 +40,24 @@ func (p *Pgvenn) stop(ctx context.Context) error {
 	return errors.Join(p.Conn.Close(ctx), p.Server.Stop())
 }
 
-// Ask sends a simple query. Its time includes parsing, planning and the socket.
+// Ask sends a simple query. Its time includes parsing, planning and the socket, and ends when the rows are in one
+// text, as ClickHouse's does.
 func (p *Pgvenn) Ask(ctx context.Context, sql string) (Answer, error) {
 	started := time.Now()
-	results, err := p.Conn.Exec(ctx, sql).ReadAll()
+	var text []byte
+	results := p.Conn.Exec(ctx, sql)
+	for results.NextResult() {
+		for rows := results.ResultReader(); rows.NextRow(); {
+			separator := byte('\n')
+			for _, value := range rows.Values() {
+				text, separator = append(append(text, separator), value...), '\t'
+			}
+		}
+	}
+	err := results.Close()
 	spent := time.Since(started)
 	if err != nil {
 		return Answer{}, fmt.Errorf("pgvenn: %w\nin %s", err, sql)
 	}
-	lines := make([][]byte, len(results[0].Rows))
-	for i, row := range results[0].Rows {
-		lines[i] = bytes.Join(row, []byte{'\t'})
-	}
-	return Answer{Text: string(bytes.Join(lines, []byte{'\n'})), Time: spent}, nil
+	return Answer{Text: strings.TrimPrefix(string(text), "\n"), Time: spent}, nil
 }
