@@ -75,7 +75,7 @@ func optimize(query *plan.Query, options Options, observe func(step string, root
 	root := o.run(preparing, query.Root)
 	// Looking up one user's rows beats any set plan.
 	if options.BitmapRewrite && rule.ScansAnyUsers(rule.LookUpKeys(o.Context, root)) {
-		root = setrule.Rewrite(root, setrule.Options{Namer: &o.Namer, Estimator: o.Estimator, Finish: o.finish})
+		root = setrule.Rewrite(root, setrule.Options{Context: options.Env.Context, Namer: &o.Namer, Estimator: o.Estimator, Finish: o.finish})
 	}
 	return o.finish(root)
 }

@@ -50,7 +50,7 @@ var (
 // AllOf returns the intersection of sets, without those that another implies.
 func AllOf(sets ...UserSet) UserSet {
 	var kept []UserSet
-	for i, set := range sets {
+	for _, set := range sets {
 		terms := []UserSet{set}
 		if and, ok := set.(*SetAnd); ok {
 			terms = and.Sets
@@ -58,12 +58,13 @@ func AllOf(sets ...UserSet) UserSet {
 		if slices.Contains(terms, Nobody) {
 			return Nobody
 		}
-		if i == 0 {
-			kept = slices.Clone(terms)
-			continue
-		}
+		// The terms of one set have been compared already.
+		earlier := len(kept)
+		kept = slices.Grow(kept, len(terms))
 		for _, term := range terms {
-			kept = intersect(kept, term)
+			if !narrow(kept[:earlier], term) {
+				kept = append(kept, term)
+			}
 		}
 	}
 	switch len(kept) {
@@ -75,17 +76,18 @@ func AllOf(sets ...UserSet) UserSet {
 	return &SetAnd{Sets: kept}
 }
 
-func intersect(terms []UserSet, term UserSet) []UserSet {
+// narrow intersects some terms with another in place, and reports false if that would take one more.
+func narrow(terms []UserSet, term UserSet) bool {
 	for i, other := range terms {
 		if Implies(other, term) {
-			return terms
+			return true
 		}
 		if Implies(term, other) {
 			terms[i] = term
-			return terms
+			return true
 		}
 	}
-	return append(terms, term)
+	return false
 }
 
 // AnyOf returns the union of sets.
@@ -143,13 +145,16 @@ func implies(a, b UserSet, levels int) bool {
 	case *SetAnd:
 		return every(b.Sets, holdsA)
 	case *SetOr:
-		if _, isUnion := a.(*SetOr); !isUnion && slices.ContainsFunc(b.Sets, holdsA) {
+		if union, ok := a.(*SetOr); ok {
+			if hasPrefix(b.Sets, union.Sets) { // as the unions of a chain of full joins have
+				return true
+			}
+		} else if slices.Contains(b.Sets, a) || slices.ContainsFunc(b.Sets, holdsA) {
 			return true
 		}
 	case *SetLeaf:
 		if a, ok := a.(*SetLeaf); ok {
-			return a.Source == b.Source && len(a.Filter) >= len(b.Filter) &&
-				slices.Equal(a.Filter[:len(b.Filter)], b.Filter)
+			return a.Source == b.Source && hasPrefix(a.Filter, b.Filter)
 		}
 	}
 	switch a := a.(type) {
@@ -163,4 +168,8 @@ func implies(a, b UserSet, levels int) bool {
 
 func every(sets []UserSet, test func(UserSet) bool) bool {
 	return !slices.ContainsFunc(sets, func(set UserSet) bool { return !test(set) })
+}
+
+func hasPrefix[T comparable](list, prefix []T) bool {
+	return len(list) >= len(prefix) && slices.Equal(list[:len(prefix)], prefix)
 }

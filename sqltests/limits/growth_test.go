@@ -37,6 +37,7 @@ var largeStatements = []struct {
 	{"OR of EXISTS", 2000, countA, "EXISTS (SELECT FROM t1 WHERE t1.uid = a.uid AND c1 = 2 * # - 70)", " OR ", ""},
 	{"join", 100, countT, "JOIN t# ON t#.uid = t@.uid AND c# < 40", " ", ""},
 	{"left join", 100, countT, "LEFT JOIN t# ON t#.uid = t0.uid AND c# > #", " ", " WHERE c9 > 9"},
+	{"full join", 100, countT, "FULL JOIN t# ON t#.uid = t0.uid", " ", ""},
 	{"join of plain tables", 100, "SELECT count(*) FROM p p0 ", "JOIN p p# USING (k)", " ", ""},
 	{"union", 400, "SELECT count(*) FROM (", "SELECT uid FROM a WHERE x = #", " UNION ", ") u"},
 	{"WITH", 100, "WITH c0 AS (TABLE p), ", "c# AS (SELECT k FROM c@ WHERE k <> #0)", ", ", " SELECT count(*) FROM c#"},
@@ -44,13 +45,7 @@ var largeStatements = []struct {
 
 // Allocations stand for time here, because they do not depend on what else the machine does.
 func TestLargeStatementsGivePostgresAnswersAtLinearCost(t *testing.T) {
-	postgres, err := server.StartPostgres("jit=off", "from_collapse_limit=1", "join_collapse_limit=1")
-	server.Require(t, err)
-	defer func() { must(t, postgres.Stop()) }()
-	reference, conn := connect(t, postgres.URL("postgres")), connect(t, "postgres://postgres@"+testserver.Start(t))
-	must(t, reference.Exec(t.Context(), tables).Close())
-	must(t, conn.Exec(t.Context(), tables).Close())
-
+	reference, conn := withTables(t)
 	for _, s := range largeStatements {
 		t.Run(s.name, func(t *testing.T) {
 			sql := func(n int) string { return s.head + list(n, s.item, s.separator) + numbered(s.tail, n) }
@@ -69,6 +64,30 @@ func TestLargeStatementsGivePostgresAnswersAtLinearCost(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A table may be missing at every join above it, so most of these plans grow as the square.
+func TestChainsOfOuterJoinsGivePostgresAnswers(t *testing.T) {
+	reference, conn := withTables(t)
+	for _, conn := range []*pgconn.PgConn{reference, conn} {
+		must(t, conn.Exec(t.Context(), list(9, "DELETE FROM t# WHERE uid % 13 = #; INSERT INTO t# VALUES (NULL, #), (50 + #, #)", ";")).Close())
+	}
+	for _, join := range []string{"RIGHT JOIN t# USING (uid)", "FULL JOIN t# USING (uid)", "FULL JOIN t# ON t#.uid = t0.uid", "FULL JOIN t# ON t#.uid = t@.uid"} {
+		sql := "SELECT ROW(count(*), sum(c1), sum(c9), count(c60)) FROM t0 " + list(60, join, " ")
+		if got, want := ask(t, conn, sql), ask(t, reference, sql); got != want {
+			t.Errorf("%s: got %s, want %s", join, got, want)
+		}
+	}
+}
+
+func withTables(t *testing.T) (reference, conn *pgconn.PgConn) {
+	postgres, err := server.StartPostgres("jit=off", "from_collapse_limit=1", "join_collapse_limit=1")
+	server.Require(t, err)
+	t.Cleanup(func() { must(t, postgres.Stop()) })
+	reference, conn = connect(t, postgres.URL("postgres")), connect(t, "postgres://postgres@"+testserver.Start(t))
+	must(t, reference.Exec(t.Context(), tables).Close())
+	must(t, conn.Exec(t.Context(), tables).Close())
+	return reference, conn
 }
 
 func measure(t *testing.T, conn *pgconn.PgConn, sql string) (answer string, allocatedBytes float64) {

@@ -53,14 +53,36 @@ func (rw *rewriter) keyBothSides(equality *plan.Compare, left, right *lowered) {
 	switch {
 	case sharesUsers(equality, *left, *right):
 	case left.userID(equality.Left) != nil:
-		if r := rw.keyedBy(*right, equality.Right, left.rel); r != nil {
-			*right = lowered{rel: r, rows: rowsOfKeyed(r, *right)}
-		}
+		rw.keySide(right, equality.Right, left.rel)
 	case right.userID(equality.Right) != nil && left.rel == nil:
-		if r := rw.keyedBy(*left, equality.Left, right.rel); r != nil {
-			*left = lowered{rel: r, rows: rowsOfKeyed(r, *left)}
-		}
+		rw.keySide(left, equality.Left, right.rel)
 	}
+}
+
+// maxKeyedNesting bounds the queries within one another that outer joins make relations of. Each runs twice, for
+// its users and for its NULL ids, so the work doubles at each level.
+const maxKeyedNesting = 3
+
+func (rw *rewriter) keySide(side *lowered, ids plan.Expr, other *relation) {
+	nesting := rw.keyedNesting(side.origin)
+	if nesting == maxKeyedNesting {
+		return
+	}
+	if r := rw.keyedBy(*side, ids, other); r != nil {
+		rw.keyed[side.origin] = nesting + 1
+		*side = lowered{rel: r, rows: rowsOfKeyed(r, *side)}
+	}
+}
+
+func (rw *rewriter) keyedNesting(n plan.Node) int {
+	nesting, known := rw.keyed[n]
+	if !known && n != nil {
+		for _, input := range plan.Inputs(n) {
+			nesting = max(nesting, rw.keyedNesting(input))
+		}
+		rw.keyed[n] = nesting
+	}
+	return nesting
 }
 
 // rowsOfKeyed returns the rows that keyedBy has made a relation of.
@@ -130,7 +152,7 @@ func (r *relation) makeOptional(present plan.UserSet) {
 	member := &plan.Member{Set: present}
 	for id, def := range r.defs {
 		if user, ok := def.(*plan.UserID); ok {
-			r.defs[id] = &plan.UserID{Within: plan.AllOf(present, user.Within), DataType: user.DataType}
+			r.defs[id] = &plan.UserID{Within: narrowed(user.Within, present), DataType: user.DataType}
 		} else if r.usage(def).ofUser() || !plan.IsNullConst(r.onMissingRow(def)) {
 			r.defs[id] = &plan.Case{
 				Conditions: []plan.Expr{member}, Results: []plan.Expr{def},
@@ -139,11 +161,22 @@ func (r *relation) makeOptional(present plan.UserSet) {
 		}
 	}
 	for i := range r.Factors {
-		r.Factors[i].Present = plan.AllOf(present, r.Factors[i].Present)
+		r.Factors[i].Present = narrowed(r.Factors[i].Present, present)
 	}
 	for i := range r.Residual {
 		r.Residual[i].Condition = &plan.Or{Args: []plan.Expr{&plan.Not{Arg: member}, r.Residual[i].Condition}}
 	}
+}
+
+// maxCopiedTerms bounds what each join in a chain of right joins copies for each table below it.
+const maxCopiedTerms = 16
+
+// narrowed intersects two sets. A long intersection stays whole, as one term.
+func narrowed(set, present plan.UserSet) plan.UserSet {
+	if and, ok := set.(*plan.SetAnd); ok && len(and.Sets) > maxCopiedTerms {
+		set = &plan.SetAnd{Sets: []plan.UserSet{and}}
+	}
+	return plan.AllOf(present, set)
 }
 
 // padded gives rows the listed columns, with NULL in those that they lack.

@@ -4,11 +4,17 @@
 // relation. Where no rule applies, a consumer turns the relations back into rows and the node stays as it is.
 package setrule
 
-import "pgvenn/internal/plan"
+import (
+	"context"
+
+	"pgvenn/internal/plan"
+	"pgvenn/internal/sqltype"
+)
 
 // Options is what the rewrite needs besides the plan.
 type Options struct {
-	Namer *plan.Namer
+	Context context.Context
+	Namer   *plan.Namer
 	// Estimator tells small tables from large, which chooses between plans that are all correct.
 	Estimator *plan.Estimator
 	// Finish applies the rules that follow the rewrite to a row plan inside a set plan, where they cannot see it.
@@ -17,7 +23,7 @@ type Options struct {
 
 // Rewrite returns root with set plans wherever they apply, in its subqueries too. The columns stay the same.
 func Rewrite(root plan.Node, options Options) plan.Node {
-	rw := &rewriter{Options: options, sources: map[plan.ColumnID]plan.Source{}}
+	rw := &rewriter{Options: options, sources: map[plan.ColumnID]plan.Source{}, keyed: map[plan.Node]int{}}
 	return rw.rows(rw.lower(root, keepDuplicates))
 }
 
@@ -27,6 +33,8 @@ type rewriter struct {
 	sources map[plan.ColumnID]plan.Source
 	// keys holds the columns that carry a user key, to tell which row joins EXPLAIN must account for.
 	keys plan.ColumnSet
+	// keyed gives the depth of the queries in a node, itself included, that outer joins have made relations of.
+	keyed map[plan.Node]int
 	// outer lists the columns that the query being rewritten takes from enclosing ones.
 	outer []*plan.Column
 }
@@ -71,6 +79,7 @@ func (rw *rewriter) lower(node plan.Node, dups duplicates) lowered {
 		}
 		result = rw.onRows(n, inputs...)
 	}
+	sqltype.StopIfDone(rw.Context)
 	result.origin = node
 	return result
 }
