@@ -29,6 +29,30 @@ func Compile(e Expr, input []*Column, scope Scope) *Evaluator {
 	return &Evaluator{root: c.compile(e), result: e.Type()}
 }
 
+// Evaluators computes a list of expressions.
+type Evaluators []*Evaluator
+
+// CompileAll is Compile for a list.
+func CompileAll(exprs []Expr, input []*Column, scope Scope) Evaluators {
+	compiled := make(Evaluators, len(exprs))
+	for i, e := range exprs {
+		compiled[i] = Compile(e, input, scope)
+	}
+	return compiled
+}
+
+// Eval returns a column for each expression.
+func (evs Evaluators) Eval(rows *sqltype.Batch) (*sqltype.Batch, error) {
+	out := &sqltype.Batch{Rows: rows.Rows, Columns: make([]*sqltype.Vector, len(evs))}
+	for i, ev := range evs {
+		var err error
+		if out.Columns[i], err = ev.Eval(rows); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
 // Eval returns the value for each row.
 func (ev *Evaluator) Eval(rows *sqltype.Batch) (*sqltype.Vector, error) {
 	if rows.Rows == 0 {

@@ -109,13 +109,3 @@ func (d *definition) verify(ctx context.Context, step plan.Verify) error {
 	defer rows.Close()
 	return rows.Each(func(*sqltype.Batch) error { return step.Failure })
 }
-
-// launch plans and starts a query that ends within the statement.
-func (st *statement) launch(ctx context.Context, query *plan.Query) (*exec.Rows, error) {
-	env := st.env(ctx)
-	root, err := st.optimize(env, query)
-	if err != nil {
-		return nil, err
-	}
-	return st.start(env, root, false), nil
-}

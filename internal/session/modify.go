@@ -26,12 +26,11 @@ func (st *statement) modify(ctx context.Context, node *plan.Write) (outcome, err
 // finish runs a query that writes or locks rows to its end, so that it is done with the transaction before the
 // next statement starts, however few of its rows the client asks for.
 func (st *statement) finish(ctx context.Context, query *plan.Query) (*heldRows, error) {
-	env := st.env(ctx)
-	root, err := st.optimize(env, query)
+	rows, err := st.launch(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	rows, held := st.start(env, root, false), &heldRows{memory: st.session.engine.memory}
+	held := &heldRows{memory: st.session.engine.memory}
 	defer rows.Close()
 	for err == nil {
 		var batch *sqltype.Batch

@@ -173,3 +173,13 @@ func (st *statement) start(env *sqlfn.Env, root plan.Node, analyze bool) *exec.R
 	}
 	return exec.Run(root, exec.Options{Env: env, Snapshot: st.snapshot, Txn: st.session.txn.data, Memory: st.session.engine.memory, Analyze: analyze})
 }
+
+// launch plans and starts a query that ends within the statement.
+func (st *statement) launch(ctx context.Context, query *plan.Query) (*exec.Rows, error) {
+	env := st.env(ctx)
+	root, err := st.optimize(env, query)
+	if err != nil {
+		return nil, err
+	}
+	return st.start(env, root, false), nil
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"pgvenn/internal/external"
-	"pgvenn/internal/plan"
 	"pgvenn/internal/session/internal/setting"
 	"pgvenn/internal/sqltype"
 	"pgvenn/storage"
@@ -125,94 +124,6 @@ func (s *Session) Fail() {
 	}
 	txn.rollbackTo(last)
 	txn.failed = true
-}
-
-// control runs a transaction statement and returns its tag.
-func (s *Session) control(ctx context.Context, t *plan.Transaction, tag string) (string, error) {
-	switch t.Action {
-	case plan.Begin:
-		if s.txn.block {
-			s.warn(sqltype.Errorf(pgerrcode.ActiveSQLTransaction, "there is already a transaction in progress"))
-		}
-		err := s.setModes(t, "")
-		s.txn.block = s.txn.block || err == nil
-		return tag, err
-	case plan.Commit, plan.Rollback:
-		return s.end(ctx, t, tag)
-	case plan.SetModes:
-		s.warnOutsideBlock("SET TRANSACTION")
-		return tag, s.setModes(t, "")
-	case plan.SetDefaultModes:
-		return tag, s.setModes(t, "default_")
-	default:
-		return tag, s.controlSavepoint(t)
-	}
-}
-
-func (s *Session) setModes(t *plan.Transaction, prefix string) error {
-	if t.Isolation != "" {
-		if err := s.settings.Set(prefix+setting.IsolationName, t.Isolation, false); err != nil {
-			return err
-		}
-	}
-	if t.ReadOnly == nil {
-		return nil
-	}
-	return s.settings.Set(prefix+setting.ReadOnlyName, setting.OnOff(*t.ReadOnly), false)
-}
-
-// end is COMMIT and ROLLBACK.
-func (s *Session) end(ctx context.Context, t *plan.Transaction, tag string) (string, error) {
-	if !s.txn.block {
-		if t.Chain {
-			return "", needsBlock(tag + " AND CHAIN")
-		}
-		s.warn(sqltype.Errorf(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress"))
-	}
-	modes := s.settings.Modes()
-	if t.Action == plan.Rollback || s.txn.failed {
-		tag = "ROLLBACK"
-		s.rollback()
-	} else if err := s.commit(ctx); err != nil {
-		return "", err
-	}
-	if t.Chain {
-		s.begin()
-		s.txn.block = true
-		s.settings.Chain(modes)
-	}
-	return tag, nil
-}
-
-var savepointCommands = map[plan.TransactionAction]string{
-	plan.Savepoint: "SAVEPOINT", plan.Release: "RELEASE SAVEPOINT", plan.RollbackTo: "ROLLBACK TO SAVEPOINT",
-}
-
-func (s *Session) controlSavepoint(t *plan.Transaction) error {
-	txn := s.txn
-	if !txn.block {
-		return needsBlock(savepointCommands[t.Action])
-	}
-	if t.Action == plan.Savepoint {
-		here := mark{clock: s.clock, settings: s.settings.Save(), advisory: s.advisory.Mark()}
-		txn.savepoints = append(txn.savepoints, savepoint{mark: here, name: t.Savepoint, data: txn.data.Savepoint(), files: txn.filesMark()})
-		return nil
-	}
-	i := len(txn.savepoints) - 1
-	for i >= 0 && txn.savepoints[i].name != t.Savepoint {
-		i--
-	}
-	if i < 0 {
-		return sqltype.Errorf(pgerrcode.InvalidSavepointSpecification, `savepoint "%s" does not exist`, t.Savepoint)
-	}
-	if t.Action == plan.Release {
-		txn.savepoints = txn.savepoints[:i]
-		return nil
-	}
-	s.returnTo(txn.savepoints[i].mark)
-	txn.rollbackTo(txn.savepoints[i])
-	txn.savepoints, txn.failed = txn.savepoints[:i+1], false
-	return nil
 }
 
 // outlivesStatement reports whether more statements are known to follow in the transaction.

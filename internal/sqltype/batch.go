@@ -1,5 +1,7 @@
 package sqltype
 
+import "slices"
+
 // BatchRows is the size that producers aim for. Consumers accept a batch of any size.
 // A vector of that many strings or numerics is under the 32 KiB past which Go allocates from the shared heap.
 const BatchRows = 1024
@@ -37,6 +39,23 @@ func (b *Batch) Take(rows []int32) *Batch {
 	return out
 }
 
+// Subset returns the rows that a strictly ascending list names, with no copy if that is all of them.
+func (b *Batch) Subset(kept []int32) *Batch {
+	if len(kept) == b.Rows {
+		return b
+	}
+	return b.Take(kept)
+}
+
+// Pick returns some of the columns.
+func (b *Batch) Pick(columns []int) *Batch {
+	out := &Batch{Rows: b.Rows, Columns: make([]*Vector, len(columns))}
+	for i, column := range columns {
+		out.Columns[i] = b.Columns[column]
+	}
+	return out
+}
+
 // Slice returns rows [from, to), sharing their memory.
 func (b *Batch) Slice(from, to int) *Batch {
 	out := &Batch{Rows: to - from, Columns: make([]*Vector, len(b.Columns))}
@@ -53,4 +72,9 @@ func (b *Batch) Bytes() int {
 		bytes += column.Bytes()
 	}
 	return bytes
+}
+
+// HasNull reports whether a row is NULL in any of the columns.
+func HasNull(columns []*Vector, row int) bool {
+	return slices.ContainsFunc(columns, func(column *Vector) bool { return column.IsNull(row) })
 }

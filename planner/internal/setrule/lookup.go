@@ -5,7 +5,6 @@ import (
 
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
-	"pgvenn/storage/catalog"
 )
 
 // lookUp folds a join to a small table into a relation, and reports whether it did.
@@ -52,31 +51,5 @@ func isUniqueOn(n plan.Node, keys []plan.Expr) bool {
 			columns.Add(column)
 		}
 	}
-	return tellsRowsApart(n, columns) && len(plan.OuterColumns(n)) == 0
-}
-
-func tellsRowsApart(n plan.Node, columns plan.ColumnSet) bool {
-	switch n := n.(type) {
-	case *plan.Scan:
-		var stored []catalog.ColumnID
-		for i, column := range n.Output {
-			if columns.Has(column) {
-				stored = append(stored, n.Stored[i])
-			}
-		}
-		return isUnique(n.Table, stored)
-	case *plan.Filter:
-		return tellsRowsApart(n.Input, columns)
-	case *plan.Project:
-		var below plan.ColumnSet
-		for _, item := range n.Items {
-			if column, ok := item.Expr.(*plan.Column); ok && columns.Has(item.Column) {
-				below.Add(column)
-			}
-		}
-		return tellsRowsApart(n.Input, below)
-	case *plan.Aggregate:
-		return n.Sets == nil && !slices.ContainsFunc(n.Keys, func(key plan.Item) bool { return !columns.Has(key.Column) })
-	}
-	return false
+	return plan.IsUniqueOn(n, columns) && len(plan.OuterColumns(n)) == 0
 }

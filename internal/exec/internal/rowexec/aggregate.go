@@ -98,7 +98,7 @@ func (a *aggregation) rollUp(finest *grouping) ([]*grouping, error) {
 			continue
 		}
 		groupings[i] = a.newGrouping(set)
-		if err := groupings[i].merge(pick(keys, set), finest); err != nil {
+		if err := groupings[i].merge(keys.Pick(set), finest); err != nil {
 			return nil, err
 		}
 	}

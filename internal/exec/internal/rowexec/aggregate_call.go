@@ -64,7 +64,7 @@ type arguments struct {
 	// filter may be nil. With one, values reads only the columns that reads lists.
 	filter *plan.Evaluator
 	reads  []int
-	values evaluators
+	values plan.Evaluators
 }
 
 func (rt *run) newArguments(args []plan.Expr, filter plan.Expr, input []*plan.Column) *arguments {
@@ -81,10 +81,10 @@ func (a *arguments) eval(rows *sqltype.Batch) (args *sqltype.Batch, kept []int32
 		if kept, err = a.filter.Select(rows); err != nil {
 			return nil, nil, err
 		}
-		if rows = subset(pick(rows, a.reads), kept); kept == nil {
+		if rows = rows.Pick(a.reads).Subset(kept); kept == nil {
 			kept = []int32{}
 		}
 	}
-	args, err = a.values.eval(rows)
+	args, err = a.values.Eval(rows)
 	return args, kept, err
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 
 	"pgvenn/internal/exec/internal/pipeline"
+	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlfn"
 	"pgvenn/internal/sqltype"
 )
 
 // partial is what one worker has aggregated.
 type partial struct {
-	keys      evaluators
+	keys      plan.Evaluators
 	arguments []*arguments
 	groupings []*grouping
 	// groups holds the group of each row of a batch, by grouping, and filtered those that pass a FILTER.
@@ -30,12 +31,12 @@ func (a *aggregation) newPartial() *partial {
 }
 
 func (p *partial) add(_ int, rows *sqltype.Batch) error {
-	keys, err := p.keys.eval(rows)
+	keys, err := p.keys.Eval(rows)
 	if err != nil {
 		return err
 	}
 	for i, g := range p.groupings {
-		if p.groups[i], err = g.groupsOf(pick(keys, g.set)); err != nil {
+		if p.groups[i], err = g.groupsOf(keys.Pick(g.set)); err != nil {
 			return err
 		}
 	}

@@ -50,22 +50,9 @@ func elementsAt[T any](all []T, indexes []int) []T {
 	return picked
 }
 
-// pick returns some columns of a batch.
-func pick(rows *sqltype.Batch, columns []int) *sqltype.Batch {
-	return &sqltype.Batch{Rows: rows.Rows, Columns: elementsAt(rows.Columns, columns)}
-}
-
 // widen returns a batch with more columns at the end.
 func widen(rows *sqltype.Batch, columns ...*sqltype.Vector) *sqltype.Batch {
 	return &sqltype.Batch{Rows: rows.Rows, Columns: slices.Concat(rows.Columns, columns)}
-}
-
-// subset returns the rows that a strictly ascending list names, with no copy if that is all of them.
-func subset(rows *sqltype.Batch, kept []int32) *sqltype.Batch {
-	if len(kept) == rows.Rows {
-		return rows
-	}
-	return rows.Take(kept)
 }
 
 func rowValues(columns []*sqltype.Vector, row int) []sqltype.Value {
@@ -76,31 +63,9 @@ func rowValues(columns []*sqltype.Vector, row int) []sqltype.Value {
 	return values
 }
 
-func hasNull(columns []*sqltype.Vector, row int) bool {
-	return slices.ContainsFunc(columns, func(column *sqltype.Vector) bool { return column.IsNull(row) })
-}
-
 // resized returns scratch space of n elements, whose contents are undefined.
 func resized[T any](scratch []T, n int) []T { return slices.Grow(scratch[:0], n)[:n] }
 
-// evaluators computes a list of expressions.
-type evaluators []*plan.Evaluator
-
-func (rt *run) compile(exprs []plan.Expr, input []*plan.Column) evaluators {
-	compiled := make(evaluators, len(exprs))
-	for i, e := range exprs {
-		compiled[i] = plan.Compile(e, input, rt)
-	}
-	return compiled
-}
-
-func (evs evaluators) eval(rows *sqltype.Batch) (*sqltype.Batch, error) {
-	out := &sqltype.Batch{Rows: rows.Rows, Columns: make([]*sqltype.Vector, len(evs))}
-	for i, ev := range evs {
-		var err error
-		if out.Columns[i], err = ev.Eval(rows); err != nil {
-			return nil, err
-		}
-	}
-	return out, nil
+func (rt *run) compile(exprs []plan.Expr, input []*plan.Column) plan.Evaluators {
+	return plan.CompileAll(exprs, input, rt)
 }

@@ -29,7 +29,7 @@ type firstRows struct {
 
 func (f *firstRows) Next() (*sqltype.Batch, error) {
 	return nextThrough(f.rt, f.stream, func(rows *sqltype.Batch) (*sqltype.Batch, error) {
-		firsts, err := f.seen.addNew(pick(rows, f.keys))
-		return subset(rows, firsts), err
+		firsts, err := f.seen.addNew(rows.Pick(f.keys))
+		return rows.Subset(firsts), err
 	})
 }

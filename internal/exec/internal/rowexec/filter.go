@@ -34,7 +34,7 @@ func (rt *run) filter(input pipeline.Source, columns []*plan.Column, conditions 
 			if err != nil {
 				return nil, err
 			}
-			return subset(pick(rows, picked), kept), nil
+			return rows.Pick(picked).Subset(kept), nil
 		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 type prober struct {
 	*join
 	table    *joinTable
-	keys     evaluators
+	keys     plan.Evaluators
 	residual *plan.Evaluator
 
 	rows *sqltype.Batch
@@ -32,7 +32,7 @@ func (j *join) newProber(table *joinTable) *prober {
 }
 
 func (p *prober) start(rows *sqltype.Batch) error {
-	keys, err := p.keys.eval(rows)
+	keys, err := p.keys.Eval(rows)
 	if err != nil {
 		return err
 	}

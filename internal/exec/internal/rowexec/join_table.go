@@ -71,10 +71,10 @@ func (rt *run) buildTable(node plan.Node, keep []*plan.Column, keys []plan.Expr)
 	if err := rt.Charge(3 * 4 * rows.Rows); err != nil {
 		return nil, err
 	}
-	t := &joinTable{keys: rt.newKeySet(typesOf(keys)), rows: pick(rows, columnIndexes(columns, keep))}
+	t := &joinTable{keys: rt.newKeySet(typesOf(keys)), rows: rows.Pick(columnIndexes(columns, keep))}
 	evaluators, keyOf := rt.compile(keys, columns), make([]int32, rows.Rows)
 	err = rt.eachSlice(rows, func(from int, slice *sqltype.Batch) error {
-		values, err := evaluators.eval(slice)
+		values, err := evaluators.Eval(slice)
 		if err != nil {
 			return err
 		}

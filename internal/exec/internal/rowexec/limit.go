@@ -74,7 +74,7 @@ func (l *limit) cut(rows *sqltype.Batch) (*sqltype.Batch, error) {
 
 // countTies returns how many rows, from one on, tie with the last row that was counted.
 func (l *limit) countTies(rows *sqltype.Batch, from int) (int, error) {
-	keys := pick(rows, columnIndexes(l.node.Columns(), l.node.Ties))
+	keys := rows.Pick(columnIndexes(l.node.Columns(), l.node.Ties))
 	if l.last == nil {
 		l.last = l.rt.newKeySet(typesOf(l.node.Ties))
 		if _, err := l.last.add(keys.Slice(from-1, from)); err != nil {

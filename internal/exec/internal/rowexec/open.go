@@ -54,7 +54,7 @@ func (rt *run) openNarrow(node plan.Node, want []*plan.Column) (pipeline.Source,
 	}
 	picked := columnIndexes(columns, want)
 	return rt.transform(source, func() step {
-		return func(rows *sqltype.Batch) (*sqltype.Batch, error) { return pick(rows, picked), nil }
+		return func(rows *sqltype.Batch) (*sqltype.Batch, error) { return rows.Pick(picked), nil }
 	}), nil
 }
 

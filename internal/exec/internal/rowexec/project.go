@@ -15,7 +15,7 @@ func (rt *run) openProject(node *plan.Project) (pipeline.Source, error) {
 	// One worker computes the rows in order, so that a sequence numbers them in that order.
 	columns := needed(node.Input.Columns(), nil, exprs...)
 	input := serial(func() (cursor, error) { return rt.child().stream(columnsOf(node.Input, columns)) })
-	return rt.transform(input, func() step { return rt.compile(exprs, columns).eval }), nil
+	return rt.transform(input, func() step { return rt.compile(exprs, columns).Eval }), nil
 }
 
 // valuesOf opens a node to give the values of some expressions over its rows.
@@ -26,7 +26,7 @@ func valuesOf(node plan.Node, exprs []plan.Expr) opener {
 		if err != nil {
 			return nil, err
 		}
-		return rt.transform(input, func() step { return rt.compile(exprs, columns).eval }), nil
+		return rt.transform(input, func() step { return rt.compile(exprs, columns).Eval }), nil
 	}
 }
 

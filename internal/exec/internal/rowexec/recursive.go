@@ -52,7 +52,7 @@ func (r *recursion) Next() (*sqltype.Batch, error) {
 func (r *recursion) add(rows *sqltype.Batch) (*sqltype.Batch, error) {
 	if r.seen != nil {
 		firsts, err := r.seen.addNew(rows)
-		if rows = subset(rows, firsts); rows.Rows == 0 || err != nil {
+		if rows = rows.Subset(firsts); rows.Rows == 0 || err != nil {
 			return rows, err
 		}
 	}

@@ -30,7 +30,7 @@ func (rt *run) openSort(node *plan.Sort, want []*plan.Column) (pipeline.Source, 
 	if node.Keep > 0 {
 		sorted = sorted[:min(int64(len(sorted)), node.Keep)]
 	}
-	return inOrder(pick(rows, columnIndexes(columns, want)), sorted), nil
+	return inOrder(rows.Pick(columnIndexes(columns, want)), sorted), nil
 }
 
 // inOrder returns a source of the rows that a list names. Its readers copy them, so that is done in parallel.

@@ -111,7 +111,7 @@ func (rt *run) newMembers(query plan.Node) (answer, error) {
 	rows := set.rows()
 	var partial []int32
 	for row := range rows.Rows {
-		if hasNull(rows.Columns, row) {
+		if sqltype.HasNull(rows.Columns, row) {
 			partial = append(partial, int32(row))
 		}
 	}
@@ -124,7 +124,7 @@ func (m *members) apply(rt *run, args *sqltype.Batch) (*sqltype.Vector, error) {
 	for row, id := range m.set.find(args, nil) {
 		var unknown bool
 		switch {
-		case hasNull(args.Columns, row):
+		case sqltype.HasNull(args.Columns, row):
 			unknown = mayMatchAny(row)
 		case id >= 0:
 			results.Ints[row] = 1
@@ -181,7 +181,7 @@ func (rt *run) newLookup(query plan.Node) (answer, error) {
 	}
 	last := len(types) - 1
 	keys := rt.newKeySet(types[:last])
-	firsts, err := keys.addNew(pick(rows, firstIndexes(last)))
+	firsts, err := keys.addNew(rows.Pick(firstIndexes(last)))
 	return &lookup{keys: keys, values: rows.Columns[last].Take(firsts)}, err
 }
 

@@ -42,7 +42,7 @@ type tableCalls struct {
 func (x *tableCalls) start(rows *sqltype.Batch) error {
 	for _, call := range x.calls {
 		var err error
-		if call.args, err = call.evaluators.eval(rows); err != nil {
+		if call.args, err = call.evaluators.Eval(rows); err != nil {
 			return err
 		}
 	}
@@ -112,7 +112,7 @@ type tableCall struct {
 	function   *sqlfn.Function
 	site       sqlfn.Site
 	types      []sqltype.Type
-	evaluators evaluators
+	evaluators plan.Evaluators
 	args       *sqltype.Batch
 
 	// generator is nil once the call has ended. The first used rows of its last batch are already output.
@@ -137,7 +137,7 @@ func (rt *run) newTableCall(call plan.TableCall, input []*plan.Column) *tableCal
 }
 
 func (c *tableCall) open(row int) (err error) {
-	if c.function.TakesNulls || !hasNull(c.args.Columns, row) {
+	if c.function.TakesNulls || !sqltype.HasNull(c.args.Columns, row) {
 		c.generator, err = c.function.Table.Open(c.site, rowValues(c.args.Columns, row))
 	}
 	return err

@@ -49,7 +49,7 @@ func (t *topRows) add(part int, rows *sqltype.Batch) error {
 		if len(t.better) == 0 {
 			return nil
 		}
-		rows = subset(rows, t.better)
+		rows = rows.Subset(t.better)
 	}
 	rows = widen(rows, sqltype.Repeat(sqltype.Int4, sqltype.IntValue(int64(part)), rows.Rows))
 	t.rows.Append(rows)

@@ -33,9 +33,7 @@ func (c *Copy) NewWorker(scope plan.Scope) ingest.Consumer {
 	if node.Where != nil {
 		w.where = plan.Compile(node.Where, node.Input, scope)
 	}
-	for _, expr := range node.Row {
-		w.row = append(w.row, plan.Compile(expr, node.Input, scope))
-	}
+	w.row = plan.CompileAll(node.Row, node.Input, scope)
 	return w.add
 }
 
@@ -43,7 +41,7 @@ type copyWorker struct {
 	*Copy
 	// where may be nil.
 	where   *plan.Evaluator
-	row     []*plan.Evaluator
+	row     plan.Evaluators
 	checker *rowChecker
 }
 
@@ -55,11 +53,9 @@ func (w *copyWorker) add(input *sqltype.Batch) (badRow int, err error) {
 		}
 		input = input.Take(kept)
 	}
-	rows := &sqltype.Batch{Rows: input.Rows, Columns: make([]*sqltype.Vector, len(w.row))}
-	for i, column := range w.row {
-		if rows.Columns[i], err = column.Eval(input); err != nil {
-			return ingest.NoRow, err
-		}
+	rows, err := w.row.Eval(input)
+	if err != nil {
+		return ingest.NoRow, err
 	}
 	w.rows.Add(int64(rows.Rows))
 	if err = w.checker.check(rows); err == nil {

@@ -1,10 +1,6 @@
 package writeexec
 
-import (
-	"slices"
-
-	"pgvenn/internal/sqltype"
-)
+import "pgvenn/internal/sqltype"
 
 // keyNumbers gives equal keys one number.
 type keyNumbers struct {
@@ -29,8 +25,3 @@ func (k *keyNumbers) more(keys []*sqltype.Vector) *keyNumbers {
 }
 
 func (k *keyNumbers) count() int { return k.table.Len() }
-
-// hasNull reports whether a key has a NULL in it, and so conflicts with no other.
-func hasNull(keys []*sqltype.Vector, row int) bool {
-	return slices.ContainsFunc(keys, func(key *sqltype.Vector) bool { return key.IsNull(row) })
-}

@@ -88,7 +88,7 @@ func (l *locker) lock(input *sqltype.Batch) (*sqltype.Batch, error) {
 			return nil, err
 		}
 	}
-	return subset(rows, rowsWhere(rows.Rows, func(row int) bool { return fates[row] != dropped })), nil
+	return rows.Subset(rowsWhere(rows.Rows, func(row int) bool { return fates[row] != dropped })), nil
 }
 
 // lockTable locks one table's rows and returns the ids of their newest versions.

@@ -60,7 +60,7 @@ func (m *modification) wrote(rows *sqltype.Batch) error {
 	if m.count += rows.Rows; len(m.wanted) == 0 || rows.Rows == 0 {
 		return nil
 	}
-	rows = pick(rows, m.wanted)
+	rows = rows.Pick(m.wanted)
 	m.returned = append(m.returned, rows)
 	return m.rt.Charge(rows.Bytes())
 }
@@ -98,7 +98,7 @@ func (m *modification) insert(input pipeline.Source, want []*plan.Column) error 
 			if checkers[worker] == nil {
 				checkers[worker] = m.newChecker()
 			}
-			row := pick(rows, m.row)
+			row := rows.Pick(m.row)
 			if err := checkers[worker].check(row); err != nil {
 				return err
 			}
@@ -167,7 +167,7 @@ func (m *modification) rowsFor(command plan.Command, rows *sqltype.Batch) *sqlty
 		return rows
 	case plan.MergeRows:
 		commandOf := m.commandOf(rows)
-		return subset(rows, rowsWhere(rows.Rows, func(row int) bool { return commandOf(row) == command }))
+		return rows.Subset(rowsWhere(rows.Rows, func(row int) bool { return commandOf(row) == command }))
 	default:
 		return &sqltype.Batch{}
 	}
@@ -191,7 +191,7 @@ func (m *modification) withoutRepeats(rows *sqltype.Batch) (*sqltype.Batch, erro
 	if len(kept) < rows.Rows && m.node.Command == plan.MergeRows {
 		return nil, errMergedTwice
 	}
-	return subset(rows, kept), nil
+	return rows.Subset(kept), nil
 }
 
 func isAscending(ids []int64) bool {
@@ -207,7 +207,7 @@ func (m *modification) apply(command plan.Command, rows *sqltype.Batch, inserter
 	if rows.Rows == 0 {
 		return nil
 	}
-	ids, row := m.column(rows, m.node.RowID).Ints, pick(rows, m.row)
+	ids, row := m.column(rows, m.node.RowID).Ints, rows.Pick(m.row)
 	if command != plan.DeleteRows {
 		err = checker.check(row)
 	}

@@ -31,10 +31,10 @@ func (m *modification) upsert(input pipeline.Source) error {
 	flush := func() error {
 		rows := proposed
 		proposed, bytes = nil, 0
-		return (&round{modification: m, conflict: m.node.OnConflict, checker: checker, input: rows, proposed: pick(rows, m.row)}).run()
+		return (&round{modification: m, conflict: m.node.OnConflict, checker: checker, input: rows, proposed: rows.Pick(m.row)}).run()
 	}
 	err := m.inOrder(input, func(rows *sqltype.Batch) error {
-		if err := checker.check(pick(rows, m.row)); err != nil {
+		if err := checker.check(rows.Pick(m.row)); err != nil {
 			return err
 		}
 		if bytes += rows.Bytes(); proposed == nil {
@@ -129,7 +129,7 @@ func (r *round) decideSkips() error {
 			}
 		}
 		for i, k := range keys {
-			taken[i][k.numbers[row]] = !hasNull(k.keys, row)
+			taken[i][k.numbers[row]] = !sqltype.HasNull(k.keys, row)
 		}
 		return true
 	})
@@ -163,10 +163,10 @@ func (r *round) decideUpdates() error {
 		case written[key]:
 			return errUpsertedTwice
 		case ids[row] == storage.NoRow || vacated[key]:
-			r.inserts, written[key] = append(r.inserts, int32(row)), !hasNull(keys.keys, row)
+			r.inserts, written[key] = append(r.inserts, int32(row)), !sqltype.HasNull(keys.keys, row)
 		case candidate:
 			r.updates, applied = append(r.updates, int32(row)), append(applied, next)
-			vacated[key], written[newKeys.numbers[next]] = true, !hasNull(newKeys.keys, int(next))
+			vacated[key], written[newKeys.numbers[next]] = true, !sqltype.HasNull(newKeys.keys, int(next))
 		}
 		if candidate {
 			next++
@@ -175,7 +175,7 @@ func (r *round) decideUpdates() error {
 	if len(applied) == 0 {
 		return nil
 	}
-	r.oldIDs, r.updated = at(ids, r.updates), subset(values, applied)
+	r.oldIDs, r.updated = at(ids, r.updates), values.Subset(applied)
 	return r.checker.check(r.updated)
 }
 
@@ -218,13 +218,13 @@ func (r *round) newValues(found []int32, ids []int64) (passing []int32, values *
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, layout := beside(subset(r.proposed, found), existing), slices.Concat(r.node.Row, r.conflict.Existing)
+	rows, layout := beside(r.proposed.Subset(found), existing), slices.Concat(r.node.Row, r.conflict.Existing)
 	if where := r.conflict.Where; where != nil {
 		kept, err := plan.Compile(where, layout, r.rt).Select(rows)
 		if err != nil {
 			return nil, nil, err
 		}
-		rows, found = subset(rows, kept), at(found, kept)
+		rows, found = rows.Subset(kept), at(found, kept)
 	}
 	for _, item := range r.conflict.Records {
 		record, err := evalAll([]plan.Expr{item.Expr}, layout, r.rt, rows)
@@ -247,7 +247,7 @@ func (r *round) store(data *storage.Txn) (err error) {
 		}
 	}
 	if err == nil && len(r.inserts) > 0 {
-		err = inserter.Add(subset(r.proposed, r.inserts))
+		err = inserter.Add(r.proposed.Subset(r.inserts))
 	}
 	if err == nil {
 		err = inserter.Finish()
@@ -269,7 +269,7 @@ func (r *round) lostRace(failure error) (bool, error) {
 		if index.Name == violation.Constraint && len(r.updates) == 0 {
 			return true, failure
 		}
-		ids, err := r.find(subset(r.proposed, r.inserts), index)
+		ids, err := r.find(r.proposed.Subset(r.inserts), index)
 		if err != nil {
 			return false, err
 		}
@@ -291,5 +291,5 @@ func (r *round) report() error {
 			rows.Columns[column] = overwritten(rows.Columns[column], r.updates, r.updated.Columns[i])
 		}
 	}
-	return r.wrote(subset(rows, slices.Sorted(slices.Values(slices.Concat(r.inserts, r.updates)))))
+	return r.wrote(rows.Subset(slices.Sorted(slices.Values(slices.Concat(r.inserts, r.updates)))))
 }

@@ -34,24 +34,8 @@ func indexesOf(columns, wanted []*plan.Column) []int {
 	return indexes
 }
 
-func pick(rows *sqltype.Batch, columns []int) *sqltype.Batch {
-	picked := &sqltype.Batch{Rows: rows.Rows, Columns: make([]*sqltype.Vector, len(columns))}
-	for i, column := range columns {
-		picked.Columns[i] = rows.Columns[column]
-	}
-	return picked
-}
-
 func beside(left, right *sqltype.Batch) *sqltype.Batch {
 	return &sqltype.Batch{Rows: left.Rows, Columns: slices.Concat(left.Columns, right.Columns)}
-}
-
-// subset returns the rows that a strictly ascending list names, with no copy if that is all of them.
-func subset(rows *sqltype.Batch, kept []int32) *sqltype.Batch {
-	if len(kept) == rows.Rows {
-		return rows
-	}
-	return rows.Take(kept)
 }
 
 func rowsWhere(count int, test func(row int) bool) []int32 {
@@ -84,12 +68,5 @@ func overwritten(v *sqltype.Vector, rows []int32, values *sqltype.Vector) *sqlty
 }
 
 func evalAll(exprs []plan.Expr, columns []*plan.Column, scope plan.Scope, rows *sqltype.Batch) (*sqltype.Batch, error) {
-	values := &sqltype.Batch{Rows: rows.Rows, Columns: make([]*sqltype.Vector, len(exprs))}
-	for i, e := range exprs {
-		var err error
-		if values.Columns[i], err = plan.Compile(e, columns, scope).Eval(rows); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+	return plan.CompileAll(exprs, columns, scope).Eval(rows)
 }
