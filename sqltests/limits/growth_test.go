@@ -80,6 +80,18 @@ func TestChainsOfOuterJoinsGivePostgresAnswers(t *testing.T) {
 	}
 }
 
+func TestNestedSubqueriesDoNotMultiply(t *testing.T) {
+	reference, conn := withTables(t)
+	for _, level := range []string{
+		"SELECT c1 FROM t1 WHERE uid NOT IN (", "SELECT uid FROM t1 WHERE c1 = 3 OR uid NOT IN (", "SELECT uid FROM t1 WHERE c1 NOT IN (",
+	} {
+		sql := "SELECT count(*) FROM (" + nest(31, level, "SELECT k FROM p WHERE k < 20", ")") + ") s"
+		if got, want := ask(t, conn, sql), ask(t, reference, sql); got != want {
+			t.Errorf("%s: got %s, want %s", level, got, want)
+		}
+	}
+}
+
 func withTables(t *testing.T) (reference, conn *pgconn.PgConn) {
 	postgres, err := server.StartPostgres("jit=off", "from_collapse_limit=1", "join_collapse_limit=1")
 	server.Require(t, err)

@@ -35,11 +35,28 @@ func (rw *rewriter) filter(input lowered, conditions []plan.Expr) lowered {
 
 // canHold reports whether an expression may be evaluated any number of times, or on distinct values alone.
 func (r *relation) canHold(e plan.Expr) bool {
-	return !plan.IsVolatile(e) && !plan.Contains(e, func(e plan.Expr) bool {
+	return !plan.IsVolatile(e) && !nestsDeeper(e, maxHeldSubqueries) && !plan.Contains(e, func(e plan.Expr) bool {
 		q, ok := e.(*plan.Subquery)
 		return ok && slices.ContainsFunc(plan.OuterColumns(q.Query), func(c *plan.Column) bool {
 			return r.defs[c.ID] != nil
 		})
+	})
+}
+
+// maxHeldSubqueries bounds the subqueries within one another that a relation holds. The plan names each several
+// times, for the users and for NULL ids on either side, so it multiplies at each level.
+const maxHeldSubqueries = 4
+
+// nestsDeeper reports whether e has more than some levels of subqueries.
+func nestsDeeper(e plan.Expr, levels int) bool {
+	var inNode func(plan.Node) bool
+	inNode = func(n plan.Node) bool {
+		inputs, exprs := plan.Parts(n)
+		return slices.ContainsFunc(exprs, func(e plan.Expr) bool { return nestsDeeper(e, levels-1) }) || slices.ContainsFunc(inputs, inNode)
+	}
+	return plan.Contains(e, func(e plan.Expr) bool {
+		q, ok := e.(*plan.Subquery)
+		return ok && (levels == 0 || inNode(q.Query))
 	})
 }
 
