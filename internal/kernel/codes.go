@@ -19,28 +19,16 @@ func CodesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
 	codesIn(dst, codes, set)
 }
 
-// Compressed has room for a block's codes, and for a last whole vector store.
-type Compressed[C Code] [BlockBits + 64]C
+// PositionList has room for a block's positions, and for a last whole vector store.
+type PositionList [BlockBits + 64]uint16
 
 // sparseBits is the size of a mask below which visiting its bits beats a pass over all the codes.
 const sparseBits = BlockBits / 128
 
 func isSparse(mask Operand) bool { return AndCount(mask, All, All) < sparseBits }
 
-// Compress copies the codes at the positions of mask to dst, in order, and returns how many there are.
-// It may overwrite the rest of dst.
-func Compress[C Code](dst *Compressed[C], codes *[BlockBits]C, mask Operand) int {
-	switch {
-	case mask == All:
-		return copy(dst[:], codes[:])
-	case isSparse(mask):
-		return gather(dst[:], codes, mask)
-	}
-	return compress(dst[:], codes[:], mask.Words[:], mask.Flip())
-}
-
-// gather is Compress for a sparse mask. It finds all the positions first, so that no mispredicted branch
-// stands between one cache miss and the next.
+// gather copies the codes at the positions of a sparse mask to dst. It finds all the positions first, so that no
+// mispredicted branch stands between one cache miss and the next.
 func gather[C Code](dst []C, codes *[BlockBits]C, mask Operand) int {
 	var positions [sparseBits + 1]uint16
 	n := sparsePositions(positions[:], mask)
@@ -52,7 +40,7 @@ func gather[C Code](dst []C, codes *[BlockBits]C, mask Operand) int {
 
 // Positions writes the positions of mask to dst, in order, and returns how many there are.
 // It may overwrite the rest of dst.
-func Positions(dst *Compressed[uint16], mask Operand) int {
+func Positions(dst *PositionList, mask Operand) int {
 	if isSparse(mask) {
 		return sparsePositions(dst[:], mask)
 	}

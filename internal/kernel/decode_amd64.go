@@ -21,7 +21,7 @@ func init() {
 	}
 }
 
-func densePositions(dst *Compressed[uint16], mask Operand) int {
+func densePositions(dst *PositionList, mask Operand) int {
 	if active == avx2 || active == avx512 {
 		return positionsAVX2(dst, mask.Words, mask.Flip())
 	}
@@ -29,7 +29,7 @@ func densePositions(dst *Compressed[uint16], mask Operand) int {
 }
 
 //go:noescape
-func positionsAVX2(dst *Compressed[uint16], mask *Block, flip uint64) int
+func positionsAVX2(dst *PositionList, mask *Block, flip uint64) int
 
 //go:noescape
 func slicesToBytesAVX2(dst *Plane, slices *[8]*Block)

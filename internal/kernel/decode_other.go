@@ -3,6 +3,6 @@
 package kernel
 
 func slicesToBytes(dst *Plane, slices *[8]*Block) { slicesToBytesPortable(dst, slices) }
-func densePositions(dst *Compressed[uint16], mask Operand) int {
+func densePositions(dst *PositionList, mask Operand) int {
 	return compress(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
 }

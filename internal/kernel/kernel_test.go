@@ -204,15 +204,21 @@ func checkCompress[C Code](t *testing.T, codes *[BlockBits]C, mask Operand) {
 	for _, p := range positionsOf(mask) {
 		want = append(want, codes[p])
 	}
-	dst := new(Compressed[C])
-	if n := Compress(dst, codes, mask); !slices.Equal(dst[:n], want) {
-		t.Errorf("Compress gave %d codes, for %d", n, len(want))
+	dst := make([]C, len(PositionList{}))
+	if n := compress(dst, codes[:], mask.Words[:], mask.Flip()); !slices.Equal(dst[:n], want) {
+		t.Errorf("compress gave %d codes, for %d", n, len(want))
+	}
+	if !isSparse(mask) {
+		return
+	}
+	if n := gather(dst, codes, mask); !slices.Equal(dst[:n], want) {
+		t.Errorf("gather gave %d codes, for %d", n, len(want))
 	}
 }
 
 func TestPositions(t *testing.T) {
 	atEveryLevel(t, func(t *testing.T, r *rand.Rand) {
-		mask, dst := randomOperand(r), new(Compressed[uint16])
+		mask, dst := randomOperand(r), new(PositionList)
 		if n, want := Positions(dst, mask), positionsOf(mask); !slices.Equal(dst[:n], want) {
 			t.Errorf("got %d positions, for %d", n, len(want))
 		}

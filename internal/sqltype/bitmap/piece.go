@@ -36,7 +36,7 @@ func (p piece) count() int {
 type scratch struct {
 	blocks []*kernel.Block
 	used   int
-	lows   *kernel.Compressed[uint16]
+	lows   *kernel.PositionList
 	// sawRuns is set once a run container has been read for this block.
 	sawRuns bool
 }
@@ -64,7 +64,7 @@ func (s *scratch) block() *kernel.Block {
 // positions lists some bits. The next call reuses the list.
 func (s *scratch) positions(o kernel.Operand) []uint16 {
 	if s.lows == nil {
-		s.lows = new(kernel.Compressed[uint16])
+		s.lows = new(kernel.PositionList)
 	}
 	return s.lows[:kernel.Positions(s.lows, o)]
 }

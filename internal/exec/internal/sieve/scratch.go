@@ -18,7 +18,7 @@ type Scratch struct {
 	blocks    []*kernel.Block
 	masks     []*Mask
 	used      Mark
-	positions *kernel.Compressed[uint16]
+	positions *kernel.PositionList
 
 	// doubt is the first error that a condition has met since Decide began. While hopeful is set, a position
 	// that such a condition could not judge passes it.
@@ -101,9 +101,9 @@ func (s *Scratch) read(bitmap *storage.Bitmap, block int) storage.Container {
 	return container
 }
 
-func (s *Scratch) positionList() *kernel.Compressed[uint16] {
+func (s *Scratch) positionList() *kernel.PositionList {
 	if s.positions == nil {
-		s.positions = new(kernel.Compressed[uint16])
+		s.positions = new(kernel.PositionList)
 	}
 	return s.positions
 }
