@@ -8,7 +8,7 @@ export RAPID_SEED ?= 1
 CONCURRENT_TESTS := Replica|Writer|Promot|Lost|Merge|Wait|Lock|Concurrent|Background|Backup|Racing|Transfers|EachJob|HoldsUp|Isolation|Cancel|Vanished
 BENCHMARKS := bench-audience bench-shapes bench-reporting bench-writes bench-bitmaps bench-clients bench-loading
 
-.PHONY: build demo install dist test test-arm test-install test-race test-long test-stress test-recipes test-trino fuzz lint generate bench bench-billion bench-concurrency $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
+.PHONY: build demo install dist test test-arm test-debian test-install test-race test-long test-stress test-recipes test-trino fuzz lint generate bench bench-billion bench-concurrency $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
 
 build:
 	go build -o bin/pgvenn ./cmd/pgvenn
@@ -38,6 +38,13 @@ test-arm:
 test-install:
 	-@command -v systemd-analyze >/dev/null || .ci/install systemd "" systemd
 	packaging/test
+
+# Not part of CI: it needs root, and leave to mount.
+test-debian:
+	@command -v systemctl >/dev/null || .ci/install systemd "" systemd
+	rm -f dist/*.deb
+	$(MAKE) dist
+	packaging/test-debian dist/*.deb
 
 test-race: postgres
 	go test -race ./storage ./pgwire ./sqltests -run '$(CONCURRENT_TESTS)'

@@ -114,8 +114,8 @@ func TestStreamCutsAFetchThatExpandsPastAMessage(t *testing.T) {
 		must(0, producer.ProduceSync(t.Context(), kgo.SliceRecord(value)).FirstErr())
 	}
 	server.follow(t, broker)
-	server.await(t, "SELECT (count(*) > 0)::text FROM t_offsets", "true")
-	server.await(t, "SELECT (count(*) = (SELECT sum(next_offset) FROM t_offsets))::text FROM t", "true")
+	server.await(t, "SELECT count(*)::text FROM t", fmt.Sprint(records))
+	server.await(t, "SELECT sum(next_offset)::text FROM t_offsets", fmt.Sprint(records))
 }
 
 func TestKillsInMidStreamLoseAndRepeatNothing(t *testing.T) {

@@ -89,7 +89,7 @@ func (d *decoder) decodeValues(t pq.Type, p *page, n int) (values encoding.Value
 	case format.RLE:
 		data, err = cutBooleans(t, data, n)
 	case format.DeltaBinaryPacked:
-		_, err = skipDeltas(data, t.Length(), n)
+		_, err = skipDeltas(data, storedBits(t), n)
 	case format.DeltaLengthByteArray:
 		_, err = skipDeltas(data, 32, n)
 	case format.DeltaByteArray:
@@ -118,12 +118,20 @@ func (d *decoder) decodeValues(t pq.Type, p *page, n int) (values encoding.Value
 	case pq.FixedLenByteArray:
 		values, held = encoding.FixedLenByteArrayValues(bytes, t.Length()), len(bytes)/max(t.Length(), 1)
 	default:
-		held = 8 * len(bytes) / max(t.Length(), 1) // Here the length is in bits.
+		held = 8 * len(bytes) / storedBits(t)
 	}
 	if held < n {
 		return values, errShortPage
 	}
 	return values, nil
+}
+
+// storedBits returns the size of a number or a boolean. An integer of 8 or 16 bits is stored in 32.
+func storedBits(t pq.Type) int {
+	if t.Kind() == pq.Int32 {
+		return 32
+	}
+	return max(t.Length(), 1)
 }
 
 // cutRuns returns the runs that hold the first count values, each of some bits.

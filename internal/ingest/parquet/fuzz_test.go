@@ -110,10 +110,12 @@ type encoded struct {
 	Split  float64  `parquet:"split,split"`
 	Flag   bool     `parquet:"flag"`
 	Length string   `parquet:"length"`
+	// The differences between these take more bits than their type has.
+	Tiny int8 `parquet:"tiny,delta"`
 }
 
 func encodedRow(n int) encoded {
-	return encoded{int64(n * n), fmt.Sprint("word", n), [16]byte{15: byte(n)}, float64(n) / 2, n%2 == 0, strings.Repeat("x", n%3)}
+	return encoded{int64(n * n), fmt.Sprint("word", n), [16]byte{15: byte(n)}, float64(n) / 2, n%2 == 0, strings.Repeat("x", n%3), int8(n%2*255 - 128)}
 }
 
 type typed struct {
@@ -138,7 +140,7 @@ func seeds() map[string][][]byte {
 		for _, codec := range []compress.Codec{&pq.Uncompressed, &pq.Snappy, &pq.Gzip, &pq.Zstd, &pq.Lz4Raw, &pq.Brotli} {
 			add("t1|{1,7}|", fileOf(taggedRow, pages, pq.Compression(codec)))
 		}
-		add("1|word1|00000000-0000-0000-0000-000000000001|0.5|f|x|", fileOf(encodedRow, pages))
+		add("1|word1|00000000-0000-0000-0000-000000000001|0.5|f|x|127|", fileOf(encodedRow, pages))
 	}
 	add("9223372036854775809|1970-01-01 00:00:00|1970-01-01 00:00:01+00|1970-01-02|0.01|[1]|", fileOf(typedRow))
 	return files
