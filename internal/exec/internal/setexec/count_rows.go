@@ -13,7 +13,7 @@ import (
 type rowCounter struct {
 	node    *plan.SetAggregate
 	product *product
-	keys    []*plan.Evaluator
+	keys    plan.Evaluators
 	groups  keyNumbers
 	counts  []*count
 	// others computes the measures that are not counts.
@@ -40,9 +40,7 @@ func newRowCounter(w *worker, n *plan.SetAggregate) *rowCounter {
 	}
 	c := &rowCounter{node: n, groups: newKeyNumbers(w.rt, n)}
 	c.product, calls = w.newProductFor(n.Rows, keys, calls, multiplicityOf(n))
-	for _, key := range c.product.exprs {
-		c.keys = append(c.keys, plan.Compile(key, c.product.layout, w.rt))
-	}
+	c.keys = plan.CompileAll(c.product.exprs, c.product.layout, w.rt)
 	for i, m := range n.Measures {
 		if !isCount(m) {
 			others = append(others, calls[i])
@@ -64,11 +62,11 @@ func newRowCounter(w *worker, n *plan.SetAggregate) *rowCounter {
 func (c *rowCounter) add(m *sieve.Mask) error {
 	firstUser := uint64(c.product.w.group)<<storage.GroupShift | uint64(m.Block())<<kernel.BlockShift
 	return c.product.eachOf(m, func(rows productRows) error {
-		keys, err := evalAll(c.keys, rows.Batch)
+		keys, err := c.keys.Eval(rows.Batch)
 		if err != nil {
 			return err
 		}
-		groups, err := c.groups.of(keys, rows.Rows)
+		groups, err := c.groups.of(keys.Columns, rows.Rows)
 		if err != nil {
 			return err
 		}

@@ -63,9 +63,7 @@ func (f *fetch) nth(i, n int) int {
 func (f *fetch) NewReader() pipeline.Reader {
 	r := &fetchReader{fetch: f, w: f.newWorker()}
 	r.product, _ = r.w.newProductFor(f.rows, f.exprs, nil, everyRow)
-	for _, e := range r.product.exprs {
-		r.items = append(r.items, plan.Compile(e, r.product.layout, f.rt))
-	}
+	r.items = plan.CompileAll(r.product.exprs, r.product.layout, f.rt)
 	return r
 }
 
@@ -73,7 +71,7 @@ type fetchReader struct {
 	*fetch
 	w       *worker
 	product *product
-	items   []*plan.Evaluator
+	items   plan.Evaluators
 	users   sieve.Sieve
 	// blocks counts those of the group that have been started.
 	blocks int
@@ -95,8 +93,7 @@ func (r *fetchReader) Next() (*sqltype.Batch, error) {
 			return nil, err
 		}
 		if rows.Batch != nil {
-			columns, err := evalAll(r.items, rows.Batch)
-			return &sqltype.Batch{Rows: rows.Rows, Columns: columns}, err
+			return r.items.Eval(rows.Batch)
 		}
 		if r.blocks == storage.GroupBlocks {
 			return nil, nil
@@ -112,14 +109,3 @@ func (r *fetchReader) Next() (*sqltype.Batch, error) {
 }
 
 func (r *fetchReader) Close() { r.w.close() }
-
-func evalAll(evaluators []*plan.Evaluator, rows *sqltype.Batch) ([]*sqltype.Vector, error) {
-	vectors := make([]*sqltype.Vector, len(evaluators))
-	for i, evaluator := range evaluators {
-		var err error
-		if vectors[i], err = evaluator.Eval(rows); err != nil {
-			return nil, err
-		}
-	}
-	return vectors, nil
-}
