@@ -23,22 +23,27 @@ const (
 func Between(dst *Block, mask Operand, slices []Block, lo, hi uint64) bool {
 	c := comparisons.Get().(*comparison)
 	defer comparisons.Put(c)
-	if !And(c.tied, mask, All, All) {
-		clear(dst[:])
-		return false
-	}
-	c.lines = append(c.lines[:0], everyLine[:]...)
-
-	// Above the first bit in which the bounds differ, a position must stay tied: the verdicts are dropped.
 	split := bits.Len64(lo^hi) - 1
-	c.narrow(dst, slices, split+1, len(slices), lo, hi)
-	if split < 0 || len(c.lines) == 0 {
-		return And(dst, Operand{Words: c.tied}, All, All)
-	}
-	And(dst, Operand{Words: c.tied}, Operand{Words: &slices[split]}, All)
-
 	// No value can fall outside a bound in the low bits where lo has only zeros and hi only ones.
-	c.narrow(dst, slices, bits.TrailingZeros64(lo|^hi), split, lo, hi)
+	low := min(bits.TrailingZeros64(lo|^hi), max(split, 0))
+	high := c.sweep(dst, mask, slices, low, lo, hi)
+	if high == len(slices) { // not swept
+		if !And(c.tied, mask, All, All) {
+			clear(dst[:])
+			return false
+		}
+		c.lines = append(c.lines[:0], everyLine[:]...)
+	}
+	if high > split {
+		// Above the first bit in which the bounds differ, a position must stay tied: the verdicts are dropped.
+		c.narrow(dst, slices, split+1, high, lo, hi)
+		if split < 0 || len(c.lines) == 0 {
+			return And(dst, Operand{Words: c.tied}, All, All)
+		}
+		And(dst, Operand{Words: c.tied}, Operand{Words: &slices[split]}, All)
+		high = split
+	}
+	c.narrow(dst, slices, low, high, lo, hi)
 	for _, line := range c.lines {
 		verdict, tied := lineOf(dst, line), lineOf(c.tied, line)
 		for i := range verdict {
@@ -55,7 +60,7 @@ type comparison struct {
 	lines []uint8
 }
 
-var comparisons = sync.Pool{New: func() any { return &comparison{tied: new(Block)} }}
+var comparisons = sync.Pool{New: func() any { return &comparison{tied: new(Block), lines: make([]uint8, blockLines)} }}
 
 var everyLine = func() (lines [blockLines]uint8) {
 	for i := range lines {

@@ -1,6 +1,9 @@
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 func slicesToBytes(dst *Plane, slices *[8]*Block) {
 	if active == portable {
@@ -22,10 +25,13 @@ func init() {
 }
 
 func densePositions(dst *PositionList, mask Operand) int {
-	if active == avx2 || active == avx512 {
+	switch active {
+	case vbmi2:
+		return compress16VBMI2(unsafe.Pointer(dst), unsafe.Pointer(&everyPosition), mask.Words[:], mask.Flip())
+	case avx2, avx512:
 		return positionsAVX2(dst, mask.Words, mask.Flip())
 	}
-	return compress(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
+	return compressPortable(dst[:], everyPosition[:], mask.Words[:], mask.Flip())
 }
 
 //go:noescape

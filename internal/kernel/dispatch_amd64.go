@@ -101,23 +101,6 @@ func codesIn[C Code](dst *Block, codes *[BlockBits]C, set *Block) {
 	}
 }
 
-func compress[C Code](dst, codes []C, mask []uint64, flip uint64) int {
-	last := len(mask)*64 - 1
-	_, _ = dst[last], codes[last] // The assembly checks no bounds.
-	out, first := unsafe.Pointer(&dst[0]), unsafe.Pointer(&codes[0])
-	switch {
-	case active == portable:
-		return compressPortable(dst, codes, mask, flip)
-	case active < vbmi2 && isByte[C]():
-		return compress8AVX2(out, first, mask, flip)
-	case active < vbmi2:
-		return compress16AVX2(out, first, mask, flip)
-	case isByte[C]():
-		return compress8VBMI2(out, first, mask, flip)
-	}
-	return compress16VBMI2(out, first, mask, flip)
-}
-
 func addWhere(values []uint32, words []uint64, amount uint32) {
 	switch active {
 	case vbmi2, avx512:

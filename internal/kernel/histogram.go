@@ -50,8 +50,8 @@ func Tally[C Code](h *Histogram, codes *[BlockBits]C, mask Operand) {
 	case isSparse(mask):
 		count(h, chosen[:gather(chosen[:], codes, mask)])
 	default:
-		for first := 0; first < BlockWords; first += tileWords {
-			count(h, chosen[:compress(chosen[:], codes[first*64:], mask.Words[first:][:tileWords], mask.Flip())])
+		for tile := range BlockWords / tileWords {
+			count(h, chosen[:compressTile(&chosen, codes, mask, tile)])
 		}
 	}
 }

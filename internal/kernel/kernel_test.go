@@ -205,8 +205,12 @@ func checkCompress[C Code](t *testing.T, codes *[BlockBits]C, mask Operand) {
 		want = append(want, codes[p])
 	}
 	dst := make([]C, len(PositionList{}))
-	if n := compress(dst, codes[:], mask.Words[:], mask.Flip()); !slices.Equal(dst[:n], want) {
-		t.Errorf("compress gave %d codes, for %d", n, len(want))
+	var tiled []C
+	for tile := range BlockWords / tileWords {
+		tiled = append(tiled, dst[:compressTile((*[tileWords * 64]C)(dst), codes, mask, tile)]...)
+	}
+	if slices.Sort(tiled); !slices.Equal(tiled, slices.Sorted(slices.Values(want))) {
+		t.Errorf("the tiles have %d codes, for %d", len(tiled), len(want))
 	}
 	if !isSparse(mask) {
 		return

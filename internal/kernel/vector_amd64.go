@@ -38,10 +38,10 @@ func codesBetween8AVX2(dst *Block, codes unsafe.Pointer, lo, span uint64)
 func codesBetween16AVX2(dst *Block, codes unsafe.Pointer, lo, span uint64)
 
 //go:noescape
-func compress8AVX2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func compressAcross8AVX2(dst, codes unsafe.Pointer, mask *uint64, flip uint64, ahead int) int
 
 //go:noescape
-func compress16AVX2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func compressAcross16AVX2(dst, codes unsafe.Pointer, mask *uint64, flip uint64, ahead int) int
 
 //go:noescape
 func andAVX512(dst *Block, a, b, c Operand) bool
@@ -59,6 +59,9 @@ func narrow1AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, s
 func narrow4AVX512(tied, verdict, slices *Block, lines []uint8, lo, hi uint64, stride int) int
 
 //go:noescape
+func sweepAVX512(tied, verdict *Block, mask Operand, top *Block, lines *[blockLines]uint8, bounds *[maxSwept]boundBits, shared, depth, stride int) int
+
+//go:noescape
 func codesBetween8AVX512(dst *Block, codes unsafe.Pointer, lo, span uint64)
 
 //go:noescape
@@ -71,10 +74,13 @@ func andCountVBMI2(a, b, c Operand) int
 func countFourVBMI2(counts *[countedTogether]uint64, mask Operand, blocks *[countedTogether]Block)
 
 //go:noescape
-func compress8VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func compress16VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
 
 //go:noescape
-func compress16VBMI2(dst, codes unsafe.Pointer, mask []uint64, flip uint64) int
+func compressAcross8VBMI2(dst, codes unsafe.Pointer, mask *uint64, flip uint64, ahead int) int
+
+//go:noescape
+func compressAcross16VBMI2(dst, codes unsafe.Pointer, mask *uint64, flip uint64, ahead int) int
 
 //go:noescape
 func codesIn8AVX2(dst *Block, codes unsafe.Pointer, set *Block, setBytes int)

@@ -6,46 +6,47 @@
 // Requires: AVX, AVX2, MMX+
 TEXT ·andAVX2(SB), NOSPLIT, $0-57
 	MOVQ         dst+0(FP), AX
+	VPXOR        Y0, Y0, Y0
 	MOVBQZX      a_Negated+16(FP), CX
 	NEGQ         CX
 	MOVQ         a_Words+8(FP), DX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Y0
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
 	MOVBQZX      b_Negated+32(FP), CX
 	NEGQ         CX
 	MOVQ         b_Words+24(FP), BX
-	VMOVQ        CX, X1
-	VPBROADCASTQ X1, Y1
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
 	MOVBQZX      c_Negated+48(FP), CX
 	NEGQ         CX
 	MOVQ         c_Words+40(FP), SI
-	VMOVQ        CX, X2
-	VPBROADCASTQ X2, Y2
-	VPXOR        Y3, Y3, Y3
+	VMOVQ        CX, X3
+	VPBROADCASTQ X3, Y3
 	XORQ         CX, CX
 
 loop:
-	PREFETCHT0 2048(DX)(CX*1)
-	PREFETCHT0 2048(BX)(CX*1)
-	PREFETCHT0 2048(SI)(CX*1)
-	VPXOR      (DX)(CX*1), Y0, Y4
-	VPXOR      (BX)(CX*1), Y1, Y5
+	LEAQ       2048(CX), DI
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (BX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VPXOR      (DX)(CX*1), Y1, Y4
+	VPXOR      (BX)(CX*1), Y2, Y5
 	VPAND      Y5, Y4, Y4
-	VPXOR      (SI)(CX*1), Y2, Y5
+	VPXOR      (SI)(CX*1), Y3, Y5
 	VPAND      Y5, Y4, Y4
-	VPXOR      32(DX)(CX*1), Y0, Y5
-	VPXOR      32(BX)(CX*1), Y1, Y6
+	VPXOR      32(DX)(CX*1), Y1, Y5
+	VPXOR      32(BX)(CX*1), Y2, Y6
 	VPAND      Y6, Y5, Y5
-	VPXOR      32(SI)(CX*1), Y2, Y6
+	VPXOR      32(SI)(CX*1), Y3, Y6
 	VPAND      Y6, Y5, Y5
 	VMOVDQU    Y4, (AX)(CX*1)
-	VPOR       Y4, Y3, Y3
+	VPOR       Y4, Y0, Y0
 	VMOVDQU    Y5, 32(AX)(CX*1)
-	VPOR       Y5, Y3, Y3
+	VPOR       Y5, Y0, Y0
 	ADDQ       $0x00000040, CX
 	CMPQ       CX, $0x00002000
 	JB         loop
-	VPTEST     Y3, Y3
+	VPTEST     Y0, Y0
 	SETNE      AL
 	MOVB       AL, ret+56(FP)
 	VZEROUPPER
@@ -54,62 +55,63 @@ loop:
 // func andCountAVX2(a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) int
 // Requires: AVX, AVX2, MMX+
 TEXT ·andCountAVX2(SB), NOSPLIT, $32-56
+	MOVQ           $0x0f0f0f0f0f0f0f0f, AX
+	VMOVQ          AX, X1
+	VPBROADCASTQ   X1, Y1
+	VPXOR          Y2, Y2, Y2
+	VBROADCASTI128 ·nibbleCounts+0(SB), Y0
+	VPXOR          Y3, Y3, Y3
 	MOVBQZX        a_Negated+8(FP), AX
 	NEGQ           AX
 	MOVQ           a_Words+0(FP), CX
-	VMOVQ          AX, X0
-	VPBROADCASTQ   X0, Y0
+	VMOVQ          AX, X4
+	VPBROADCASTQ   X4, Y4
 	MOVBQZX        b_Negated+24(FP), AX
 	NEGQ           AX
 	MOVQ           b_Words+16(FP), DX
-	VMOVQ          AX, X1
-	VPBROADCASTQ   X1, Y1
+	VMOVQ          AX, X5
+	VPBROADCASTQ   X5, Y5
 	MOVBQZX        c_Negated+40(FP), AX
 	NEGQ           AX
 	MOVQ           c_Words+32(FP), BX
-	VMOVQ          AX, X2
-	VPBROADCASTQ   X2, Y2
-	MOVQ           $0x0f0f0f0f0f0f0f0f, AX
-	VMOVQ          AX, X4
-	VPBROADCASTQ   X4, Y4
-	VPXOR          Y5, Y5, Y5
-	VBROADCASTI128 ·nibbleCounts+0(SB), Y3
-	VPXOR          Y6, Y6, Y6
+	VMOVQ          AX, X6
+	VPBROADCASTQ   X6, Y6
 	XORQ           AX, AX
 
 loop:
-	PREFETCHT0 2048(CX)(AX*1)
-	PREFETCHT0 2048(DX)(AX*1)
-	PREFETCHT0 2048(BX)(AX*1)
-	VPXOR      (CX)(AX*1), Y0, Y7
-	VPXOR      (DX)(AX*1), Y1, Y8
+	LEAQ       2048(AX), SI
+	PREFETCHT0 (CX)(SI*1)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	VPXOR      (CX)(AX*1), Y4, Y7
+	VPXOR      (DX)(AX*1), Y5, Y8
 	VPAND      Y8, Y7, Y7
-	VPXOR      (BX)(AX*1), Y2, Y8
+	VPXOR      (BX)(AX*1), Y6, Y8
 	VPAND      Y8, Y7, Y7
-	VPXOR      32(CX)(AX*1), Y0, Y8
-	VPXOR      32(DX)(AX*1), Y1, Y9
+	VPXOR      32(CX)(AX*1), Y4, Y8
+	VPXOR      32(DX)(AX*1), Y5, Y9
 	VPAND      Y9, Y8, Y8
-	VPXOR      32(BX)(AX*1), Y2, Y9
+	VPXOR      32(BX)(AX*1), Y6, Y9
 	VPAND      Y9, Y8, Y8
 	VPSRLW     $0x04, Y7, Y9
-	VPAND      Y4, Y7, Y7
-	VPSHUFB    Y7, Y3, Y7
-	VPAND      Y4, Y9, Y9
-	VPSHUFB    Y9, Y3, Y9
+	VPAND      Y1, Y7, Y7
+	VPSHUFB    Y7, Y0, Y7
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
 	VPADDB     Y9, Y7, Y7
 	VPSRLW     $0x04, Y8, Y9
-	VPAND      Y4, Y8, Y8
-	VPSHUFB    Y8, Y3, Y8
-	VPAND      Y4, Y9, Y9
-	VPSHUFB    Y9, Y3, Y9
+	VPAND      Y1, Y8, Y8
+	VPSHUFB    Y8, Y0, Y8
+	VPAND      Y1, Y9, Y9
+	VPSHUFB    Y9, Y0, Y9
 	VPADDB     Y9, Y8, Y8
 	VPADDB     Y8, Y7, Y7
-	VPSADBW    Y5, Y7, Y7
-	VPADDQ     Y7, Y6, Y6
+	VPSADBW    Y2, Y7, Y7
+	VPADDQ     Y7, Y3, Y3
 	ADDQ       $0x00000040, AX
 	CMPQ       AX, $0x00002000
 	JB         loop
-	VMOVDQU    Y6, (SP)
+	VMOVDQU    Y3, (SP)
 	XORQ       AX, AX
 	ADDQ       (SP), AX
 	ADDQ       8(SP), AX
@@ -120,7 +122,7 @@ loop:
 	RET
 
 // func countFourAVX2(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·countFourAVX2(SB), NOSPLIT, $128-32
 	MOVBQZX        mask_Negated+16(FP), AX
 	NEGQ           AX
@@ -140,9 +142,13 @@ TEXT ·countFourAVX2(SB), NOSPLIT, $128-32
 	XORQ           DX, DX
 
 loop:
+	LEAQ       8192(DX), BX
+	LEAQ       24576(BX), SI
+	CMPQ       BX, $0x00002000
+	CMOVQCC    SI, BX
 	VPXOR      (CX)(DX*1), Y0, Y8
 	VPXOR      32(CX)(DX*1), Y0, Y9
-	PREFETCHT1 32768(AX)(DX*1)
+	PREFETCHT1 (AX)(BX*1)
 	VPAND      (AX)(DX*1), Y8, Y10
 	VPAND      32(AX)(DX*1), Y9, Y11
 	VPSRLW     $0x04, Y10, Y12
@@ -160,7 +166,7 @@ loop:
 	VPADDB     Y11, Y10, Y10
 	VPSADBW    Y3, Y10, Y10
 	VPADDQ     Y10, Y4, Y4
-	PREFETCHT1 40960(AX)(DX*1)
+	PREFETCHT1 8192(AX)(BX*1)
 	VPAND      8192(AX)(DX*1), Y8, Y10
 	VPAND      8224(AX)(DX*1), Y9, Y11
 	VPSRLW     $0x04, Y10, Y12
@@ -178,7 +184,7 @@ loop:
 	VPADDB     Y11, Y10, Y10
 	VPSADBW    Y3, Y10, Y10
 	VPADDQ     Y10, Y5, Y5
-	PREFETCHT1 49152(AX)(DX*1)
+	PREFETCHT1 16384(AX)(BX*1)
 	VPAND      16384(AX)(DX*1), Y8, Y10
 	VPAND      16416(AX)(DX*1), Y9, Y11
 	VPSRLW     $0x04, Y10, Y12
@@ -196,7 +202,7 @@ loop:
 	VPADDB     Y11, Y10, Y10
 	VPSADBW    Y3, Y10, Y10
 	VPADDQ     Y10, Y6, Y6
-	PREFETCHT1 57344(AX)(DX*1)
+	PREFETCHT1 24576(AX)(BX*1)
 	VPAND      24576(AX)(DX*1), Y8, Y8
 	VPAND      24608(AX)(DX*1), Y9, Y9
 	VPSRLW     $0x04, Y8, Y10
@@ -639,42 +645,56 @@ loop:
 	RET
 
 // func andAVX512(dst *byte, a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) bool
-// Requires: AVX, AVX512F, MMX+
+// Requires: AVX, AVX512F, CMOV, MMX+
 TEXT ·andAVX512(SB), NOSPLIT, $0-57
 	MOVQ         dst+0(FP), AX
+	VPXORQ       Z0, Z0, Z0
 	MOVBQZX      a_Negated+16(FP), CX
 	NEGQ         CX
 	MOVQ         a_Words+8(FP), DX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Z0
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Z1
 	MOVBQZX      b_Negated+32(FP), CX
 	NEGQ         CX
 	MOVQ         b_Words+24(FP), BX
-	VMOVQ        CX, X1
-	VPBROADCASTQ X1, Z1
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Z2
 	MOVBQZX      c_Negated+48(FP), CX
 	NEGQ         CX
 	MOVQ         c_Words+40(FP), SI
-	VMOVQ        CX, X2
-	VPBROADCASTQ X2, Z2
-	VPXORQ       Z3, Z3, Z3
+	VMOVQ        CX, X3
+	VPBROADCASTQ X3, Z3
 	XORQ         CX, CX
 
 loop:
-	PREFETCHT0 2048(DX)(CX*1)
-	PREFETCHT0 2048(BX)(CX*1)
-	PREFETCHT0 2048(SI)(CX*1)
-	VPXORQ     (DX)(CX*1), Z0, Z4
-	VPXORQ     (BX)(CX*1), Z1, Z5
+	LEAQ       2048(CX), DI
+	LEAQ       4096(DI), R8
+	CMPQ       DI, $0x00001000
+	CMOVQCC    R8, DI
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 (BX)(DI*1)
+	PREFETCHT0 (SI)(DI*1)
+	VPXORQ     (DX)(CX*1), Z1, Z4
+	VPXORQ     (BX)(CX*1), Z2, Z5
 	VPANDQ     Z5, Z4, Z4
-	VPXORQ     (SI)(CX*1), Z2, Z5
+	VPXORQ     (SI)(CX*1), Z3, Z5
 	VPANDQ     Z5, Z4, Z4
 	VMOVDQU64  Z4, (AX)(CX*1)
-	VPORQ      Z4, Z3, Z3
+	VPORQ      Z4, Z0, Z0
+	PREFETCHT0 4096(DX)(DI*1)
+	PREFETCHT0 4096(BX)(DI*1)
+	PREFETCHT0 4096(SI)(DI*1)
+	VPXORQ     4096(DX)(CX*1), Z1, Z4
+	VPXORQ     4096(BX)(CX*1), Z2, Z5
+	VPANDQ     Z5, Z4, Z4
+	VPXORQ     4096(SI)(CX*1), Z3, Z5
+	VPANDQ     Z5, Z4, Z4
+	VMOVDQU64  Z4, 4096(AX)(CX*1)
+	VPORQ      Z4, Z0, Z0
 	ADDQ       $0x00000040, CX
-	CMPQ       CX, $0x00002000
+	CMPQ       CX, $0x00001000
 	JB         loop
-	VPTESTMD   Z3, Z3, K1
+	VPTESTMD   Z0, Z0, K1
 	KORTESTW   K1, K1
 	SETNE      AL
 	MOVB       AL, ret+56(FP)
@@ -682,52 +702,72 @@ loop:
 	RET
 
 // func andCountAVX512(a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) int
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
 TEXT ·andCountAVX512(SB), NOSPLIT, $64-56
+	MOVQ            $0x0f0f0f0f0f0f0f0f, AX
+	VMOVQ           AX, X1
+	VPBROADCASTQ    X1, Z1
+	VPXORQ          Z2, Z2, Z2
+	VBROADCASTI32X4 ·nibbleCounts+0(SB), Z0
+	VPXORQ          Z3, Z3, Z3
 	MOVBQZX         a_Negated+8(FP), AX
 	NEGQ            AX
 	MOVQ            a_Words+0(FP), CX
-	VMOVQ           AX, X0
-	VPBROADCASTQ    X0, Z0
+	VMOVQ           AX, X4
+	VPBROADCASTQ    X4, Z4
 	MOVBQZX         b_Negated+24(FP), AX
 	NEGQ            AX
 	MOVQ            b_Words+16(FP), DX
-	VMOVQ           AX, X1
-	VPBROADCASTQ    X1, Z1
+	VMOVQ           AX, X5
+	VPBROADCASTQ    X5, Z5
 	MOVBQZX         c_Negated+40(FP), AX
 	NEGQ            AX
 	MOVQ            c_Words+32(FP), BX
-	VMOVQ           AX, X2
-	VPBROADCASTQ    X2, Z2
-	MOVQ            $0x0f0f0f0f0f0f0f0f, AX
-	VMOVQ           AX, X4
-	VPBROADCASTQ    X4, Z4
-	VPXORQ          Z5, Z5, Z5
-	VBROADCASTI32X4 ·nibbleCounts+0(SB), Z3
-	VPXORQ          Z6, Z6, Z6
+	VMOVQ           AX, X6
+	VPBROADCASTQ    X6, Z6
 	XORQ            AX, AX
 
 loop:
-	PREFETCHT0 2048(CX)(AX*1)
-	PREFETCHT0 2048(DX)(AX*1)
-	PREFETCHT0 2048(BX)(AX*1)
-	VPXORQ     (CX)(AX*1), Z0, Z7
-	VPXORQ     (DX)(AX*1), Z1, Z8
+	LEAQ       2048(AX), SI
+	LEAQ       4096(SI), DI
+	CMPQ       SI, $0x00001000
+	CMOVQCC    DI, SI
+	PREFETCHT0 (CX)(SI*1)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	VPXORQ     (CX)(AX*1), Z4, Z7
+	VPXORQ     (DX)(AX*1), Z5, Z8
 	VPANDQ     Z8, Z7, Z7
-	VPXORQ     (BX)(AX*1), Z2, Z8
+	VPXORQ     (BX)(AX*1), Z6, Z8
 	VPANDQ     Z8, Z7, Z7
 	VPSRLW     $0x04, Z7, Z8
-	VPANDQ     Z4, Z7, Z7
-	VPSHUFB    Z7, Z3, Z7
-	VPANDQ     Z4, Z8, Z8
-	VPSHUFB    Z8, Z3, Z8
+	VPANDQ     Z1, Z7, Z7
+	VPSHUFB    Z7, Z0, Z7
+	VPANDQ     Z1, Z8, Z8
+	VPSHUFB    Z8, Z0, Z8
 	VPADDB     Z8, Z7, Z7
-	VPSADBW    Z5, Z7, Z7
-	VPADDQ     Z7, Z6, Z6
+	VPSADBW    Z2, Z7, Z7
+	VPADDQ     Z7, Z3, Z3
+	PREFETCHT0 4096(CX)(SI*1)
+	PREFETCHT0 4096(DX)(SI*1)
+	PREFETCHT0 4096(BX)(SI*1)
+	VPXORQ     4096(CX)(AX*1), Z4, Z7
+	VPXORQ     4096(DX)(AX*1), Z5, Z8
+	VPANDQ     Z8, Z7, Z7
+	VPXORQ     4096(BX)(AX*1), Z6, Z8
+	VPANDQ     Z8, Z7, Z7
+	VPSRLW     $0x04, Z7, Z8
+	VPANDQ     Z1, Z7, Z7
+	VPSHUFB    Z7, Z0, Z7
+	VPANDQ     Z1, Z8, Z8
+	VPSHUFB    Z8, Z0, Z8
+	VPADDB     Z8, Z7, Z7
+	VPSADBW    Z2, Z7, Z7
+	VPADDQ     Z7, Z3, Z3
 	ADDQ       $0x00000040, AX
-	CMPQ       AX, $0x00002000
+	CMPQ       AX, $0x00001000
 	JB         loop
-	VMOVDQU64  Z6, (SP)
+	VMOVDQU64  Z3, (SP)
 	XORQ       AX, AX
 	ADDQ       (SP), AX
 	ADDQ       8(SP), AX
@@ -742,7 +782,7 @@ loop:
 	RET
 
 // func countFourAVX512(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
-// Requires: AVX, AVX512BW, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512F, CMOV, MMX+
 TEXT ·countFourAVX512(SB), NOSPLIT, $256-32
 	MOVBQZX         mask_Negated+16(FP), AX
 	NEGQ            AX
@@ -762,8 +802,12 @@ TEXT ·countFourAVX512(SB), NOSPLIT, $256-32
 	XORQ            DX, DX
 
 loop:
+	LEAQ       512(DX), BX
+	LEAQ       28672(BX), SI
+	CMPQ       BX, $0x00001000
+	CMOVQCC    SI, BX
 	VPXORQ     (CX)(DX*1), Z0, Z8
-	PREFETCHT1 32768(AX)(DX*1)
+	PREFETCHT0 (AX)(BX*1)
 	VPANDQ     (AX)(DX*1), Z8, Z9
 	VPSRLW     $0x04, Z9, Z10
 	VPANDQ     Z2, Z9, Z9
@@ -773,7 +817,7 @@ loop:
 	VPADDB     Z10, Z9, Z9
 	VPSADBW    Z3, Z9, Z9
 	VPADDQ     Z9, Z4, Z4
-	PREFETCHT1 40960(AX)(DX*1)
+	PREFETCHT0 8192(AX)(BX*1)
 	VPANDQ     8192(AX)(DX*1), Z8, Z9
 	VPSRLW     $0x04, Z9, Z10
 	VPANDQ     Z2, Z9, Z9
@@ -783,7 +827,7 @@ loop:
 	VPADDB     Z10, Z9, Z9
 	VPSADBW    Z3, Z9, Z9
 	VPADDQ     Z9, Z5, Z5
-	PREFETCHT1 49152(AX)(DX*1)
+	PREFETCHT0 16384(AX)(BX*1)
 	VPANDQ     16384(AX)(DX*1), Z8, Z9
 	VPSRLW     $0x04, Z9, Z10
 	VPANDQ     Z2, Z9, Z9
@@ -793,7 +837,7 @@ loop:
 	VPADDB     Z10, Z9, Z9
 	VPSADBW    Z3, Z9, Z9
 	VPADDQ     Z9, Z6, Z6
-	PREFETCHT1 57344(AX)(DX*1)
+	PREFETCHT0 24576(AX)(BX*1)
 	VPANDQ     24576(AX)(DX*1), Z8, Z8
 	VPSRLW     $0x04, Z8, Z9
 	VPANDQ     Z2, Z8, Z8
@@ -803,8 +847,49 @@ loop:
 	VPADDB     Z9, Z8, Z8
 	VPSADBW    Z3, Z8, Z8
 	VPADDQ     Z8, Z7, Z7
+	VPXORQ     4096(CX)(DX*1), Z0, Z8
+	PREFETCHT0 4096(AX)(BX*1)
+	VPANDQ     4096(AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z4, Z4
+	PREFETCHT0 12288(AX)(BX*1)
+	VPANDQ     12288(AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z5, Z5
+	PREFETCHT0 20480(AX)(BX*1)
+	VPANDQ     20480(AX)(DX*1), Z8, Z9
+	VPSRLW     $0x04, Z9, Z10
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPANDQ     Z2, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPADDB     Z10, Z9, Z9
+	VPSADBW    Z3, Z9, Z9
+	VPADDQ     Z9, Z6, Z6
+	PREFETCHT0 28672(AX)(BX*1)
+	VPANDQ     28672(AX)(DX*1), Z8, Z8
+	VPSRLW     $0x04, Z8, Z9
+	VPANDQ     Z2, Z8, Z8
+	VPSHUFB    Z8, Z1, Z8
+	VPANDQ     Z2, Z9, Z9
+	VPSHUFB    Z9, Z1, Z9
+	VPADDB     Z9, Z8, Z8
+	VPSADBW    Z3, Z8, Z8
+	VPADDQ     Z8, Z7, Z7
 	ADDQ       $0x00000040, DX
-	CMPQ       DX, $0x00002000
+	CMPQ       DX, $0x00001000
 	JB         loop
 	MOVQ       counts+0(FP), AX
 	VMOVDQU64  Z4, (SP)
@@ -1136,42 +1221,146 @@ loop:
 	VZEROUPPER
 	RET
 
+// func sweepAVX512(tied *byte, verdict *byte, mask struct{Words *byte; Negated bool}, top *byte, lines *byte, bounds *byte, shared int, depth int, stride int) int
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·sweepAVX512(SB), NOSPLIT, $0-88
+	MOVBQZX      mask_Negated+24(FP), AX
+	NEGQ         AX
+	MOVQ         mask_Words+16(FP), CX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	XORQ         AX, AX
+	MOVQ         shared+56(FP), DX
+	IMUL3Q       $0x10, DX, DX
+	MOVQ         bounds+48(FP), BX
+	ADDQ         BX, DX
+	MOVQ         depth+64(FP), BX
+	IMUL3Q       $0x10, BX, BX
+	MOVQ         bounds+48(FP), SI
+	ADDQ         SI, BX
+	XORQ         SI, SI
+
+loop:
+	// Near the end of a slice, request the start of the next block's.
+	MOVQ       stride+72(FP), R8
+	MOVQ       bounds+48(FP), R9
+	MOVQ       top+32(FP), R10
+	MOVQ       $0x00000100, DI
+	SUBQ       $0x00001f00, R8
+	CMPQ       SI, $0x00001f00
+	CMOVQCC    R8, DI
+	ADDQ       SI, R10
+	PREFETCHT0 256(CX)(SI*1)
+	VPXORQ     (CX)(SI*1), Z0, Z1
+	VPXORQ     Z2, Z2, Z2
+
+shared:
+	CMPQ            R9, DX
+	JAE             split
+	PREFETCHT0      (R10)(DI*1)
+	VMOVDQU64       (R10), Z3
+	VPTERNLOGQ.BCST $0x90, (R9), Z3, Z1
+	SUBQ            $0x00002000, R10
+	ADDQ            $0x10, R9
+	JMP             shared
+
+split:
+	CMPQ       R9, BX
+	JAE        done
+	PREFETCHT0 (R10)(DI*1)
+	VMOVDQU64  (R10), Z3
+	VPANDQ     Z3, Z1, Z2
+	SUBQ       $0x00002000, R10
+	ADDQ       $0x10, R9
+
+apart:
+	CMPQ            R9, BX
+	JAE             done
+	PREFETCHT0      (R10)(DI*1)
+	VMOVDQU64       (R10), Z3
+	VPBROADCASTQ    (R9), Z4
+	VPTERNLOGQ.BCST $0x78, 8(R9), Z2, Z4
+	VPTERNLOGQ      $0x28, Z1, Z3, Z4
+	VPTERNLOGQ      $0x78, Z3, Z4, Z2
+	VPXORQ          Z4, Z1, Z1
+	SUBQ            $0x00002000, R10
+	ADDQ            $0x10, R9
+	JMP             apart
+
+done:
+	MOVQ      tied+0(FP), DI
+	VMOVDQU64 Z1, (DI)(SI*1)
+	MOVQ      verdict+8(FP), DI
+	VMOVDQU64 Z2, (DI)(SI*1)
+	MOVQ      SI, DI
+	SHRQ      $0x06, DI
+	MOVQ      lines+40(FP), R8
+	MOVB      DI, (R8)(AX*1)
+
+	// Keep the line and request its next slice only if a position is still tied, without a branch.
+	LEAQ       1(AX), DI
+	VPTESTMD   Z1, Z1, K1
+	KORTESTW   K1, K1
+	CMOVQNE    DI, AX
+	CMOVQNE    R10, R9
+	PREFETCHT0 (R9)
+	ADDQ       $0x00000040, SI
+	CMPQ       SI, $0x00002000
+	JB         loop
+	MOVQ       AX, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func andCountVBMI2(a struct{Words *byte; Negated bool}, b struct{Words *byte; Negated bool}, c struct{Words *byte; Negated bool}) int
-// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, MMX+
+// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, CMOV, MMX+
 TEXT ·andCountVBMI2(SB), NOSPLIT, $64-56
+	VPXORQ       Z0, Z0, Z0
 	MOVBQZX      a_Negated+8(FP), AX
 	NEGQ         AX
 	MOVQ         a_Words+0(FP), CX
-	VMOVQ        AX, X0
-	VPBROADCASTQ X0, Z0
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
 	MOVBQZX      b_Negated+24(FP), AX
 	NEGQ         AX
 	MOVQ         b_Words+16(FP), DX
-	VMOVQ        AX, X1
-	VPBROADCASTQ X1, Z1
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
 	MOVBQZX      c_Negated+40(FP), AX
 	NEGQ         AX
 	MOVQ         c_Words+32(FP), BX
-	VMOVQ        AX, X2
-	VPBROADCASTQ X2, Z2
-	VPXORQ       Z3, Z3, Z3
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
 	XORQ         AX, AX
 
 loop:
-	PREFETCHT0 2048(CX)(AX*1)
-	PREFETCHT0 2048(DX)(AX*1)
-	PREFETCHT0 2048(BX)(AX*1)
-	VPXORQ     (CX)(AX*1), Z0, Z4
-	VPXORQ     (DX)(AX*1), Z1, Z5
+	LEAQ       2048(AX), SI
+	LEAQ       4096(SI), DI
+	CMPQ       SI, $0x00001000
+	CMOVQCC    DI, SI
+	PREFETCHT0 (CX)(SI*1)
+	PREFETCHT0 (DX)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	VPXORQ     (CX)(AX*1), Z1, Z4
+	VPXORQ     (DX)(AX*1), Z2, Z5
 	VPANDQ     Z5, Z4, Z4
-	VPXORQ     (BX)(AX*1), Z2, Z5
+	VPXORQ     (BX)(AX*1), Z3, Z5
 	VPANDQ     Z5, Z4, Z4
 	VPOPCNTQ   Z4, Z4
-	VPADDQ     Z4, Z3, Z3
+	VPADDQ     Z4, Z0, Z0
+	PREFETCHT0 4096(CX)(SI*1)
+	PREFETCHT0 4096(DX)(SI*1)
+	PREFETCHT0 4096(BX)(SI*1)
+	VPXORQ     4096(CX)(AX*1), Z1, Z4
+	VPXORQ     4096(DX)(AX*1), Z2, Z5
+	VPANDQ     Z5, Z4, Z4
+	VPXORQ     4096(BX)(AX*1), Z3, Z5
+	VPANDQ     Z5, Z4, Z4
+	VPOPCNTQ   Z4, Z4
+	VPADDQ     Z4, Z0, Z0
 	ADDQ       $0x00000040, AX
-	CMPQ       AX, $0x00002000
+	CMPQ       AX, $0x00001000
 	JB         loop
-	VMOVDQU64  Z3, (SP)
+	VMOVDQU64  Z0, (SP)
 	XORQ       AX, AX
 	ADDQ       (SP), AX
 	ADDQ       8(SP), AX
@@ -1186,7 +1375,7 @@ loop:
 	RET
 
 // func countFourVBMI2(counts *byte, mask struct{Words *byte; Negated bool}, blocks *byte)
-// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, MMX+
+// Requires: AVX, AVX512F, AVX512VPOPCNTDQ, CMOV, MMX+
 TEXT ·countFourVBMI2(SB), NOSPLIT, $256-32
 	MOVBQZX      mask_Negated+16(FP), AX
 	NEGQ         AX
@@ -1201,25 +1390,46 @@ TEXT ·countFourVBMI2(SB), NOSPLIT, $256-32
 	XORQ         DX, DX
 
 loop:
+	LEAQ       512(DX), BX
+	LEAQ       28672(BX), SI
+	CMPQ       BX, $0x00001000
+	CMOVQCC    SI, BX
 	VPXORQ     (CX)(DX*1), Z0, Z5
-	PREFETCHT1 32768(AX)(DX*1)
+	PREFETCHT0 (AX)(BX*1)
 	VPANDQ     (AX)(DX*1), Z5, Z6
 	VPOPCNTQ   Z6, Z6
 	VPADDQ     Z6, Z1, Z1
-	PREFETCHT1 40960(AX)(DX*1)
+	PREFETCHT0 8192(AX)(BX*1)
 	VPANDQ     8192(AX)(DX*1), Z5, Z6
 	VPOPCNTQ   Z6, Z6
 	VPADDQ     Z6, Z2, Z2
-	PREFETCHT1 49152(AX)(DX*1)
+	PREFETCHT0 16384(AX)(BX*1)
 	VPANDQ     16384(AX)(DX*1), Z5, Z6
 	VPOPCNTQ   Z6, Z6
 	VPADDQ     Z6, Z3, Z3
-	PREFETCHT1 57344(AX)(DX*1)
+	PREFETCHT0 24576(AX)(BX*1)
 	VPANDQ     24576(AX)(DX*1), Z5, Z5
 	VPOPCNTQ   Z5, Z5
 	VPADDQ     Z5, Z4, Z4
+	VPXORQ     4096(CX)(DX*1), Z0, Z5
+	PREFETCHT0 4096(AX)(BX*1)
+	VPANDQ     4096(AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z1, Z1
+	PREFETCHT0 12288(AX)(BX*1)
+	VPANDQ     12288(AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z2, Z2
+	PREFETCHT0 20480(AX)(BX*1)
+	VPANDQ     20480(AX)(DX*1), Z5, Z6
+	VPOPCNTQ   Z6, Z6
+	VPADDQ     Z6, Z3, Z3
+	PREFETCHT0 28672(AX)(BX*1)
+	VPANDQ     28672(AX)(DX*1), Z5, Z5
+	VPOPCNTQ   Z5, Z5
+	VPADDQ     Z5, Z4, Z4
 	ADDQ       $0x00000040, DX
-	CMPQ       DX, $0x00002000
+	CMPQ       DX, $0x00001000
 	JB         loop
 	MOVQ       counts+0(FP), AX
 	VMOVDQU64  Z1, (SP)
@@ -1269,90 +1479,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func compress8AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
-// Requires: AVX, BMI2, MMX+, POPCNT
-TEXT ·compress8AVX2(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	LEAQ ·byteShuffles+0(SB), DX
-	MOVQ dst+0(FP), BX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), SI
-	SHLQ $0x03, SI
-	MOVQ mask_base+16(FP), DI
-	MOVQ codes+8(FP), R8
-	XORQ R9, R9
-
-loop:
-	PREFETCHT0 2048(R8)
-	MOVQ       (DI)(R9*1), R10
-	XORQ       CX, R10
-	RORXQ      $0x3c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      (R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x04, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      8(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x0c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      16(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x14, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      24(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x1c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      32(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x24, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      40(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x2c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVQ      48(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x34, R10, R10
-	ANDL       $0x00000ff0, R10
-	VMOVQ      56(R8), X0
-	VPSHUFB    (DX)(R10*1), X0, X0
-	VMOVQ      X0, (BX)(AX*1)
-	POPCNTL    R10, R10
-	ADDQ       R10, AX
-	ADDQ       $0x00000040, R8
-	ADDQ       $0x00000008, R9
-	CMPQ       R9, SI
-	JB         loop
-	MOVQ       AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func compress8VBMI2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// func compress16VBMI2(dst *byte, codes *byte, mask []uint64, flip uint64) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·compress8VBMI2(SB), NOSPLIT, $0-56
+TEXT ·compress16VBMI2(SB), NOSPLIT, $0-56
 	MOVQ flip+40(FP), CX
 	MOVQ dst+0(FP), DX
 	XORQ AX, AX
@@ -1364,19 +1493,1143 @@ TEXT ·compress8VBMI2(SB), NOSPLIT, $0-56
 
 loop:
 	PREFETCHT0  2048(DI)
+	PREFETCHT0  2112(DI)
 	MOVQ        (SI)(R8*1), R9
 	XORQ        CX, R9
 	VMOVDQU64   (DI), Z0
-	KMOVQ       R9, K1
-	VPCOMPRESSB Z0, K1, Z0
-	POPCNTQ     R9, R9
-	VMOVDQU64   Z0, (DX)(AX*1)
-	ADDQ        R9, AX
-	ADDQ        $0x00000040, DI
+	KMOVD       R9, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R9, R10
+	SHRQ        $0x20, R9
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R10, AX
+	VMOVDQU64   64(DI), Z0
+	KMOVD       R9, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R9, R10
+	SHRQ        $0x20, R9
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R10, AX
+	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000008, R8
 	CMPQ        R8, BX
 	JB          loop
 	MOVQ        AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func compressAcross8AVX2(dst *byte, codes *byte, mask *uint64, flip uint64, ahead int) int
+// Requires: AVX, BMI2, MMX+, POPCNT
+TEXT ·compressAcross8AVX2(SB), NOSPLIT, $0-48
+	MOVQ       flip+24(FP), CX
+	LEAQ       ·byteShuffles+0(SB), DX
+	MOVQ       dst+0(FP), BX
+	XORQ       AX, AX
+	MOVQ       codes+8(FP), SI
+	MOVQ       mask+16(FP), DI
+	MOVQ       ahead+32(FP), R8
+	PREFETCHT0 (SI)(R8*1)
+	MOVQ       (DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      (SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      48(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      56(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 8192(SI)(R8*1)
+	MOVQ       1024(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8192(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8200(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8208(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8216(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8224(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8232(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8240(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      8248(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 16384(SI)(R8*1)
+	MOVQ       2048(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16384(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16392(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16400(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16408(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16416(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16424(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16432(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      16440(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 24576(SI)(R8*1)
+	MOVQ       3072(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24576(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24584(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24592(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24600(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24608(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24616(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24624(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      24632(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 32768(SI)(R8*1)
+	MOVQ       4096(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32768(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32776(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32784(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32792(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32800(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32808(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32816(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      32824(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 40960(SI)(R8*1)
+	MOVQ       5120(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40960(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40968(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40976(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40984(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      40992(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41000(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41008(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      41016(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 49152(SI)(R8*1)
+	MOVQ       6144(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49152(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49160(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49168(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49176(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49184(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49192(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49200(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      49208(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 57344(SI)(R8*1)
+	MOVQ       7168(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57344(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57352(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57360(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57368(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57376(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57384(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      57392(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      57400(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 64(SI)(R8*1)
+	MOVQ       8(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      64(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      72(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      80(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      88(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      96(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      104(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      112(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      120(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 8256(SI)(R8*1)
+	MOVQ       1032(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8256(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8264(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8272(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8280(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8288(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8296(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      8304(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      8312(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 16448(SI)(R8*1)
+	MOVQ       2056(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16448(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16456(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16464(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16472(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16480(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16488(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      16496(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      16504(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 24640(SI)(R8*1)
+	MOVQ       3080(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24640(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24648(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24656(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24664(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24672(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24680(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      24688(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      24696(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 32832(SI)(R8*1)
+	MOVQ       4104(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32832(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32840(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32848(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32856(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32864(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32872(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      32880(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      32888(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 41024(SI)(R8*1)
+	MOVQ       5128(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41024(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41032(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41040(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41048(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41056(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41064(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      41072(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      41080(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 49216(SI)(R8*1)
+	MOVQ       6152(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49216(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49224(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49232(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49240(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49248(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49256(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVQ      49264(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVQ      49272(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 57408(SI)(R8*1)
+	MOVQ       7176(DI), DI
+	XORQ       CX, DI
+	RORXQ      $0x3c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57408(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x04, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57416(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x0c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57424(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x14, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57432(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x1c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57440(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x24, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57448(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x2c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57456(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x34, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVQ      57464(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVQ      X0, (BX)(AX*1)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	MOVQ       AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func compressAcross8VBMI2(dst *byte, codes *byte, mask *uint64, flip uint64, ahead int) int
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
+TEXT ·compressAcross8VBMI2(SB), NOSPLIT, $0-48
+	MOVQ        flip+24(FP), CX
+	MOVQ        dst+0(FP), DX
+	XORQ        AX, AX
+	MOVQ        codes+8(FP), BX
+	MOVQ        mask+16(FP), SI
+	MOVQ        ahead+32(FP), DI
+	PREFETCHT0  (BX)(DI*1)
+	MOVQ        (SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   (BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  8192(BX)(DI*1)
+	MOVQ        1024(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   8192(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  16384(BX)(DI*1)
+	MOVQ        2048(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   16384(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  24576(BX)(DI*1)
+	MOVQ        3072(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   24576(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  32768(BX)(DI*1)
+	MOVQ        4096(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   32768(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  40960(BX)(DI*1)
+	MOVQ        5120(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   40960(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  49152(BX)(DI*1)
+	MOVQ        6144(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   49152(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  57344(BX)(DI*1)
+	MOVQ        7168(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   57344(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  64(BX)(DI*1)
+	MOVQ        8(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   64(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  8256(BX)(DI*1)
+	MOVQ        1032(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   8256(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  16448(BX)(DI*1)
+	MOVQ        2056(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   16448(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  24640(BX)(DI*1)
+	MOVQ        3080(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   24640(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  32832(BX)(DI*1)
+	MOVQ        4104(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   32832(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  41024(BX)(DI*1)
+	MOVQ        5128(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   41024(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  49216(BX)(DI*1)
+	MOVQ        6152(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   49216(BX), Z0
+	KMOVQ       R8, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     R8, R8
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        R8, AX
+	PREFETCHT0  57408(BX)(DI*1)
+	MOVQ        7176(SI), SI
+	XORQ        CX, SI
+	VMOVDQU64   57408(BX), Z0
+	KMOVQ       SI, K1
+	VPCOMPRESSB Z0, K1, Z0
+	POPCNTQ     SI, CX
+	VMOVDQU64   Z0, (DX)(AX*1)
+	ADDQ        CX, AX
+	MOVQ        AX, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -1459,124 +2712,1278 @@ lookUp1:
 	VZEROUPPER
 	RET
 
-// func compress16AVX2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// func compressAcross16AVX2(dst *byte, codes *byte, mask *uint64, flip uint64, ahead int) int
 // Requires: AVX, BMI2, MMX+, POPCNT
-TEXT ·compress16AVX2(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	LEAQ ·wordShuffles+0(SB), DX
-	MOVQ dst+0(FP), BX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), SI
-	SHLQ $0x03, SI
-	MOVQ mask_base+16(FP), DI
-	MOVQ codes+8(FP), R8
-	XORQ R9, R9
-
-loop:
-	PREFETCHT0 2048(R8)
-	PREFETCHT0 2112(R8)
-	MOVQ       (DI)(R9*1), R10
-	XORQ       CX, R10
-	RORXQ      $0x3c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    (R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x04, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    16(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x0c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    32(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x14, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    48(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x1c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    64(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x24, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    80(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x2c, R10, R11
-	ANDL       $0x00000ff0, R11
-	VMOVDQU    96(R8), X0
-	VPSHUFB    (DX)(R11*1), X0, X0
-	VMOVDQU    X0, (BX)(AX*2)
-	POPCNTL    R11, R11
-	ADDQ       R11, AX
-	RORXQ      $0x34, R10, R10
+TEXT ·compressAcross16AVX2(SB), NOSPLIT, $0-48
+	MOVQ       flip+24(FP), CX
+	LEAQ       ·wordShuffles+0(SB), DX
+	MOVQ       dst+0(FP), BX
+	XORQ       AX, AX
+	MOVQ       codes+8(FP), SI
+	MOVQ       mask+16(FP), DI
+	MOVQ       ahead+32(FP), R8
+	PREFETCHT0 (SI)(R8*1)
+	PREFETCHT0 64(SI)(R8*1)
+	MOVQ       (DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
 	ANDL       $0x00000ff0, R10
-	VMOVDQU    112(R8), X0
+	VMOVDQU    (SI), X0
 	VPSHUFB    (DX)(R10*1), X0, X0
 	VMOVDQU    X0, (BX)(AX*2)
 	POPCNTL    R10, R10
 	ADDQ       R10, AX
-	ADDQ       $0x00000080, R8
-	ADDQ       $0x00000008, R9
-	CMPQ       R9, SI
-	JB         loop
-	MOVQ       AX, ret+48(FP)
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    48(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    64(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    80(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    96(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    112(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 16384(SI)(R8*1)
+	PREFETCHT0 16448(SI)(R8*1)
+	MOVQ       1024(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16384(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16400(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16416(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16432(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16448(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16464(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16480(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    16496(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 32768(SI)(R8*1)
+	PREFETCHT0 32832(SI)(R8*1)
+	MOVQ       2048(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32768(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32784(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32800(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32816(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32832(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32848(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32864(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    32880(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 49152(SI)(R8*1)
+	PREFETCHT0 49216(SI)(R8*1)
+	MOVQ       3072(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49152(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49168(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49184(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49200(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49216(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49232(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49248(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    49264(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 65536(SI)(R8*1)
+	PREFETCHT0 65600(SI)(R8*1)
+	MOVQ       4096(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65536(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65552(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65568(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65584(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65600(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65616(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65632(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    65648(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 81920(SI)(R8*1)
+	PREFETCHT0 81984(SI)(R8*1)
+	MOVQ       5120(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    81920(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    81936(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    81952(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    81968(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    81984(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82000(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82016(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    82032(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 98304(SI)(R8*1)
+	PREFETCHT0 98368(SI)(R8*1)
+	MOVQ       6144(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98304(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98320(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98336(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98352(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98368(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98384(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98400(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    98416(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 114688(SI)(R8*1)
+	PREFETCHT0 114752(SI)(R8*1)
+	MOVQ       7168(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114688(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114704(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114720(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114736(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114752(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114768(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    114784(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    114800(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	MOVQ       8(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    128(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    144(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    160(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    176(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    192(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    208(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    224(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    240(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 16512(SI)(R8*1)
+	PREFETCHT0 16576(SI)(R8*1)
+	MOVQ       1032(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16512(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16528(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16544(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16560(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16576(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16592(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    16608(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    16624(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 32896(SI)(R8*1)
+	PREFETCHT0 32960(SI)(R8*1)
+	MOVQ       2056(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32896(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32912(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32928(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32944(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32960(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32976(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    32992(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    33008(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 49280(SI)(R8*1)
+	PREFETCHT0 49344(SI)(R8*1)
+	MOVQ       3080(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49280(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49296(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49312(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49328(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49344(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49360(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    49376(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    49392(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 65664(SI)(R8*1)
+	PREFETCHT0 65728(SI)(R8*1)
+	MOVQ       4104(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65664(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65680(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65696(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65712(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65728(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65744(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    65760(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    65776(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 82048(SI)(R8*1)
+	PREFETCHT0 82112(SI)(R8*1)
+	MOVQ       5128(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82048(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82064(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82080(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82096(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82112(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82128(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    82144(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    82160(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 98432(SI)(R8*1)
+	PREFETCHT0 98496(SI)(R8*1)
+	MOVQ       6152(DI), R9
+	XORQ       CX, R9
+	RORXQ      $0x3c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98432(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x04, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98448(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x0c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98464(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x14, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98480(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x1c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98496(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x24, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98512(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x2c, R9, R10
+	ANDL       $0x00000ff0, R10
+	VMOVDQU    98528(SI), X0
+	VPSHUFB    (DX)(R10*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R10, R10
+	ADDQ       R10, AX
+	RORXQ      $0x34, R9, R9
+	ANDL       $0x00000ff0, R9
+	VMOVDQU    98544(SI), X0
+	VPSHUFB    (DX)(R9*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    R9, R9
+	ADDQ       R9, AX
+	PREFETCHT0 114816(SI)(R8*1)
+	PREFETCHT0 114880(SI)(R8*1)
+	MOVQ       7176(DI), DI
+	XORQ       CX, DI
+	RORXQ      $0x3c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114816(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x04, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114832(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x0c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114848(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x14, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114864(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x1c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114880(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x24, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114896(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x2c, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114912(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	RORXQ      $0x34, DI, CX
+	ANDL       $0x00000ff0, CX
+	VMOVDQU    114928(SI), X0
+	VPSHUFB    (DX)(CX*1), X0, X0
+	VMOVDQU    X0, (BX)(AX*2)
+	POPCNTL    CX, CX
+	ADDQ       CX, AX
+	MOVQ       AX, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func compress16VBMI2(dst *byte, codes *byte, mask []uint64, flip uint64) int
+// func compressAcross16VBMI2(dst *byte, codes *byte, mask *uint64, flip uint64, ahead int) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·compress16VBMI2(SB), NOSPLIT, $0-56
-	MOVQ flip+40(FP), CX
-	MOVQ dst+0(FP), DX
-	XORQ AX, AX
-	MOVQ mask_len+24(FP), BX
-	SHLQ $0x03, BX
-	MOVQ mask_base+16(FP), SI
-	MOVQ codes+8(FP), DI
-	XORQ R8, R8
-
-loop:
-	PREFETCHT0  2048(DI)
-	PREFETCHT0  2112(DI)
-	MOVQ        (SI)(R8*1), R9
-	XORQ        CX, R9
-	VMOVDQU64   (DI), Z0
-	KMOVD       R9, K1
+TEXT ·compressAcross16VBMI2(SB), NOSPLIT, $0-48
+	MOVQ        flip+24(FP), CX
+	MOVQ        dst+0(FP), DX
+	XORQ        AX, AX
+	MOVQ        codes+8(FP), BX
+	MOVQ        mask+16(FP), SI
+	MOVQ        ahead+32(FP), DI
+	PREFETCHT0  (BX)(DI*1)
+	PREFETCHT0  64(BX)(DI*1)
+	MOVQ        (SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   (BX), Z0
+	KMOVD       R8, K1
 	VPCOMPRESSW Z0, K1, Z0
-	POPCNTL     R9, R10
-	SHRQ        $0x20, R9
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
 	VMOVDQU64   Z0, (DX)(AX*2)
-	ADDQ        R10, AX
-	VMOVDQU64   64(DI), Z0
-	KMOVD       R9, K1
+	ADDQ        R9, AX
+	VMOVDQU64   64(BX), Z0
+	KMOVD       R8, K1
 	VPCOMPRESSW Z0, K1, Z0
-	POPCNTL     R9, R10
-	SHRQ        $0x20, R9
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
 	VMOVDQU64   Z0, (DX)(AX*2)
-	ADDQ        R10, AX
-	ADDQ        $0x00000080, DI
-	ADDQ        $0x00000008, R8
-	CMPQ        R8, BX
-	JB          loop
-	MOVQ        AX, ret+48(FP)
+	ADDQ        R9, AX
+	PREFETCHT0  16384(BX)(DI*1)
+	PREFETCHT0  16448(BX)(DI*1)
+	MOVQ        1024(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   16384(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   16448(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  32768(BX)(DI*1)
+	PREFETCHT0  32832(BX)(DI*1)
+	MOVQ        2048(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   32768(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   32832(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  49152(BX)(DI*1)
+	PREFETCHT0  49216(BX)(DI*1)
+	MOVQ        3072(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   49152(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   49216(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  65536(BX)(DI*1)
+	PREFETCHT0  65600(BX)(DI*1)
+	MOVQ        4096(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   65536(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   65600(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  81920(BX)(DI*1)
+	PREFETCHT0  81984(BX)(DI*1)
+	MOVQ        5120(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   81920(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   81984(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  98304(BX)(DI*1)
+	PREFETCHT0  98368(BX)(DI*1)
+	MOVQ        6144(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   98304(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   98368(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  114688(BX)(DI*1)
+	PREFETCHT0  114752(BX)(DI*1)
+	MOVQ        7168(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   114688(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   114752(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  128(BX)(DI*1)
+	PREFETCHT0  192(BX)(DI*1)
+	MOVQ        8(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   128(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   192(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  16512(BX)(DI*1)
+	PREFETCHT0  16576(BX)(DI*1)
+	MOVQ        1032(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   16512(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   16576(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  32896(BX)(DI*1)
+	PREFETCHT0  32960(BX)(DI*1)
+	MOVQ        2056(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   32896(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   32960(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  49280(BX)(DI*1)
+	PREFETCHT0  49344(BX)(DI*1)
+	MOVQ        3080(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   49280(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   49344(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  65664(BX)(DI*1)
+	PREFETCHT0  65728(BX)(DI*1)
+	MOVQ        4104(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   65664(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   65728(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  82048(BX)(DI*1)
+	PREFETCHT0  82112(BX)(DI*1)
+	MOVQ        5128(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   82048(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   82112(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  98432(BX)(DI*1)
+	PREFETCHT0  98496(BX)(DI*1)
+	MOVQ        6152(SI), R8
+	XORQ        CX, R8
+	VMOVDQU64   98432(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	VMOVDQU64   98496(BX), Z0
+	KMOVD       R8, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     R8, R9
+	SHRQ        $0x20, R8
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        R9, AX
+	PREFETCHT0  114816(BX)(DI*1)
+	PREFETCHT0  114880(BX)(DI*1)
+	MOVQ        7176(SI), SI
+	XORQ        CX, SI
+	VMOVDQU64   114816(BX), Z0
+	KMOVD       SI, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     SI, CX
+	SHRQ        $0x20, SI
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        CX, AX
+	VMOVDQU64   114880(BX), Z0
+	KMOVD       SI, K1
+	VPCOMPRESSW Z0, K1, Z0
+	POPCNTL     SI, CX
+	SHRQ        $0x20, SI
+	VMOVDQU64   Z0, (DX)(AX*2)
+	ADDQ        CX, AX
+	MOVQ        AX, ret+40(FP)
 	VZEROUPPER
 	RET
 

@@ -16,7 +16,10 @@ func (avx2) and(a, b, dst Op)       { VPAND(a, b, dst) }
 func (avx2) or(a, b, dst Op)        { VPOR(a, b, dst) }
 func (avx2) xor(a, b, dst Op)       { VPXOR(a, b, dst) }
 func (avx2) move(from, to Op)       { VMOVDQU(from, to) }
-func (avx2) test(v reg.VecVirtual)  { VPTEST(v, v) }
+func (avx2) fewBlocks() streams     { return streams{1, PREFETCHT0, prefetchBytes} }
+func (avx2) manyBlocks() streams    { return streams{1, PREFETCHT1, blockBytes} }
+
+func (avx2) test(v reg.VecVirtual) { VPTEST(v, v) }
 
 func (set avx2) bitCounter() func(line []reg.VecVirtual, sums reg.VecVirtual) {
 	return nibbleCounter(set, func(operands ...Op) { VBROADCASTI128(operands[0], operands[1]) })

@@ -17,6 +17,9 @@ func (avx512) or(a, b, dst Op)        { VPORQ(a, b, dst) }
 func (avx512) xor(a, b, dst Op)       { VPXORQ(a, b, dst) }
 func (avx512) move(from, to Op)       { VMOVDQU64(from, to) }
 
+func (avx512) fewBlocks() streams  { return streams{2, PREFETCHT0, prefetchBytes} }
+func (avx512) manyBlocks() streams { return streams{2, PREFETCHT0, 8 * lineBytes} }
+
 func (avx512) test(v reg.VecVirtual) {
 	lanes := K()
 	VPTESTMD(v, v, lanes)

@@ -28,30 +28,32 @@ func (o operand) read(set instructionSet, offset reg.Register, part int) reg.Vec
 	return bits
 }
 
-// conjunction loads the operands a, b and c, and returns a function that computes one line of a ∧ b ∧ c.
-func conjunction(set instructionSet) func(offset reg.Register) []reg.VecVirtual {
+// conjunction loads the operands a, b and c, and emits use for each line of a ∧ b ∧ c.
+func conjunction(set instructionSet, use func(line []reg.VecVirtual, start int, offset reg.Register)) {
 	operands := []operand{loadOperand(set, "a"), loadOperand(set, "b"), loadOperand(set, "c")}
-	return func(offset reg.Register) (line []reg.VecVirtual) {
+	reading := set.fewBlocks()
+	reading.eachLine(blockBytes, func(start int, offset, wanted reg.GPVirtual) {
 		for _, o := range operands {
-			PREFETCHT0(at(o.words, offset).Offset(prefetchBytes))
+			reading.request(at(o.words, wanted).Offset(start))
 		}
-		for part := 0; part < lineBytes; part += set.vectorBytes() {
+		var line []reg.VecVirtual
+		for part := start; part < start+lineBytes; part += set.vectorBytes() {
 			result := operands[0].read(set, offset, part)
 			for _, o := range operands[1:] {
 				set.and(o.read(set, offset, part), result, result)
 			}
 			line = append(line, result)
 		}
-		return line
-	}
+		use(line, start, offset)
+	})
 }
 
 func and(set instructionSet) {
 	TEXT("and"+set.name(), NOSPLIT, "func(dst *byte, a, b, c "+operandType+") bool")
-	dst, lineAt, seen := param("dst"), conjunction(set), zeroed(set)
-	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) {
-		for i, bits := range lineAt(offset) {
-			set.move(bits, at(dst, offset).Offset(i*set.vectorBytes()))
+	dst, seen := param("dst"), zeroed(set)
+	conjunction(set, func(line []reg.VecVirtual, start int, offset reg.Register) {
+		for i, bits := range line {
+			set.move(bits, at(dst, offset).Offset(start+i*set.vectorBytes()))
 			set.or(bits, seen, seen)
 		}
 	})
@@ -64,13 +66,13 @@ func and(set instructionSet) {
 
 func andCount(set instructionSet) {
 	TEXT("andCount"+set.name(), NOSPLIT, "func(a, b, c "+operandType+") int")
-	lineAt, count, sums := conjunction(set), set.bitCounter(), zeroed(set)
-	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) { count(lineAt(offset), sums) })
+	count, sums := set.bitCounter(), zeroed(set)
+	conjunction(set, func(line []reg.VecVirtual, _ int, _ reg.Register) { count(line, sums) })
 	Store(sumLanes(set, sums), ReturnIndex(0))
 	leave()
 }
 
-// countFour reads four consecutive blocks under one mask, and meanwhile requests the four after them.
+// countFour reads four consecutive blocks under one mask, and expects the four after them to be next.
 func countFour(set instructionSet) {
 	const together = 4
 	TEXT("countFour"+set.name(), NOSPLIT, "func(counts *byte, mask "+operandType+", blocks *byte)")
@@ -79,17 +81,18 @@ func countFour(set instructionSet) {
 	for i := range sums {
 		sums[i] = zeroed(set)
 	}
-	loop(lineBytes, U32(blockBytes), func(offset reg.GPVirtual) {
+	reading := set.manyBlocks()
+	reading.eachLine(together*blockBytes, func(start int, offset, wanted reg.GPVirtual) {
 		var masks []reg.VecVirtual
-		for part := 0; part < lineBytes; part += set.vectorBytes() {
+		for part := start; part < start+lineBytes; part += set.vectorBytes() {
 			masks = append(masks, mask.read(set, offset, part))
 		}
 		for i, sum := range sums {
-			PREFETCHT1(at(blocks, offset).Offset((together + i) * blockBytes))
+			reading.request(at(blocks, wanted).Offset(start + i*blockBytes))
 			line := make([]reg.VecVirtual, len(masks))
 			for j := range line {
 				line[j] = set.vector()
-				set.and(at(blocks, offset).Offset(i*blockBytes+j*set.vectorBytes()), masks[j], line[j])
+				set.and(at(blocks, offset).Offset(start+i*blockBytes+j*set.vectorBytes()), masks[j], line[j])
 			}
 			count(line, sum)
 		}

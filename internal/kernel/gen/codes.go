@@ -52,6 +52,29 @@ func compress(set compressing, codeBytes int) {
 	leave()
 }
 
+// compressAcross compresses two words' codes from each eighth of a block, and requests those that are ahead bytes on.
+func compressAcross(set compressing, codeBytes int) {
+	const parts, wordsEach = 8, 2
+	TEXT(functionName("compressAcross", codeBytes, set), NOSPLIT, "func(dst, codes *byte, mask *uint64, flip uint64, ahead int) int")
+	written, flip, compressWord := GP64(), param("flip"), set.compressor(codeBytes)
+	out := Mem{Base: param("dst"), Index: written, Scale: uint8(codeBytes)}
+	XORQ(written, written)
+	codes, mask, ahead := param("codes"), param("mask"), param("ahead")
+	for i := range wordsEach {
+		for part := range parts {
+			index, word := part*blockBytes/8/parts+i, GP64()
+			for line := range codeBytes {
+				PREFETCHT0(at(codes, ahead).Offset((index*codeBytes + line) * lineBytes))
+			}
+			MOVQ(Mem{Base: mask, Disp: 8 * index}, word)
+			XORQ(flip, word)
+			compressWord(Mem{Base: codes, Disp: index * codeBytes * lineBytes}, word, out)
+		}
+	}
+	Store(written, ReturnIndex(0))
+	leave()
+}
+
 // codesIn looks 32 codes at a time up in the start of a set, with a byte shuffle for each 16 bytes of it.
 func codesIn(codeBytes int) {
 	set := avx2{}

@@ -29,11 +29,13 @@ func main() {
 			codesBetween(set, codeBytes)
 		}
 	}
+	sweep()
 	andCount(vbmi2{})
 	countFour(vbmi2{})
+	compress(vbmi2{}, 2)
 	for _, codeBytes := range []int{1, 2} {
-		compress(avx2{}, codeBytes)
-		compress(vbmi2{}, codeBytes)
+		compressAcross(avx2{}, codeBytes)
+		compressAcross(vbmi2{}, codeBytes)
 		codesIn(codeBytes)
 	}
 	slicesToBytes()
@@ -47,6 +49,9 @@ type instructionSet interface {
 	name() string
 	vectorBytes() int
 	vector() reg.VecVirtual
+	// fewBlocks and manyBlocks say how to read up to three blocks at once, and more.
+	fewBlocks() streams
+	manyBlocks() streams
 
 	and(a, b, dst Op)
 	or(a, b, dst Op)
