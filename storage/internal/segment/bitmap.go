@@ -38,13 +38,21 @@ var WholeGroup = &Bitmap{
 
 // Block returns a block's container, which is empty past the end.
 func (b *Bitmap) Block(i int) Container {
-	if i < len(b.dense) {
-		return Container{Dense: kernel.Operand{Words: &b.dense[i]}}
+	if words := b.Words(i); words != nil {
+		return Container{Dense: kernel.Operand{Words: words}}
 	}
 	if i >= len(b.blocks) {
 		return Container{Dense: kernel.None}
 	}
 	return b.blocks[i]
+}
+
+// Words returns a block if the whole bitmap is stored as words, and otherwise nil. It costs less than Block.
+func (b *Bitmap) Words(i int) *kernel.Block {
+	if i < len(b.dense) {
+		return &b.dense[i]
+	}
+	return nil
 }
 
 // Count returns the number of members, in constant time.

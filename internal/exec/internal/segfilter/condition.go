@@ -26,6 +26,8 @@ type Condition struct {
 	// lastValues is the distinct values that were judged last. The next segment often shares them.
 	lastValues  *sqltype.Vector
 	lastVerdict verdict
+	// lastStretch is the integers that were judged last, which often include the next segment's.
+	lastStretch *judgedStretch
 }
 
 // NewCondition readies a condition for batches of the given columns.

@@ -130,6 +130,34 @@ func (c *Condition) Ranges(bounds Range, scale int32) (ranges []Range, ok bool) 
 	if c.analyse() == nil {
 		return nil, false
 	}
+	last := c.lastStretch
+	if last == nil || last.scale != scale || bounds.Lo < last.bounds.Lo || bounds.Hi > last.bounds.Hi {
+		if ranges, ok = c.judgeStretch(bounds, scale); !ok {
+			return nil, false
+		}
+		last = &judgedStretch{bounds: bounds, scale: scale, passing: ranges}
+		c.lastStretch = last
+	}
+	return clipped(last.passing, bounds), true
+}
+
+// judgedStretch is the ranges that pass a condition within some bounds.
+type judgedStretch struct {
+	bounds  Range
+	scale   int32
+	passing []Range
+}
+
+func clipped(ranges []Range, bounds Range) (within []Range) {
+	for _, r := range ranges {
+		if r.Lo <= bounds.Hi && r.Hi >= bounds.Lo {
+			within = append(within, Range{max(r.Lo, bounds.Lo), min(r.Hi, bounds.Hi)})
+		}
+	}
+	return within
+}
+
+func (c *Condition) judgeStretch(bounds Range, scale int32) (ranges []Range, ok bool) {
 	line := numberLine{Range: bounds, of: c.input[0].DataType, scale: scale, style: c.scope.Env().Style}
 	starts := []int64{bounds.Lo}
 	for _, t := range c.steps.thresholds {

@@ -51,14 +51,13 @@ func (m *Mask) And(o kernel.Operand) {
 
 // AndStored keeps the positions in a stored bitmap, or those outside it.
 func (m *Mask) AndStored(bitmap *storage.Bitmap, negated bool) {
-	container := m.scratch.read(bitmap, m.block)
-	dense := container.Dense
+	dense, sparse := m.scratch.read(bitmap, m.block)
 	if dense.Words == nil {
 		if !negated && m.sparse == nil {
-			m.sparse, m.empty = container.Sparse, m.empty || len(container.Sparse) == 0
+			m.sparse, m.empty = sparse, m.empty || len(sparse) == 0
 			return
 		}
-		dense = m.scratch.Expand(container.Sparse)
+		dense = m.scratch.Expand(sparse)
 	}
 	if negated {
 		dense = dense.Not()

@@ -91,14 +91,18 @@ func (s *Scratch) Expand(positions []uint16) kernel.Operand {
 	return kernel.Operand{Words: block}
 }
 
-func (s *Scratch) read(bitmap *storage.Bitmap, block int) storage.Container {
+func (s *Scratch) read(bitmap *storage.Bitmap, block int) (dense kernel.Operand, sparse []uint16) {
+	if words := bitmap.Words(block); words != nil {
+		s.BytesRead += kernel.BlockBytes
+		return kernel.Operand{Words: words}, nil
+	}
 	container := bitmap.Block(block)
 	if words := container.Dense.Words; words == nil {
 		s.BytesRead += 2 * int64(len(container.Sparse))
 	} else if words != kernel.None.Words {
 		s.BytesRead += kernel.BlockBytes
 	}
-	return container
+	return container.Dense, container.Sparse
 }
 
 func (s *Scratch) positionList() *kernel.PositionList {

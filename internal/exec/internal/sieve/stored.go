@@ -55,15 +55,15 @@ func (o *outsideAll) Narrow(m *Mask) error {
 		if m.empty {
 			return nil
 		}
-		container := m.scratch.read(bitmap, m.block)
-		if container.Dense.Words != nil {
-			m.And(container.Dense.Not())
+		dense, sparse := m.scratch.read(bitmap, m.block)
+		if dense.Words != nil {
+			m.And(dense.Not())
 			continue
 		}
 		if scattered == nil {
 			scattered = m.scratch.Cleared()
 		}
-		for _, position := range container.Sparse {
+		for _, position := range sparse {
 			Insert(scattered, position)
 		}
 	}
