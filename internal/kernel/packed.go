@@ -16,8 +16,7 @@ type Packed struct {
 // Reset empties the queue.
 func (p *Packed) Reset() { p.words[0], p.written, p.read = 0, 0, 0 }
 
-// byteTables holds what packing and unpacking make of each byte under each mask. x86 has instructions for that,
-// but on AMD's processors before Zen 3 they take ten times as long as these look-ups.
+// byteTables holds what packing and unpacking make of each byte under each mask.
 var byteTables = sync.OnceValue(func() *struct{ packed, unpacked [1 << 16]uint8 } {
 	t := new(struct{ packed, unpacked [1 << 16]uint8 })
 	for entry := range 1 << 16 {
@@ -38,7 +37,9 @@ func byteCounts(word uint64) uint64 {
 }
 
 // Pack adds the bits that words has at the chosen positions. The caller must not pass the queue's size.
-func (p *Packed) Pack(words, chosen []uint64) {
+func (p *Packed) Pack(words, chosen []uint64) { p.pack(words, chosen) }
+
+func (p *Packed) packByTable(words, chosen []uint64) {
 	table, at := &byteTables().packed, p.written
 	for i, mask := range chosen {
 		packed := words[i] & mask
@@ -63,7 +64,9 @@ func packWord(table *[1 << 16]uint8, word, mask uint64) uint64 {
 }
 
 // Unpack moves the next bits, of which there must be enough, to the chosen positions of words, and clears the others.
-func (p *Packed) Unpack(words, chosen []uint64) {
+func (p *Packed) Unpack(words, chosen []uint64) { p.unpack(words, chosen) }
+
+func (p *Packed) unpackByTable(words, chosen []uint64) {
 	table, at := &byteTables().unpacked, p.read
 	for i, mask := range chosen {
 		word := p.words[at/64]>>(at%64) | p.words[at/64+1]<<1<<(^at%64)

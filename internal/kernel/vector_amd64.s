@@ -4311,3 +4311,74 @@ loop:
 	MOVQ    DX, ret+24(FP)
 	VZEROUPPER
 	RET
+
+// func packBMI2(queue *uint64, at uint, words *uint64, chosen []uint64) uint
+// Requires: BMI2, CMOV, POPCNT
+TEXT ·packBMI2(SB), NOSPLIT, $0-56
+	MOVQ queue+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ words+16(FP), DX
+	MOVQ chosen_base+24(FP), BX
+	MOVQ chosen_len+32(FP), SI
+	MOVQ $0x00000400, DI
+	XORQ R8, R8
+
+loop:
+	MOVQ (BX)(R8*8), R10
+	MOVQ CX, R9
+	SHRQ $0x06, R9
+
+	// A caller that passes the queue's size must not reach other memory.
+	CMPQ    R9, DI
+	CMOVQHI DI, R9
+	MOVQ    CX, R11
+	NOTQ    R11
+	MOVQ    (DX)(R8*8), R12
+	PEXTQ   R10, R12, R12
+	SHLXQ   CX, R12, R13
+	ORQ     R13, (AX)(R9*8)
+	SHRQ    $0x01, R12
+	SHRXQ   R11, R12, R12
+	MOVQ    R12, 8(AX)(R9*8)
+	POPCNTQ R10, R10
+	ADDQ    R10, CX
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, SI
+	JB      loop
+	MOVQ    CX, ret+48(FP)
+	RET
+
+// func unpackBMI2(queue *uint64, at uint, words *uint64, chosen []uint64) uint
+// Requires: BMI2, CMOV, POPCNT
+TEXT ·unpackBMI2(SB), NOSPLIT, $0-56
+	MOVQ queue+0(FP), AX
+	MOVQ at+8(FP), CX
+	MOVQ words+16(FP), DX
+	MOVQ chosen_base+24(FP), BX
+	MOVQ chosen_len+32(FP), SI
+	MOVQ $0x00000400, DI
+	XORQ R8, R8
+
+loop:
+	MOVQ (BX)(R8*8), R10
+	MOVQ CX, R9
+	SHRQ $0x06, R9
+
+	// A caller that passes the queue's size must not reach other memory.
+	CMPQ    R9, DI
+	CMOVQHI DI, R9
+	MOVQ    CX, R11
+	NOTQ    R11
+	SHRXQ   CX, (AX)(R9*8), R12
+	SHLXQ   R11, 8(AX)(R9*8), R9
+	ADDQ    R9, R9
+	ORQ     R9, R12
+	PDEPQ   R10, R12, R12
+	MOVQ    R12, (DX)(R8*8)
+	POPCNTQ R10, R10
+	ADDQ    R10, CX
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, SI
+	JB      loop
+	MOVQ    CX, ret+48(FP)
+	RET

@@ -40,6 +40,8 @@ func main() {
 	}
 	slicesToBytes()
 	positions()
+	pack()
+	unpack()
 	Generate()
 }
 

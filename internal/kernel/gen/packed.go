@@ -1,0 +1,65 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// queueStep is the registers for one word of a kernel.Packed: its mask, the queue's two words that its bits lie in,
+// and the shifts by which they do.
+type queueStep struct {
+	word, low, high Mem
+	mask, at, rest  reg.GPVirtual
+}
+
+// eachQueueStep emits a function with body for each of one or more words, which returns where the queue has got to.
+func eachQueueStep(name string, body func(queueStep)) {
+	TEXT(name, NOSPLIT, "func(queue *uint64, at uint, words *uint64, chosen []uint64) uint")
+	queue, at, words := param("queue"), param("at"), param("words")
+	chosen, count := Load(Param("chosen").Base(), GP64()), Load(Param("chosen").Len(), GP64())
+	last := GP64()
+	MOVQ(U32(blockBytes/8), last)
+	loop(1, count, func(i reg.GPVirtual) {
+		index, mask, rest := GP64(), GP64(), GP64()
+		MOVQ(Mem{Base: chosen, Index: i, Scale: 8}, mask)
+		MOVQ(at, index)
+		SHRQ(U8(6), index)
+		Comment("A caller that passes the queue's size must not reach other memory.")
+		CMPQ(index, last)
+		CMOVQHI(last, index)
+		MOVQ(at, rest)
+		NOTQ(rest)
+		low := Mem{Base: queue, Index: index, Scale: 8}
+		body(queueStep{word: Mem{Base: words, Index: i, Scale: 8}, low: low, high: low.Offset(8), mask: mask, at: at, rest: rest})
+		POPCNTQ(mask, mask)
+		ADDQ(mask, at)
+	})
+	Store(at, ReturnIndex(0))
+	RET()
+}
+
+func pack() {
+	eachQueueStep("packBMI2", func(s queueStep) {
+		packed, low := GP64(), GP64()
+		MOVQ(s.word, packed)
+		PEXTQ(s.mask, packed, packed)
+		SHLXQ(s.at, packed, low)
+		ORQ(low, s.low)
+		SHRQ(U8(1), packed)
+		SHRXQ(s.rest, packed, packed)
+		MOVQ(packed, s.high)
+	})
+}
+
+func unpack() {
+	eachQueueStep("unpackBMI2", func(s queueStep) {
+		packed, high := GP64(), GP64()
+		SHRXQ(s.at, s.low, packed)
+		SHLXQ(s.rest, s.high, high)
+		ADDQ(high, high)
+		ORQ(high, packed)
+		PDEPQ(s.mask, packed, packed)
+		MOVQ(packed, s.word)
+	})
+}
