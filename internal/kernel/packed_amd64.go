@@ -9,7 +9,9 @@ func (p *Packed) pack(words, chosen []uint64) {
 		p.packByTable(words, chosen)
 		return
 	}
-	p.written = packBMI2(&p.words[0], p.written, &words[:len(chosen)][0], chosen)
+	_ = words[len(chosen)-1]
+	p.written = packBMI2(&p.words[0], p.written, &words[0], chosen)
+	_ = p.words[p.written/64+1] // The assembly stays within the queue, but does not report an overrun.
 }
 
 func (p *Packed) unpack(words, chosen []uint64) {
@@ -17,7 +19,9 @@ func (p *Packed) unpack(words, chosen []uint64) {
 		p.unpackByTable(words, chosen)
 		return
 	}
-	p.read = unpackBMI2(&p.words[0], p.read, &words[:len(chosen)][0], chosen)
+	_ = words[len(chosen)-1]
+	p.read = unpackBMI2(&p.words[0], p.read, &words[0], chosen)
+	_ = p.words[p.read/64+1]
 }
 
 //go:noescape

@@ -50,10 +50,13 @@ func tiedDepth(mask Operand, slices []Block, lo, hi uint64) int {
 	return len(slices) - s
 }
 
+// parts and wordsEach are the shape of a tile, as the assembly has it.
+const parts, wordsEach = 8, 2
+
 // compressTile takes each tile's words from all eighths of the block.
-func compressTile[C Code](dst *[tileWords * 64]C, codes *[BlockBits]C, mask Operand, tile int) int {
-	const parts, aheadWords = 8, 3
-	word, ahead := tile*tileWords/parts, aheadWords
+func compressTile[C Code](dst *[parts * wordsEach * 64]C, codes *[BlockBits]C, mask Operand, tile int) int {
+	const aheadWords = 3
+	word, ahead := tile*wordsEach, aheadWords
 	if word+ahead >= BlockWords/parts {
 		ahead += BlockWords - BlockWords/parts // the same part of the next block
 	}

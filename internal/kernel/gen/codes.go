@@ -35,7 +35,10 @@ func codesBetween(set instructionSet, codeBytes int) {
 	leave()
 }
 
-func compress(set compressing, codeBytes int) {
+// compress serves to list positions.
+func compress() {
+	const codeBytes = 2
+	set := vbmi2{}
 	TEXT(functionName("compress", codeBytes, set), NOSPLIT, "func(dst, codes *byte, mask []uint64, flip uint64) int")
 	written, flip, compressWord := GP64(), param("flip"), set.compressor(codeBytes)
 	out := Mem{Base: param("dst"), Index: written, Scale: uint8(codeBytes)}

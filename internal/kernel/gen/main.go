@@ -32,7 +32,7 @@ func main() {
 	sweep()
 	andCount(vbmi2{})
 	countFour(vbmi2{})
-	compress(vbmi2{}, 2)
+	compress()
 	for _, codeBytes := range []int{1, 2} {
 		compressAcross(avx2{}, codeBytes)
 		compressAcross(vbmi2{}, codeBytes)

@@ -47,7 +47,7 @@ func (b *Bitmap) Block(i int) Container {
 	return b.blocks[i]
 }
 
-// Words returns a block if the whole bitmap is stored as words, and otherwise nil. It costs less than Block.
+// Words returns a block of a bitmap that is all stored as words. It costs less than Block, which serves where it is nil.
 func (b *Bitmap) Words(i int) *kernel.Block {
 	if i < len(b.dense) {
 		return &b.dense[i]
