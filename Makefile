@@ -11,10 +11,13 @@ BENCHMARKS := bench-audience bench-shapes bench-reporting bench-writes bench-bit
 .PHONY: build demo install dist test test-arm test-debian test-install test-race test-long test-stress test-recipes test-trino fuzz lint generate bench bench-billion bench-concurrency $(BENCHMARKS) postgres node jdbc duckdb minio kcat shells
 
 build:
-	go build -o bin/pgvenn ./cmd/pgvenn
+	go build $(STAMP) -o bin/pgvenn ./cmd/pgvenn
 
 demo: build
 	bin/pgvenn demo
+
+# What is installed names its commit, even where GOFLAGS turns that off.
+install dist: STAMP := -buildvcs=auto
 
 install: build
 	packaging/install "$(DESTDIR)$(PREFIX)"
