@@ -132,7 +132,7 @@ func medians(runs int, first, second func()) (a, b time.Duration) {
 func (b *bench) compareCounts(direct, warehouse *pgconn.PgConn, port int) {
 	b.ask(warehouse, fmt.Sprintf(`CREATE EXTENSION postgres_fdw;
 		CREATE SERVER venn FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d', dbname 'postgres', use_remote_estimate 'true');
-		CREATE USER MAPPING FOR postgres SERVER venn;
+		CREATE USER MAPPING FOR postgres SERVER venn OPTIONS (user 'postgres');
 		IMPORT FOREIGN SCHEMA public FROM SERVER venn INTO public`, server.Host, port))
 	var want, got string
 	asked, shipped := medians(countRuns, func() { want = b.ask(direct, countQuery) }, func() { got = b.ask(warehouse, countQuery) })
