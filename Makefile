@@ -64,7 +64,7 @@ test-trino: postgres
 	@test -d $(TOOLS)/trino/opt/trino-server || .ci/install trino trino-server=434
 	go test ./sqltests/shards -run Trino -v -trino $(TOOLS)/trino
 
-# ARGS overrides the flags, as in `make test-stress ARGS="-duration 2m"`.
+# ARGS overrides the flags, as in `make test-stress ARGS="-duration 1h"`. A run of a few minutes fails: the files have not levelled off.
 test-stress:
 	go test ./sqltests/stress -run Stress -v -count 1 -timeout 0 -duration 20m -connections 500 -users 1000000 $(ARGS)
 
