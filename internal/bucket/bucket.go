@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
@@ -55,6 +56,8 @@ type Object struct {
 	Size int64
 	// Version changes when the content does.
 	Version string
+	// Touched is set for a local file, whose Version can miss a change. It is when the file system last noted one.
+	Touched time.Time
 }
 
 // SplitURL returns the parts of s3://bucket/key. As in AWS's own tools, nothing in it is escaped.
@@ -82,7 +85,7 @@ func (b *Bucket) List(ctx context.Context, prefix string) (objects []Object, err
 			return nil, errors.New("the store cut a listing short, and gave no token to go on with: it must support ListObjectsV2")
 		}
 		for _, o := range page.Contents {
-			objects = append(objects, Object{aws.ToString(o.Key), aws.ToInt64(o.Size), aws.ToString(o.ETag)})
+			objects = append(objects, Object{Key: aws.ToString(o.Key), Size: aws.ToInt64(o.Size), Version: aws.ToString(o.ETag)})
 		}
 	}
 	// The directory buckets of S3 Express list in no order.
@@ -96,7 +99,7 @@ func (b *Bucket) Stat(ctx context.Context, key string) (Object, error) {
 	if err != nil {
 		return Object{}, classify(ctx, err, nil)
 	}
-	return Object{key, aws.ToInt64(head.ContentLength), aws.ToString(head.ETag)}, nil
+	return Object{Key: key, Size: aws.ToInt64(head.ContentLength), Version: aws.ToString(head.ETag)}, nil
 }
 
 // ReadAt fills p from an offset of an object, which must have the version unless that is empty.

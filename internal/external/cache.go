@@ -17,12 +17,27 @@ type cached struct {
 	batches []*sqltype.Batch
 }
 
+// noKey is the key of what must not be cached.
+const noKey = ""
+
 func cacheKey(file filetree.File, what string) string {
-	return fmt.Sprintf("%q %q %s", file.URL(), file.Version, what)
+	if file.Fingerprint == "" {
+		return noKey
+	}
+	return fmt.Sprintf("%q %q %s", file.URL(), file.Fingerprint, what)
+}
+
+func (f *Files) remember(key string, entry cached, bytes int) {
+	if key != noKey {
+		f.cache.Set(key, entry, int64(bytes))
+	}
 }
 
 // remembered yields pieces from the cache, or else from read, and then keeps them if they have all been read.
 func remembered[T interface{ Bytes() int }](f *Files, key string, field func(*cached) *[]T, read iter.Seq2[T, error]) iter.Seq2[T, error] {
+	if key == noKey {
+		return read
+	}
 	return func(yield func(T, error) bool) {
 		entry, found := f.cache.Get(key)
 		pieces := field(&entry)
@@ -47,7 +62,7 @@ func remembered[T interface{ Bytes() int }](f *Files, key string, field func(*ca
 			}
 		}
 		if bytes <= f.maxCached {
-			f.cache.Set(key, entry, int64(bytes))
+			f.remember(key, entry, bytes)
 		}
 	}
 }

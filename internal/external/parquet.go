@@ -11,14 +11,14 @@ import (
 )
 
 func (f *file) footer(ctx context.Context) (*parquet.File, error) {
-	cache := f.table.shared.cache
+	shared := f.table.shared
 	key := cacheKey(f.File, "footer")
-	if entry, found := cache.Get(key); found {
+	if entry, found := shared.cache.Get(key); found {
 		return entry.footer, nil
 	}
 	footer, err := parquet.Open(f.URL(), f.ReaderAt(ctx), f.Size)
 	if err == nil {
-		cache.Set(key, cached{footer: footer}, int64(footer.Bytes()))
+		shared.remember(key, cached{footer: footer}, footer.Bytes())
 	}
 	return footer, err
 }

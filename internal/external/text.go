@@ -48,7 +48,7 @@ func (p textPart) fields(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, coded(p.URL(), err)
 	}
-	p.table.shared.cache.Set(key, cached{fields: fields}, int64(len(key)))
+	p.table.shared.remember(key, cached{fields: fields}, len(key))
 	return fields, nil
 }
 

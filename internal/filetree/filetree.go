@@ -20,6 +20,7 @@ import (
 	"path"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -61,6 +62,8 @@ type File struct {
 	Place
 	Size    int64
 	Version string
+	// Fingerprint stands for the content in a cache. It is empty for a file that may yet change unnoticed.
+	Fingerprint string
 	// Path leads to it from the folder that was listed.
 	Path string
 }
@@ -86,7 +89,7 @@ func (p Place) Files(ctx context.Context) ([]File, error) {
 	if !p.IsFolder && p.name != "" {
 		found, err := p.tree.stat(ctx, p.name)
 		if !errors.Is(err, fs.ErrNotExist) {
-			return []File{{Place: p, Size: found.Size, Version: found.Version, Path: path.Base(p.name)}}, p.failure("read", err)
+			return []File{p.holding(found, path.Base(p.name))}, p.failure("read", err)
 		}
 	}
 	files, err := p.dataFiles(ctx)
@@ -97,6 +100,11 @@ func (p Place) Files(ctx context.Context) ([]File, error) {
 		return nil, p.failure("read", fs.ErrNotExist)
 	}
 	return files, p.refuseEnclosingLake(ctx)
+}
+
+// holding returns the file that has just been found at the place.
+func (p Place) holding(found bucket.Object, fromFolder string) File {
+	return File{Place: p, Size: found.Size, Version: found.Version, Fingerprint: fingerprintOf(found, time.Now()), Path: fromFolder}
 }
 
 // isHidden reports whether Hive and Spark pass over a name, such as _SUCCESS or .part-0.crc.
@@ -117,10 +125,7 @@ func (p Place) dataFiles(ctx context.Context) (files []File, err error) {
 	for _, f := range found {
 		refusal = cmp.Or(refusal, p.refuseLake(f.Key))
 		if f.Size > 0 {
-			files = append(files, File{
-				Place: p.at(f.Key),
-				Size:  f.Size, Version: f.Version, Path: strings.TrimPrefix(f.Key[len(p.name):], "/"),
-			})
+			files = append(files, p.at(f.Key).holding(f, strings.TrimPrefix(f.Key[len(p.name):], "/")))
 		}
 	}
 	return files, refusal

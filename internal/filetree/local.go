@@ -69,8 +69,9 @@ func (l local) open(name string) (*os.File, error) {
 }
 
 func describe(name string, info fs.FileInfo) bucket.Object {
-	inode := info.Sys().(*syscall.Stat_t).Ino
-	return bucket.Object{Key: name, Size: info.Size(), Version: fmt.Sprint(inode, "-", info.ModTime().UnixNano(), "-", info.Size())}
+	stat := info.Sys().(*syscall.Stat_t)
+	version := fmt.Sprint(stat.Ino, "-", info.ModTime().UnixNano(), "-", info.Size())
+	return bucket.Object{Key: name, Size: info.Size(), Version: version, Touched: changeTime(stat)}
 }
 
 func (l local) list(ctx context.Context, folder string, skip func(string) bool) (files []bucket.Object, err error) {
@@ -135,7 +136,7 @@ func (l local) readAt(ctx context.Context, want bucket.Object, p []byte, offset 
 	}
 	defer file.Close()
 	_, err = file.ReadAt(p, offset)
-	if info, statErr := file.Stat(); statErr == nil && describe(want.Key, info) != want {
+	if info, statErr := file.Stat(); statErr == nil && describe(want.Key, info).Version != want.Version {
 		return bucket.ErrChanged
 	}
 	return err

@@ -3,9 +3,12 @@ package files
 import (
 	"fmt"
 	"io"
+	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -88,6 +91,17 @@ func TestFoldersAreColumnsAndSpareFiles(t *testing.T) {
 		l.put("t/day=2025-01-01/city=S%C3%A3o%2FPaulo/a.csv", "uid\n7\n8\n")
 		l.expect("SELECT uid FROM t WHERE day = '2025-01-01' ORDER BY 1", "7 8")
 	})
+}
+
+func TestAFileThatKeepsItsSizeAndTimeIsReadAnew(t *testing.T) {
+	l := inFolder(t)
+	name := strings.TrimPrefix(l.url, "file://") + "/t.csv"
+	l.ask("CREATE FOREIGN TABLE t (n int) SERVER files OPTIONS (url '$/t.csv', format 'csv')")
+	for n := range 10 {
+		l.must(os.WriteFile(name, []byte(fmt.Sprintln(n)), 0o600))
+		l.must(os.Chtimes(name, time.Time{}, time.Unix(1000, 0)))
+		l.expect("TABLE t", strconv.Itoa(n))
+	}
 }
 
 func TestOnlyWantedColumnsAndRowGroupsAreRead(t *testing.T) {
