@@ -95,6 +95,27 @@ var unprovenAudiences = []string{
 	"SELECT uid, (SELECT avg(income) FROM people WHERE email = '1@a.org') FROM people",
 	"SELECT uid, (SELECT avg(income) FROM people f WHERE f.email = p.friend || '@a.org') FROM people p",
 	"SELECT avg(income) FROM people WHERE random() < 2",
+	"SELECT coalesce(avg(income) FILTER (WHERE email = '1@a.org'), avg(income)) FROM people",
+	"SELECT sum(coalesce(a, -1)) FROM (SELECT avg(income) AS a FROM people WHERE email = '1@a.org') s",
+	"SELECT array_agg(a) FROM (SELECT avg(income) AS a FROM people WHERE email = '1@a.org') s",
+	"SELECT to_json(s) FROM (SELECT avg(income) FROM people WHERE email = '1@a.org') s",
+	"SELECT ARRAY(SELECT avg(income) FROM people WHERE email = '1@a.org')",
+	`SELECT uid, a FROM people JOIN (SELECT 2 AS k, avg(income) AS a FROM people WHERE email = '1@a.org'
+		UNION ALL SELECT 3, avg(income) FROM people) s ON k = uid`,
+	// One row's value, in a group that others share.
+	"SELECT city, min(income), avg(income) FROM people GROUP BY 1",
+	"SELECT min(income) + 1 FROM people",
+	"SELECT max(-income) FROM people",
+	"SELECT max(income) - min(income) FROM people",
+	"SELECT mode() WITHIN GROUP (ORDER BY income) FROM people",
+	"SELECT percentile_disc(0.1) WITHIN GROUP (ORDER BY income) FROM people",
+	"SELECT percentile_disc(ARRAY[0.1, 0.9]) WITHIN GROUP (ORDER BY income) FROM people",
+	"SELECT min(spent) FROM (SELECT sum(total) AS spent FROM orders GROUP BY uid) s",
+	"SELECT min(m) FROM (SELECT city, min(income) AS m FROM people GROUP BY 1) s",
+	"SELECT 'least', min(income) FROM people UNION ALL SELECT 'mean', avg(income) FROM people",
+	"SELECT uid, min(income) OVER () FROM people",
+	"SELECT uid, (SELECT min(total) FROM orders) FROM people",
+	"SELECT city, array_agg(income), string_agg(email, ',') FROM people GROUP BY 1",
 	// Audiences on audiences, other entities, and statistics.
 	"SELECT uid, email FROM pairs",
 	"SELECT email FROM by_email",
@@ -145,6 +166,10 @@ var provenAudiences = []string{
 	"SELECT at, sum(total) FROM orders GROUP BY 1 HAVING count(*) > 1 ORDER BY 2 LIMIT 1",
 	"SELECT 'rich', avg(income) FROM people WHERE income > 20 UNION ALL SELECT 'all', avg(income) FROM people",
 	"SELECT uid, income - avg(income) OVER (PARTITION BY city) FROM people WHERE city = 'Oslo'",
+	"SELECT city, min(at), max(at)::date AS last, max(total) FROM people JOIN orders USING (uid) GROUP BY ROLLUP (1)",
+	"SELECT max(income) + 1, min(income)::float / sum(income) AS share FROM people",
+	"SELECT max(total * 2) FROM orders WHERE at < now()",
+	"SELECT uid, max(income) OVER (), income - min(income) OVER () AS above FROM people",
 }
 
 var provenBitmaps = []string{
@@ -207,6 +232,13 @@ func TestErasureNeedsProofForAudiences(t *testing.T) {
 	const average = "SELECT avg(income) FROM people"
 	const ofOne = " WHERE email = '1@a.org'"
 	run("a report on an audience of one", "CREATE MATERIALIZED VIEW one AS SELECT * FROM people"+ofOne+";"+create+"SELECT avg(income) FROM one", refuses)
+	run("a report on a replaced audience", "CREATE MATERIALIZED VIEW one AS SELECT * FROM people"+ofOne+";"+create+`SELECT avg(income) FROM one;
+		CREATE OR REPLACE MATERIALIZED VIEW one AS TABLE people`, refuses)
+	const largest = create + "SELECT city, max(income) FROM people GROUP BY 1;"
+	run("a maximum that has been passed", largest+"INSERT INTO people VALUES (5, '', 'Oslo', 2, 50); REFRESH MATERIALIZED VIEW a", erases)
+	run("a maximum that only another group has", "UPDATE people SET income = 99 WHERE uid = 1; INSERT INTO people VALUES (5, '', 'Lima', 2, 99);"+largest, refuses)
+	run("a maximum that only an old version has", "UPDATE people SET income = 99 WHERE uid = 1;"+largest+
+		"UPDATE people SET income = 10 WHERE uid = 1; REFRESH MATERIALIZED VIEW a", refuses)
 	const widen = create + average + ofOne + "; CREATE OR REPLACE MATERIALIZED VIEW a AS " + average
 	run("an old version of a report", widen, refuses)
 	run("a report that has lost that version", widen+"; ALTER MATERIALIZED VIEW a SET (keep_versions = 1)", erases)

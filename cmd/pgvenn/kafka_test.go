@@ -92,6 +92,13 @@ x=
 	if err := loader.stop(syscall.SIGTERM); err != nil {
 		t.Error(err)
 	}
+
+	// User 5 is only among the rejects, and 10 is only a part of another number there.
+	conn := server.connect(t, "SELECT pgvenn.erase_user(10)")
+	if _, err := conn.Exec(t.Context(), "SELECT pgvenn.erase_user(5)"); err == nil || !strings.Contains(err.Error(), "55000") {
+		t.Errorf("erasing the user of a rejected record: %v", err)
+	}
+	server.connect(t, "TRUNCATE t_rejects; SELECT pgvenn.erase_user(5)")
 }
 
 func TestStreamKnowsAKeyInAnySpelling(t *testing.T) {

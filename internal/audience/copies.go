@@ -41,11 +41,43 @@ func (j *judge) unprovenCopies(audience *catalog.Relation) []copied {
 	if audience.Audience == nil || j.isDeclaredImpersonal(audience) {
 		return nil
 	}
-	isList := j.ownersOf(audience) != nil
 	return slices.DeleteFunc(j.copiesIn(audience), func(c copied) bool {
-		isAboutEntity := isOtherEntity(audience) && c.source != nil && isOtherEntity(c.source)
-		return isAboutEntity || !j.isPersonal(c, nil) || j.isSearchedID(audience, c) || j.isOwned(audience, c) || isJudgedElsewhere(c, isList)
+		return j.isJudgedElsewhere(audience, c) || !j.lacksProof(audience, c) && !j.isSecondHand(c)
 	})
+}
+
+// lacksProof reports whether a copy is unproven even if all is well with its source.
+func (j *judge) lacksProof(audience *catalog.Relation, c copied) bool {
+	if !j.isPersonal(c) {
+		return j.undecidedOwner(audience, c) != nil
+	}
+	return !j.isAboutEntity(audience, c) && !j.isSearchedID(audience, c) && !j.isOwned(audience, c)
+}
+
+// isAboutEntity reports whether a copy has stayed among relations of other entities all the way.
+func (j *judge) isAboutEntity(audience *catalog.Relation, c copied) bool {
+	return isOtherEntity(audience) && !j.isOrFollows(c, map[*catalog.Column]bool{}, func(c copied) bool {
+		return c.source == nil || !isOtherEntity(c.source) && j.isPersonal(c)
+	})
+}
+
+// undecidedOwner is for a copy that is not known to be personal. It returns a column of the source that might say whose the
+// copy is, and that erasure cannot look for in the audience. The source may have lost the person's row since, and so no
+// longer causes a refusal of its own.
+func (j *judge) undecidedOwner(audience *catalog.Relation, c copied) *catalog.Column {
+	if j.isPersonal(c) {
+		return nil
+	}
+	for _, column := range j.columns(c.source, undecided) {
+		isSearched := j.hasTie(audience, c, column.ID) || column.Type.Elem().IsBitmap()
+		if column.ID == c.SourceColumn {
+			isSearched = !c.Computed && j.findsIDsIn(audience, audience.Column(c.Column), c)
+		}
+		if !isSearched {
+			return column
+		}
+	}
+	return nil
 }
 
 // isDeclaredImpersonal reports whether an audience is declared another entity. One that it took over with its key says
@@ -57,19 +89,34 @@ func (j *judge) isDeclaredImpersonal(audience *catalog.Relation) bool {
 	})
 }
 
-// isPersonal reports whether a copy may come from a person's row, or from what another audience has of one. Audiences
-// can have read each other in turn, so path has those that are being followed.
-func (j *judge) isPersonal(c copied, path []copied) bool {
-	if c.source == nil || j.ownersOf(c.source) != nil || j.isOfID(c) {
+// isPersonal reports whether a copy may come from a person's row, or from what another audience has of one.
+func (j *judge) isPersonal(c copied) bool {
+	return j.isOrFollows(c, map[*catalog.Column]bool{}, func(c copied) bool {
+		return c.source == nil || j.ownersOf(c.source) != nil || j.isOfID(c)
+	})
+}
+
+// copiesBehind returns the copies that fill the column which a copy reads, if that is an audience's and may be about people.
+func (j *judge) copiesBehind(c copied) []copied {
+	if c.source == nil || j.isDeclaredImpersonal(c.source) {
+		return nil
+	}
+	return slices.DeleteFunc(j.copiesIn(c.source), func(earlier copied) bool {
+		return earlier.Column != c.SourceColumn || j.isJudgedElsewhere(c.source, earlier)
+	})
+}
+
+// isOrFollows reports whether a copy passes a test, or one that is behind it at any depth. Audiences can have read each other
+// in turn, so seen has the columns that have been followed.
+func (j *judge) isOrFollows(c copied, seen map[*catalog.Column]bool, test func(copied) bool) bool {
+	if test(c) {
 		return true
 	}
-	if slices.Contains(path, c) || j.isDeclaredImpersonal(c.source) {
+	if c.source == nil || seen[c.source.Column(c.SourceColumn)] {
 		return false
 	}
-	return slices.ContainsFunc(j.copiesIn(c.source), func(earlier copied) bool {
-		isShown := earlier.Role == catalog.PlainValue || earlier.Role == catalog.GroupKey
-		return earlier.Column == c.SourceColumn && isShown && j.isPersonal(earlier, append(path, c))
-	})
+	seen[c.source.Column(c.SourceColumn)] = true
+	return slices.ContainsFunc(j.copiesBehind(c), func(earlier copied) bool { return j.isOrFollows(earlier, seen, test) })
 }
 
 // ownersOf returns the columns that say whom a relation's rows are about. A table's key says so alone. A row of an
@@ -105,7 +152,13 @@ func (j *judge) isOfID(c copied) bool {
 func (j *judge) isSearchedID(audience *catalog.Relation, c copied) bool {
 	column := audience.Column(c.Column)
 	isDeclared := audience.Entity == catalog.UserEntity && isDeclarable(audience, column)
-	return !c.Computed && j.verdict(audience, column) != leave && (isDeclared || j.isOfID(c))
+	return !c.Computed && j.findsIDsIn(audience, column, c) && (isDeclared || j.isOfID(c))
+}
+
+// findsIDsIn reports whether erasure would find the ids of a copy's source in a column of an audience. The key of a source
+// that has been dropped may have been no id of people, as in subscribers (email PRIMARY KEY, uid), so there it must be sure.
+func (j *judge) findsIDsIn(audience *catalog.Relation, column *catalog.Column, c copied) bool {
+	return j.verdict(audience, column) != leave && (c.source != nil || j.meaning(audience, column) == remove)
 }
 
 // isDeclarable reports whether a declaration of a relation's entity covers a column.
@@ -122,18 +175,21 @@ func (j *judge) isOwned(audience *catalog.Relation, c copied) bool {
 	if c.source != nil {
 		owners = j.ownersOf(c.source)
 	}
-	isMissing := func(owner catalog.ColumnID) bool {
-		return !slices.ContainsFunc(c.origin.Ties, func(tie catalog.Tie) bool {
-			return tie.SourceColumn == owner && j.verdict(audience, audience.Column(tie.Column)) != leave
-		})
-	}
-	return owners != nil && !slices.ContainsFunc(owners, isMissing)
+	return owners != nil && !slices.ContainsFunc(owners, func(owner catalog.ColumnID) bool { return !j.hasTie(audience, c, owner) })
+}
+
+// hasTie reports whether a column of a copy's row is beside it, where erasure looks for ids.
+func (j *judge) hasTie(audience *catalog.Relation, c copied, sourceColumn catalog.ColumnID) bool {
+	return slices.ContainsFunc(c.origin.Ties, func(tie catalog.Tie) bool {
+		return tie.SourceColumn == sourceColumn && j.findsIDsIn(audience, audience.Column(tie.Column), c)
+	})
 }
 
 // isJudgedElsewhere reports whether a copy only says by what a figure's rows were grouped, and a verdict on something else
 // covers that: on the key, where it is shown, or in a list on the figure. A hidden key may give each person a figure of
 // their own.
-func isJudgedElsewhere(c copied, isList bool) bool {
+func (j *judge) isJudgedElsewhere(audience *catalog.Relation, c copied) bool {
+	isList := j.ownersOf(audience) != nil
 	return c.Role == catalog.Grouping && (isList || slices.ContainsFunc(c.origin.Copies, func(other catalog.Copy) bool {
 		return other.SourceColumn == c.SourceColumn && other.Role == catalog.GroupKey
 	}))

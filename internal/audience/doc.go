@@ -22,7 +22,8 @@
 //  2. Remove the id from the columns that identify people (remove.go): delete the row, or take it out of a bitmap.
 //  3. Look for the id in the undecided columns. If one holds it, fail with the statements that would settle the
 //     question (refusal.go). The failure rolls step 2 back. Fail too if an audience has copied something of people
-//     that is not proven to go with their ids (copies.go), or to be other people's as well (tags.go, recheck.go).
+//     that is not proven to go with their ids (copies.go), or to be other people's as well (tags.go, recheck.go,
+//     picks.go, secondhand.go).
 //
 // For example, with people (uid), orders (order_id PRIMARY KEY, uid) and products (id PRIMARY KEY), the call
 // erase_user(42) deletes from people and orders by uid. It then fails if there is a product 42, until somebody says

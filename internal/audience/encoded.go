@@ -77,7 +77,11 @@ func idsEncodedIn(t sqltype.Type, value sqltype.Value) (ids []string) {
 
 // jsonPattern returns a regular expression for the text of a jsonb that has one of the ids anywhere in it.
 func (people People) jsonPattern() string {
-	var ids []string
+	return `(^|[ "\[])(` + strings.Join(people.jsonWords(), "|") + `)($|[",}\]])`
+}
+
+// jsonWords returns a regular expression for each id, as jsonb spells it inside a string.
+func (people People) jsonWords() (ids []string) {
 	for _, person := range people {
 		for _, spelling := range person.spellings {
 			quoted, _ := json.Marshal(spelling) // A string always has a JSON form.
@@ -85,7 +89,7 @@ func (people People) jsonPattern() string {
 			ids = append(ids, regexp.QuoteMeta(escaped[1:len(escaped)-1]))
 		}
 	}
-	return `(^|[ "\[])(` + strings.Join(slices.Compact(ids), "|") + `)($|[",}\]])`
+	return slices.Compact(ids)
 }
 
 // normalJSON spells a document as jsonb does, unless jsonb cannot hold it.

@@ -151,7 +151,7 @@ func (e *erasure) doubtAbout(relation *catalog.Relation) (*doubt, error) {
 }
 
 func (e *erasure) doubtAboutCopies(audience *catalog.Relation) (*doubt, error) {
-	copies := e.judge.unprovenCopies(audience)
+	copies := slices.DeleteFunc(e.judge.unprovenCopies(audience), func(c copied) bool { return e.isUpToDate(audience, c) })
 	if len(copies) == 0 {
 		return nil, nil
 	}
@@ -163,8 +163,12 @@ func (e *erasure) doubtAboutCopies(audience *catalog.Relation) (*doubt, error) {
 	if len(tables) == 0 {
 		return nil, nil
 	}
+	copies, stale, err := e.settleSecondHand(audience, tables, copies)
+	if stale != nil || err != nil {
+		return &doubt{relation: audience, copies: stale, failure: notCurrent}, err
+	}
 	if tags := e.judge.tagsAmong(audience, copies); tags != nil {
-		areShared, err := e.search().sourceHasTags(tables, tags)
+		areShared, err := e.search().sourceHasTags(tables, e.judge.witnesses(audience, tags[0].source), tags)
 		if !areShared || err != nil {
 			return &doubt{relation: audience, copies: tags}, err
 		}

@@ -19,13 +19,16 @@ func RecordFailure(store *storage.Store, database, audience catalog.ID, cause er
 	}
 }
 
-var quotedValue = regexp.MustCompile(`(?s)".*"`)
+var (
+	quotedValue = regexp.MustCompile(`(?s)".*"`)
+	digits      = regexp.MustCompile(`\d+`)
+)
 
-// hideQuotedValues rewords the stored errors that quote a row's value, which may be that of an erased person.
+// hideQuotedValues rewords the stored errors that may quote a row's value, which may be that of an erased person.
 func hideQuotedValues(txn *storage.Txn) error {
 	for audience, failure := range txn.Snapshot().RefreshFailures() {
-		hidden := quotedValue.ReplaceAllLiteralString(failure.Message, `"..."`)
-		if !pgerrcode.IsDataException(failure.Code) || hidden == failure.Message {
+		hidden := digits.ReplaceAllLiteralString(quotedValue.ReplaceAllLiteralString(failure.Message, `"..."`), "...")
+		if namesOnlyObjects(failure.Code) || hidden == failure.Message {
 			continue
 		}
 		if err := txn.RewordRefreshFailure(audience, catalog.RefreshFailure{Code: failure.Code, Message: hidden}); err != nil {
@@ -33,4 +36,11 @@ func hideQuotedValues(txn *storage.Txn) error {
 		}
 	}
 	return nil
+}
+
+// namesOnlyObjects reports whether the messages of a SQLSTATE have no value of a row. Even an unknown relation may be one, in a
+// cast to regclass.
+func namesOnlyObjects(code string) bool {
+	return pgerrcode.IsIntegrityConstraintViolation(code) || pgerrcode.IsObjectNotInPrerequisiteState(code) ||
+		pgerrcode.IsInsufficientResources(code) || code == pgerrcode.InsufficientPrivilege
 }

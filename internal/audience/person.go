@@ -45,13 +45,20 @@ func (people People) valuesOf(t sqltype.Type) *sqltype.Vector {
 	if t.Is(sqltype.KindBytea) {
 		return people.asBytes()
 	}
-	var values []sqltype.Value
+	var spellings []string
 	for _, person := range people {
-		for _, spelling := range person.spellings {
-			value, err := sqltype.ParseText(t, spelling, sqltype.DefaultStyle)
-			if err == nil && (t.Is(sqltype.KindUUID) || spell(t, value) == spelling) {
-				values = append(values, value)
-			}
+		spellings = append(spellings, person.spellings...)
+	}
+	return parseAll(t, spellings)
+}
+
+// parseAll returns the values of a type that have some spellings.
+func parseAll(t sqltype.Type, spellings []string) *sqltype.Vector {
+	var values []sqltype.Value
+	for _, spelling := range spellings {
+		value, err := sqltype.ParseText(t, spelling, sqltype.DefaultStyle)
+		if err == nil && (t.Is(sqltype.KindUUID) || spell(t, value) == spelling) {
+			values = append(values, value)
 		}
 	}
 	return sqltype.VectorOf(t, values...)

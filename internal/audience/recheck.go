@@ -13,6 +13,7 @@ import (
 	"pgvenn/internal/plan"
 	"pgvenn/internal/sqlerr"
 	"pgvenn/internal/sqltype"
+	"pgvenn/storage"
 )
 
 // This file tells a report on many people from one on a single person. No query says which it is:
@@ -37,6 +38,7 @@ type Recheck struct {
 
 // The ways in which a recheck fails. Each ends a sentence of the refusal.
 const (
+	notCurrent   = "they may come from rows that are no longer there"
 	notShared    = "without the user its query no longer gives all of them"
 	notDistinct  = "its columns do not tell its groups apart"
 	notSameQuery = "it keeps a version from another definition"
@@ -44,7 +46,8 @@ const (
 	tooMany      = "it has too many groups to show that they are other people's too"
 )
 
-// recheck returns why some copies in an audience's tables may be the erased people's alone, or nothing.
+// recheck returns why some copies in an audience's tables may be the erased people's alone, or nothing. It may reorder
+// the copies.
 func (e *erasure) recheck(audience *catalog.Relation, tables []*catalog.Relation, copies []copied) (failure string, err error) {
 	if !e.hasOneDefinition(audience) {
 		return notSameQuery, nil
@@ -57,7 +60,11 @@ func (e *erasure) recheck(audience *catalog.Relation, tables []*catalog.Relation
 		return notStable, nil
 	}
 	defer fresh.Rows.Close()
-	r := newReport(audience, fresh.Uses, copies, e.judge.ownersOf(audience) != nil)
+	uses, err := e.settlePicks(audience, tables, copies, fresh.Uses)
+	if err != nil {
+		return "", err
+	}
+	r := newReport(audience, uses, copies, e.judge.ownersOf(audience) != nil)
 	if r == nil {
 		return notDistinct, nil
 	}
@@ -89,8 +96,8 @@ func (e *erasure) hasOneDefinition(audience *catalog.Relation) bool {
 	})
 }
 
-// definitionOf returns a hash of an audience's query, and of the views and functions among its inputs.
-func definitionOf(reader catalog.Reader, audience *catalog.Relation, inputs []catalog.Input) uint64 {
+// definitionOf returns a hash of an audience's query, and of the views, functions and audiences among its inputs.
+func definitionOf(snapshot *storage.Snapshot, audience *catalog.Relation, inputs []catalog.Input) uint64 {
 	var texts []byte
 	add := func(definition *catalog.Definition) {
 		if definition == nil {
@@ -103,9 +110,12 @@ func definitionOf(reader catalog.Reader, audience *catalog.Relation, inputs []ca
 	}
 	add(audience.Audience.Query)
 	for _, input := range inputs {
-		if relation := reader.RelationByID(input.ID); relation != nil {
+		if relation := snapshot.RelationByID(input.ID); relation != nil {
 			add(relation.View)
-		} else if object := reader.Object(input.ID); object != nil && object.Routine != nil {
+			if relation.Audience != nil {
+				texts = fmt.Append(texts, snapshot.History(relation.ID).Latest().Definition, ";")
+			}
+		} else if object := snapshot.Object(input.ID); object != nil && object.Routine != nil {
 			texts = strconv.AppendQuote(texts, object.Routine.Source)
 			add(object.Routine.Body)
 		}
@@ -116,7 +126,8 @@ func definitionOf(reader catalog.Reader, audience *catalog.Relation, inputs []ca
 // report has the groups of an audience's kept versions, until they are found in a recheck.
 type report struct {
 	columns []catalog.Column
-	// keys and figures are places among the columns. figures has only those that are in doubt.
+	// keys and figures are places among the columns. figures has only those that are in doubt. The value of a key must come
+	// again exactly, so one row's value, such as a maximum, counts as a key.
 	keys    []int
 	figures []int
 	// isList is set if each row is about somebody. The figures are then the same for all, and the rows count as one group.
@@ -133,6 +144,8 @@ func newReport(audience *catalog.Relation, uses []plan.ResultUse, copies []copie
 		switch {
 		case isInDoubt && use == plan.IgnoredResult:
 			return nil
+		case isInDoubt && use == plan.PickedResult:
+			r.keys = append(r.keys, place)
 		case isInDoubt && (isList || use == plan.FigureResult):
 			r.figures = append(r.figures, place)
 		case use == plan.KeyResult && !isList:
@@ -164,7 +177,7 @@ func (r *report) want(s search, table *catalog.Relation) (failure string, err er
 		if len(r.groups) > maxTags {
 			return tooMany, true
 		}
-		return "", r.isList && !slices.Contains(r.groups[name], false)
+		return "", r.isList && r.keys == nil && !slices.Contains(r.groups[name], false)
 	})
 }
 

@@ -28,12 +28,23 @@ type doubt struct {
 func refusal(j *judge, doubts []doubt) error {
 	paragraphs := make([]string, len(doubts))
 	for i, d := range doubts {
+		cure := d.underlying(j)
 		paragraphs[i] = fmt.Sprintf("%s %s %s.\n  If that is about people: %s\n  If not: %s",
-			d.relation.Kind(), qualifiedName(j.catalog, d.relation), d.reason(j), d.ifPeople(j), d.ifNot(j))
+			d.relation.Kind(), qualifiedName(j.catalog, d.relation), d.reason(j), cure.ifPeople(j), cure.ifNot(j))
 	}
 	return sqlerr.Errorf(pgerrcode.ObjectNotInPrerequisiteState, "cannot tell where the user is, so nothing was erased").
 		WithDetail("%s", strings.Join(paragraphs, "\n")).
 		WithHint("Settle each of these, and erase the user again.")
+}
+
+// underlying returns the doubt to settle first. For copies from an undecided column's rows, that is about the column.
+func (d doubt) underlying(j *judge) doubt {
+	if d.column == nil {
+		if owner := j.undecidedOwner(d.relation, d.copies[0]); owner != nil {
+			return doubt{relation: d.copies[0].source, column: owner}
+		}
+	}
+	return d
 }
 
 func (d doubt) reason(j *judge) string {
@@ -76,14 +87,34 @@ func (d doubt) ifPeople(j *judge) string {
 		return "remove the user from its files, as with INSERT OVERWRITE."
 	case d.column != nil && d.column.Type.Array && !isAudience:
 		return "take the id out of the arrays with UPDATE."
+	case d.column != nil && isRejectedRecord(relation, d.column) && !isAudience:
+		return "DELETE the records that have the id, or TRUNCATE " + qualifiedName(j.catalog, relation) + ";"
 	case d.column != nil && isEncoded(d.column.Type) && !isAudience:
 		return "DELETE those rows, or give the column the type of the ids."
 	case relation.Entity == "" && d.declarationSettles():
 		return alter(j.catalog, relation, person)
+	case d.failure == notCurrent || d.failure == notShared || d.failure == notSameQuery || d.isOfDroppedSource():
+		return d.startAfresh(j)
 	case isAudience:
 		return "DROP MATERIALIZED VIEW " + qualifiedName(j.catalog, relation) + "; and define it again, with " + d.missingID(j) + "."
 	}
 	return alter(j.catalog, relation, "user_key = "+sqlfn.QuoteLiteral(d.column.Name)+", "+person)
+}
+
+func (d doubt) isOfDroppedSource() bool {
+	return d.column == nil && d.copies[0].source == nil && d.copies[0].origin.Source != 0
+}
+
+// startAfresh says how to leave an audience with only rows that were made without the person.
+func (d doubt) startAfresh(j *judge) string {
+	name := qualifiedName(j.catalog, d.relation)
+	dropVersions := alter(j.catalog, d.relation, "keep_versions = 1")
+	// Where erasure itself changes what the audience reads, a refresh before it is not enough.
+	readsPeople := func(c copied) bool { return c.source != nil && j.columns(c.source, remove) != nil }
+	if d.failure == notShared || d.failure == notCurrent && slices.ContainsFunc(d.copies, readsPeople) {
+		return "DELETE the user's rows from the tables, then " + dropVersions + " SELECT pgvenn.refresh(" + sqlfn.QuoteLiteral(name) + ");"
+	}
+	return dropVersions + " REFRESH MATERIALIZED VIEW " + name + ";"
 }
 
 // declarationSettles reports whether the doubt is about the columns that an entity is declared for.
@@ -102,7 +133,7 @@ func (d doubt) ifNot(j *judge) string {
 	switch {
 	case isKey && relation.Entity == catalog.UserEntity && relation.Audience == nil:
 		return alter(j.catalog, relation, "user_key = '', entity = '"+catalog.UserEntity+"'")
-	case d.column != nil && !isKey && !d.column.Type.Elem().IsBitmap() && relation.Foreign == nil:
+	case d.column != nil && !isKey && !d.column.Type.Elem().IsBitmap() && relation.Foreign == nil && !isRejectedRecord(relation, d.column):
 		return fmt.Sprintf("ALTER %s %s RENAME %s TO ...;",
 			strings.ToUpper(string(relation.Kind())), qualifiedName(j.catalog, relation), sqlfn.QuoteIdentifier(d.column.Name))
 	}

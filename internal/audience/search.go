@@ -32,6 +32,9 @@ func (s search) rowsOf(table *catalog.Relation, column *catalog.Column) ([]int64
 	}
 	var rows []int64
 	holds := s.people.matcher(column.Type)
+	if isRejectedRecord(table, column) {
+		holds = s.people.recordMatcher()
+	}
 	running := s.run(s.candidates(table, column))
 	defer running.Close()
 	for {
@@ -123,18 +126,18 @@ func (s search) candidates(table *catalog.Relation, column *catalog.Column) plan
 		Output: []*plan.Column{value, namer.New(table.Name, "ctid", sqltype.TID)},
 		Stored: []catalog.ColumnID{column.ID, catalog.RowID},
 	}
-	if column.Type.Array || column.Type.IsBitmap() || isJSON(column.Type) {
+	if column.Type.Array || column.Type.IsBitmap() || isJSON(column.Type) || isRejectedRecord(table, column) {
 		return scan
 	}
 	return &plan.Filter{Input: scan, Conditions: []plan.Expr{
-		&plan.Quantified{Op: plan.Eq, Left: value, Array: s.people.array(column.Type.Base())},
+		&plan.Quantified{Op: plan.Eq, Left: value, Array: arrayOf(s.people.valuesOf(column.Type.Base()))},
 	}}
 }
 
-func (people People) array(elem sqltype.Type) *plan.Const {
-	t := elem
+func arrayOf(elements *sqltype.Vector) *plan.Const {
+	t := elements.Type
 	t.Array = true
-	return &plan.Const{Value: sqltype.ObjectValue(sqltype.NewArray(people.valuesOf(elem))), DataType: t}
+	return &plan.Const{Value: sqltype.ObjectValue(sqltype.NewArray(elements)), DataType: t}
 }
 
 // matcher reports whether a value is, or contains, the id of one of some people.
@@ -212,7 +215,7 @@ func (s search) inForeignTable(query Querier, table *catalog.Relation, column *c
 		members := sqltype.ObjectValue(bitmap.Of(s.people.membersOf(elem)...))
 		condition = fmt.Sprintf("%s && %s", value, literal(&plan.Const{Value: members, DataType: elem}))
 	default:
-		condition = fmt.Sprintf("%s = ANY (%s)", value, literal(s.people.array(elem)))
+		condition = fmt.Sprintf("%s = ANY (%s)", value, literal(arrayOf(s.people.valuesOf(elem))))
 	}
 	rows, err := query(s.ctx, fmt.Sprintf("SELECT FROM %s WHERE %s LIMIT 1", from, condition))
 	return rows != nil, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pgvenn/internal/catalog"
+	"pgvenn/internal/plan"
 	"pgvenn/internal/sqltype"
 )
 
@@ -94,45 +95,70 @@ func (set tagSet) strike(tags []*string) {
 	}
 }
 
-// sourceHasTags reports whether each combination of some copies, in an audience's tables, is also in a row of their source.
-func (s search) sourceHasTags(tables []*catalog.Relation, copies []copied) (bool, error) {
-	var columns, sourceColumns []catalog.ColumnID
+// sourceHasTags reports whether each combination of some copies, in an audience's tables, is also in a row of their source's.
+func (s search) sourceHasTags(tables, sources []*catalog.Relation, copies []copied) (bool, error) {
+	wanted, err := s.collectTags(tables, copies, func([]*string) bool { return true })
+	if wanted == nil {
+		return false, err
+	}
+	return s.findTags(wanted, sources, copies, nil)
+}
+
+// collectTags returns those combinations of some copies in an audience's tables that pass a test, or nil if there are too many.
+func (s search) collectTags(tables []*catalog.Relation, copies []copied, isWanted func([]*string) bool) (tagSet, error) {
+	var columns []catalog.ColumnID
 	for _, c := range copies {
 		columns = append(columns, c.Column)
-		sourceColumns = append(sourceColumns, c.SourceColumn)
 	}
 	wanted := tagSet{}
 	for _, table := range tables {
-		err := s.eachTags(table, columns, func(tags []*string) bool {
-			wanted.add(tags)
+		err := s.eachTags(table, columns, nil, func(tags []*string) bool {
+			if isWanted(tags) {
+				wanted.add(tags)
+			}
 			return wanted.size() <= maxTags
 		})
 		if err != nil || wanted.size() > maxTags {
+			return nil, err
+		}
+	}
+	return wanted, nil
+}
+
+// findTags reports whether the tables of some copies' source have all of some combinations. firsts is as for eachTags.
+func (s search) findTags(wanted tagSet, sources []*catalog.Relation, copies []copied, firsts *plan.Const) (bool, error) {
+	var columns []catalog.ColumnID
+	for _, c := range copies {
+		columns = append(columns, c.SourceColumn)
+	}
+	for _, source := range sources {
+		if len(wanted) == 0 {
+			break
+		}
+		err := s.eachTags(source, columns, firsts, func(tags []*string) bool {
+			wanted.strike(tags)
+			return len(wanted) > 0
+		})
+		if err != nil {
 			return false, err
 		}
 	}
-	source := copies[0].source
-	if source.Audience != nil {
-		source = s.snapshot.RelationByID(source.Audience.Rows)
-	}
-	if source == nil || len(wanted) == 0 {
-		return len(wanted) == 0, nil
-	}
-	err := s.eachTags(source, sourceColumns, func(tags []*string) bool {
-		wanted.strike(tags)
-		return len(wanted) > 0
-	})
-	return len(wanted) == 0, err
+	return len(wanted) == 0, nil
 }
 
 // eachTags gives the texts in some columns of each row, until visit returns false. A column that the table lacks is NULL,
-// as in the lists of keys that belong to an audience.
-func (s search) eachTags(table *catalog.Relation, columns []catalog.ColumnID, visit func([]*string) bool) error {
+// as in the lists of keys that belong to an audience. If there is an array firsts, rows whose first column is not in it may be
+// passed over.
+func (s search) eachTags(table *catalog.Relation, columns []catalog.ColumnID, firsts *plan.Const, visit func([]*string) bool) error {
 	scan := scanOf(table, columns)
 	if scan.Stored == nil {
 		return nil
 	}
-	running := s.run(scan)
+	var root plan.Node = scan
+	if firsts != nil && scan.Stored[0] == columns[0] {
+		root = &plan.Filter{Input: scan, Conditions: []plan.Expr{&plan.Quantified{Op: plan.Eq, Left: scan.Output[0], Array: firsts}}}
+	}
+	running := s.run(root)
 	defer running.Close()
 	tags := make([]*string, len(columns))
 	for {

@@ -145,6 +145,8 @@ func (j *judge) meaning(relation *catalog.Relation, column *catalog.Column) verd
 		return undecided
 	case isPassedOverKey(relation, column):
 		return undecided
+	case isRejectedRecord(relation, column) && !isOtherEntity(relation):
+		return undecided
 	}
 	return leave
 }

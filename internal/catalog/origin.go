@@ -5,7 +5,8 @@ package catalog
 type Origin struct {
 	// Source is the table. It is zero for statistics, which may quote any.
 	Source ID `cbor:"1,keyasint,omitzero"`
-	// Key is the source's user key at the time, since the source may have been dropped.
+	// Key is the source's user key at the time, since the source may have been dropped. It is zero if the source is an audience
+	// whose key does not say whose the copies are.
 	Key    ColumnID `cbor:"2,keyasint,omitzero"`
 	Copies []Copy   `cbor:"3,keyasint,omitzero"`
 	Ties   []Tie    `cbor:"4,keyasint,omitzero"`

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"bytes"
+	"strings"
 
 	"pgvenn/internal/sqltype"
 )
@@ -24,9 +24,14 @@ const (
 	KeyResult
 	// FigureResult is NULL or zero if no row of the group has a value for it.
 	FigureResult
+	// PickedResult is a figure that shows the value of one of the group's rows, as a maximum does.
+	PickedResult
 )
 
 // IsBlank reports whether a value is one that a figure of no rows may have: NULL, zero or false.
 func IsBlank(t sqltype.Type, value sqltype.Value) bool {
-	return value.IsNull() || len(bytes.Trim(sqltype.AppendText(nil, t, value, sqltype.DefaultStyle), "0.:f")) == 0
+	return value.IsNull() || IsBlankText(string(sqltype.AppendText(nil, t, value, sqltype.DefaultStyle)))
 }
+
+// IsBlankText is IsBlank for the text of a value that is not NULL.
+func IsBlankText(text string) bool { return strings.Trim(text, "0.:f") == "" }

@@ -107,7 +107,7 @@ func (d *draft) noteOtherReads(reads ...catalog.ID) {
 }
 
 func (d *draft) addVersion(q *bind.Query) {
-	d.noteOrigins(bind.Origins(q, d.table.Columns))
+	d.noteOrigins(bind.Origins(d.edit.session.Catalog, q, d.table.Columns))
 	// What a function reads is known only once it has been inlined, and may differ from one refresh to the next.
 	if reads := d.edit.binder.FunctionReads(); reads != nil {
 		d.noteOtherReads(reads...)

@@ -30,12 +30,7 @@ func (t *tracer) readsOf(exprs []plan.Expr) (reads []read) {
 func (t *tracer) expr(e plan.Expr) value {
 	v := t.operator(e)
 	if hidesNull(e) {
-		// A recheck could not tell whether such a figure has any rows left.
-		v.reads = edited(v.reads, func(r *read) {
-			if r.role.IsFigure() && r.narrowed {
-				r.role = catalog.PlainValue
-			}
-		})
+		v.reads = masking(v.reads)
 	}
 	return v
 }
@@ -44,21 +39,32 @@ func (t *tracer) expr(e plan.Expr) value {
 func hidesNull(e plan.Expr) bool {
 	switch e := e.(type) {
 	case *plan.Coalesce, *plan.Extreme:
-		return slices.ContainsFunc(plan.Operands(e), isFallback)
+		return hasFallback(plan.Operands(e))
 	case *plan.Case:
-		return slices.ContainsFunc(e.Results, isFallback) || isFallback(e.Else)
+		return hasFallback(append(slices.Clip(e.Results), e.Else))
 	case *plan.Call:
 		return e.Func.TakesNulls && !e.Func.Result.HasDomain()
-	case *plan.MakeArray:
+	case *plan.MakeArray, *plan.MakeRow:
 		return true
+	case *plan.Subquery:
+		return e.Kind == plan.ArraySubquery
 	default:
 		return false
 	}
 }
 
-func isFallback(e plan.Expr) bool {
-	constant, isConstant := withoutCasts(e).(*plan.Const)
-	return isConstant && !plan.IsBlank(constant.DataType, constant.Value)
+// hasFallback reports whether one of some alternatives can stand in for a figure: a constant that is not blank, or a second value.
+func hasFallback(alternatives []plan.Expr) bool {
+	values := 0
+	for _, e := range alternatives {
+		constant, isConstant := withoutCasts(e).(*plan.Const)
+		if !isConstant {
+			values++
+		} else if !plan.IsBlank(constant.DataType, constant.Value) {
+			return true
+		}
+	}
+	return values > 1
 }
 
 func (t *tracer) operator(e plan.Expr) value {
@@ -97,10 +103,10 @@ func (t *tracer) operator(e plan.Expr) value {
 		if e.Func.Routine == 0 && e.Func.Result.HasDomain() {
 			return t.expr(e.Args[0]) // The call tests the domain's constraints.
 		}
-		return t.made(t.callReads(e.Func, e.Args, e.DataType))
+		return t.made(mixing(t.callReads(e.Func, e.Args, e.DataType)))
 	default:
 	}
-	return t.made(computed(t.readsOf(plan.Operands(e))))
+	return t.made(mixing(computed(t.readsOf(plan.Operands(e)))))
 }
 
 func (t *tracer) constant() value {

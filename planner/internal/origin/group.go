@@ -229,7 +229,7 @@ func (g *group) aggregated(f *sqlfn.Function, args []plan.Expr, result sqltype.T
 		reads = computed(reads)
 	}
 	if !isFigure(result) {
-		return inRole(reads, catalog.PlainValue)
+		return inRole(masking(reads), catalog.PlainValue)
 	}
 	if g.isNarrowed || g.isPart {
 		reads = narrowed(reads)
@@ -242,7 +242,8 @@ func (g *group) aggregated(f *sqlfn.Function, args []plan.Expr, result sqltype.T
 	}
 	var figures, ofOneUser []read
 	for _, r := range reads {
-		if g.isOfOneUser(r.row) {
+		r.picked = picksValue(f) && (r.picked || !r.role.IsFigure())
+		if r.masked || g.isOfOneUser(r.row) {
 			ofOneUser = append(ofOneUser, r)
 		} else if r.role != catalog.Grouping {
 			figures = append(figures, r)

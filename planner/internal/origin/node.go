@@ -118,8 +118,20 @@ func (t *tracer) setOperation(n *plan.SetOp) {
 		for _, input := range n.Inputs[1:] {
 			addReads(values, t.branch(input, terms, floor))
 		}
+		for i := range values {
+			values[i].reads = amongOthers(values[i].reads)
+		}
 	}
 	t.scanExported(n.Output, values)
+}
+
+// amongOthers returns the reads of a union's column. A figure of some rows is no longer the same for each result.
+func amongOthers(reads []read) []read {
+	return edited(reads, func(r *read) {
+		if r.role == catalog.Figure && r.narrowed {
+			r.role = catalog.GroupFigure
+		}
+	})
 }
 
 // recursion traces the step on all that is known of the rows so far, until that adds nothing.
@@ -167,6 +179,10 @@ func (t *tracer) tableCalls(calls []plan.TableCall) {
 				reads = append(reads, read{row: t.rowOf(nil, nil), computed: true})
 			}
 			t.values[column.ID] = t.made(reads)
+		}
+		// pgvenn.changes gives the keys of an audience.
+		if call.Audience != nil {
+			t.scan(call.Audience, call.Output[:1], []catalog.ColumnID{call.Audience.UserKey.Column})
 		}
 	}
 }

@@ -16,12 +16,14 @@
 package origin
 
 import (
+	"slices"
+
 	"pgvenn/internal/catalog"
 	"pgvenn/internal/plan"
 )
 
 // Trace returns the origins of a query's results, which go into the given columns of an audience.
-func Trace(root plan.Node, results []*plan.Column, columns []catalog.Column) []catalog.Origin {
+func Trace(reader catalog.Reader, root plan.Node, results []*plan.Column, columns []catalog.Column) []catalog.Origin {
 	t := newTracer()
 	t.node(root)
 	terms := t.newTerms(len(results))
@@ -30,24 +32,47 @@ func Trace(root plan.Node, results []*plan.Column, columns []catalog.Column) []c
 		columnOf[result] = columns[i].ID
 	}
 
+	type source struct {
+		row     *row
+		isKeyed bool
+	}
 	var origins []catalog.Origin
-	places := map[*row]int{}
+	places := map[source]int{}
 	for i, result := range t.export(results, terms, 0) {
 		for _, r := range result.reads {
-			if _, isListed := places[r.row]; !isListed {
-				places[r.row] = len(origins)
-				origins = append(origins, r.row.origin(columnOf))
+			from := source{r.row, goesWithKey(reader, r)}
+			if _, isListed := places[from]; !isListed {
+				places[from] = len(origins)
+				origins = append(origins, r.row.origin(columnOf, from.isKeyed))
 			}
-			origin := &origins[places[r.row]]
-			origin.Copies = append(origin.Copies, catalog.Copy{
-				SourceColumn: r.column, Column: columns[i].ID, Role: r.role, Computed: r.computed, Narrowed: r.narrowed,
-			})
+			origin := &origins[places[from]]
+			copied := catalog.Copy{SourceColumn: r.column, Column: columns[i].ID, Role: r.role, Computed: r.computed, Narrowed: r.narrowed}
+			if !slices.Contains(origin.Copies, copied) {
+				origin.Copies = append(origin.Copies, copied)
+			}
 		}
 	}
 	return origins
 }
 
-func (r *row) origin(columnOf map[term]catalog.ColumnID) (origin catalog.Origin) {
+// goesWithKey reports whether the user key of a read's row says whose the value is. In a table it does. An audience may have a
+// friend's address or a report's figure beside its key, and once it is dropped nothing else would tell.
+func goesWithKey(reader catalog.Reader, r read) bool {
+	table := r.row.table
+	switch {
+	case table == nil || table.UserKey == nil:
+		return false
+	case table.Kind() != catalog.KindVersion || r.column == table.UserKey.Column:
+		return true
+	}
+	audience := reader.RelationByID(table.PartOf.Relation).Audience
+	return audience.Traced && !slices.ContainsFunc(audience.Origins, func(earlier catalog.Origin) bool {
+		fillsColumn := slices.ContainsFunc(earlier.Copies, func(c catalog.Copy) bool { return c.Column == r.column })
+		return fillsColumn && !slices.Contains(earlier.Ties, catalog.Tie{SourceColumn: earlier.Key, Column: table.UserKey.Column})
+	})
+}
+
+func (r *row) origin(columnOf map[term]catalog.ColumnID, isKeyed bool) (origin catalog.Origin) {
 	if r.table == nil {
 		return origin
 	}
@@ -55,7 +80,7 @@ func (r *row) origin(columnOf map[term]catalog.ColumnID) (origin catalog.Origin)
 	if r.table.Kind() == catalog.KindVersion {
 		origin.Source = r.table.PartOf.Relation
 	}
-	if r.table.UserKey != nil {
+	if isKeyed {
 		origin.Key = r.table.UserKey.Column
 	}
 	for _, tie := range r.ties {

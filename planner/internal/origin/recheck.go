@@ -20,6 +20,11 @@ func Recheck(query *plan.Query) *plan.Recheck {
 	for _, column := range query.Root.Columns() {
 		recheck.Uses = append(recheck.Uses, t.useOf(column))
 	}
+	// A changed maximum cannot be looked for in its table. It must come again exactly, and so from the same rows.
+	isChangedPick := func(r read) bool { return isPicked(r) && r.computed }
+	if slices.ContainsFunc(query.Root.Columns(), func(column *plan.Column) bool { return slices.ContainsFunc(t.column(column).reads, isChangedPick) }) {
+		return recheck
+	}
 	if root := t.withAllGroups(query.Root); root != nil {
 		query.Root = root
 	}
@@ -34,6 +39,8 @@ func (t *tracer) useOf(column *plan.Column) plan.ResultUse {
 		return plan.IgnoredResult
 	case slices.ContainsFunc(v.reads, isGroupKey):
 		return plan.KeyResult
+	case slices.ContainsFunc(v.reads, isPicked):
+		return plan.PickedResult
 	case slices.ContainsFunc(v.reads, func(r read) bool { return r.role.IsFigure() }):
 		return plan.FigureResult
 	case v.reads == nil && (t.constants[v.term] || category == sqltype.CategoryNumeric):

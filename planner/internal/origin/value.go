@@ -22,7 +22,13 @@ type read struct {
 	role     catalog.CopyRole
 	computed bool
 	narrowed bool
+	// picked is set for a figure that is one row's value, as a maximum is.
+	picked bool
+	// masked is set for what was a figure, until an expression hid whether that has any rows.
+	masked bool
 }
+
+func isPicked(r read) bool { return r.picked && r.role.IsFigure() }
 
 // row stands for the row of a table that a read comes from. Its table is nil for statistics, which may quote any.
 type row struct {
@@ -72,6 +78,26 @@ func edited(reads []read, edit func(*read)) []read {
 func computed(reads []read) []read { return edited(reads, func(r *read) { r.computed = true }) }
 
 func narrowed(reads []read) []read { return edited(reads, func(r *read) { r.narrowed = true }) }
+
+// masking returns the reads of a value that is not blank where a figure in it is NULL. A recheck could not tell whether such a
+// figure has any rows left, so it counts as a plain value from then on.
+func masking(reads []read) []read {
+	return edited(reads, func(r *read) {
+		if r.role.IsFigure() && r.narrowed {
+			r.role = catalog.PlainValue
+			r.masked = true
+		}
+	})
+}
+
+// mixing returns the reads of a value that is computed from all of them. With anything else, as in max(total) / sum(total), a
+// picked value no longer shows.
+func mixing(reads []read) []read {
+	if !slices.ContainsFunc(reads, func(r read) bool { return !isPicked(r) && r.role != catalog.Grouping }) {
+		return reads
+	}
+	return edited(reads, func(r *read) { r.picked = false })
+}
 
 // retying returns a function that moves reads to rows with other ties. Each tie gives way to those that replace lists
 // for its term.

@@ -35,6 +35,7 @@ type rejection struct {
 	reason error
 }
 
+// createTable makes a table that erasure knows by its columns key, value and rejected_at.
 func (r *rejects) createTable(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `CREATE TABLE IF NOT EXISTS `+r.table+
 		` (topic text, partition int, "offset" bigint, key bytea, value bytea, reason text, rejected_at timestamptz DEFAULT now())`)
