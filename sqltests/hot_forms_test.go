@@ -41,6 +41,8 @@ func hotFormQueries() []hotFormQuery {
 		{"SELECT city, count(*)" + from + "plan = # AND side = 0 GROUP BY 1 ORDER BY 1", hasStrips},
 		{"SELECT sum(spend), count(*)" + from + "plan = # AND band <> 3", hasStrips},
 		{"SELECT sum(points)" + from + "plan = # AND side = 1", hasStrips},
+		{"SELECT sum(points)" + from + "plan = # AND side = 0 AND band <> 3", hasStrips},
+		{"SELECT side, city, count(*)" + from + "plan = # AND price > 100 GROUP BY 1, 2 ORDER BY 1, 2", hasStrips},
 		{"SELECT city, model, count(*)" + from + "plan = # GROUP BY 1, 2 ORDER BY 1, 2", hasStrips},
 		{"SELECT spend / 10000, count(*) FROM facts WHERE city <> # GROUP BY 1 ORDER BY 1", true},
 		{sql: "SELECT model, count(*)" + from + "plan = # GROUP BY 1 ORDER BY 1"},

@@ -8,7 +8,7 @@ import (
 // StretchRows is the most rows that a Stretch has.
 const StretchRows = 1024
 
-// Strip is the numbers at some positions of a block, side by side. Each of its arrays is padded to a multiple of 64 rows.
+// Strip is the numbers at some positions of a block, side by side. Zeros pad each of its arrays to a multiple of 64 rows.
 //
 //	position   0  1  2  3  4  5
 //	Held       1  0  0  1  0  1        the strip: 10  40  60
@@ -58,7 +58,15 @@ type Choice struct {
 
 // AddSums adds the sum of each plane's chosen bytes to the count of that plane's lowest bit. The counts then give the
 // same sum as those of CountEach.
-func (s Strip) AddSums(counts []uint64, chosen Choice) { s.addSums(counts, chosen.Words) }
+func (s Strip) AddSums(counts []uint64, chosen Choice) {
+	if chosen.Count < s.Rows {
+		s.addSums(counts, s.Held[:], chosen.Words[:])
+		return
+	}
+	// With every row chosen, each step can take a full vector.
+	all := ones[:PaddedRows(s.Rows)/64]
+	s.addSums(counts, all, all)
+}
 
 // Tally counts the chosen codes, of a strip that is wide or has one plane.
 func (s Strip) Tally(h *Histogram, r *StripReader, chosen Choice) {

@@ -30,13 +30,13 @@ var summers = [...]func(counts *uint64, codes *uint8, stride int, held []uint64,
 	1: sumChosen1VBMI2, 2: sumChosen2VBMI2, 3: sumChosen3VBMI2, 4: sumChosen4VBMI2,
 }
 
-func (s Strip) addSums(counts []uint64, chosen *Block) {
+func (s Strip) addSums(counts, held, chosen []uint64) {
 	if active != vbmi2 {
-		s.addSumsPortable(counts, chosen)
+		s.addSumsPortable(counts, held, chosen)
 		return
 	}
 	_ = counts[8*(s.planeCount()-1)]
-	summers[s.planeCount()](&counts[0], &s.Planes[0], PaddedRows(s.Rows), s.Held[:], &chosen[0])
+	summers[s.planeCount()](&counts[0], &s.Planes[0], PaddedRows(s.Rows), held, &chosen[0])
 }
 
 func appendDigits[D digit](numbers *[StretchRows]uint32, digits []D, base, offset uint32) {

@@ -39,10 +39,10 @@ func choosePortable[C Code](dst, codes []C, at Stretch) {
 	eachChosen(at.held, at.chosen, func(row int) { dst = append(dst, codes[row]) })
 }
 
-func (s Strip) addSumsPortable(counts []uint64, chosen *Block) {
+func (s Strip) addSumsPortable(counts, held, chosen []uint64) {
 	for i := range s.planeCount() {
 		plane := s.plane(i)
-		eachChosen(s.Held[:], chosen[:], func(row int) { counts[8*i] += uint64(plane[row]) })
+		eachChosen(held, chosen, func(row int) { counts[8*i] += uint64(plane[row]) })
 	}
 }
 

@@ -69,6 +69,7 @@ func TestStrips(t *testing.T) {
 		}
 		if planes > 0 {
 			checkSums(t, strip, chosen, want)
+			checkSums(t, strip, Choice{Words: held, Count: strip.Rows}, numbersAt(numbers, held))
 		}
 		if planes < 2 {
 			checkTally(t, strip, chosen, want, 1<<width)

@@ -132,21 +132,55 @@ func TestComplementsHoldTheOtherValues(t *testing.T) {
 	}
 }
 
+// checkStrip checks that the first block's strip for some values has the row numbers of the positions in held, unless
+// those are few.
+func checkStrip(t *testing.T, partition *Partition, values TagValues, held *kernel.Block) {
+	t.Helper()
+	var got, want []uint32
+	for position := range kernel.BlockBits {
+		if (kernel.Operand{Words: held}).Has(uint16(position)) {
+			want = append(want, uint32(position/2))
+		}
+	}
+	if len(want) < minBitset {
+		want = nil
+	}
+	strip := partition.Strip(values, 0)
+	strip.Held = held
+	for at := range strip.Stretches(kernel.Choice{Words: held, Count: strip.Rows}) {
+		got = append(got, new(kernel.StripReader).Read(new([kernel.StretchRows]uint32), strip, at)...)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("wrong numbers for the values %d and %d", values.first, values.second)
+	}
+}
+
+func firstBlockOf(tag *Column, value int) kernel.Operand {
+	block, _ := must(tag.ValueBitmaps().Bitmap(value)).Block(0)
+	return block
+}
+
 func TestPartitionHoldsTheNumbersOfEachValue(t *testing.T) {
 	s, _ := segmentInFile(t, 3)
 	tag := tagOf(s, 0)
-	partition := whenDue(t, func() (*Partition, error) { return s.Column(keyColumn + 1).PartitionBy(tag) })
+	partition := whenDue(t, func() (*Partition, error) { return s.Column(keyColumn + 1).PartitionBy(Tags{first: tag}) })
 	for value := range 3 {
-		positions := must(tag.ValueBitmaps().Bitmap(value))
-		strip := partition.Strip(value, 0, positions)
-		var got []uint32
-		for at := range strip.Stretches(kernel.Choice{Words: strip.Held, Count: strip.Rows}) {
-			for _, number := range new(kernel.StripReader).Read(new([kernel.StretchRows]uint32), strip, at) {
-				got = append(got, 2*number)
-			}
-		}
-		if !slices.Equal(got, positions.Members()[:positions.CountIn(0)]) {
-			t.Errorf("wrong numbers for value %d", value)
+		checkStrip(t, partition, ValueOfTag(tag, value), firstBlockOf(tag, value).Words)
+	}
+}
+
+func TestPartitionHoldsTheNumbersOfEachPairOfValues(t *testing.T) {
+	s, _ := segmentInFile(t, 3, 2)
+	pair := func(a, b int) TagValues { return ValueOfTag(tagOf(s, 1), b).And(ValueOfTag(tagOf(s, 0), a)) }
+	if pair(2, 1) != ValueOfTag(tagOf(s, 0), 2).And(ValueOfTag(tagOf(s, 1), 1)) {
+		t.Fatal("the order of the tags matters")
+	}
+	partition := whenDue(t, func() (*Partition, error) { return s.Column(keyColumn + 1).PartitionBy(pair(0, 0).Tags) })
+	for a := range 3 {
+		for b := range 2 {
+			held := new(kernel.Block)
+			kernel.And(held, firstBlockOf(tagOf(s, 0), a), firstBlockOf(tagOf(s, 1), b), kernel.All)
+			checkStrip(t, partition, pair(a, b), held)
 		}
 	}
 }
@@ -154,7 +188,7 @@ func TestPartitionHoldsTheNumbersOfEachValue(t *testing.T) {
 func TestAColumnKeepsThePartitionsThatAreInUse(t *testing.T) {
 	s, _ := segmentInFile(t, slices.Repeat([]int{3}, maxPartitions+1)...)
 	by := func(tag int) func() (*Partition, error) {
-		return func() (*Partition, error) { return s.Column(keyColumn + 1).PartitionBy(tagOf(s, tag)) }
+		return func() (*Partition, error) { return s.Column(keyColumn + 1).PartitionBy(Tags{first: tagOf(s, tag)}) }
 	}
 	for tag := range maxPartitions + 1 {
 		if isMade := whenDue(t, by(tag)) != nil; isMade != (tag < maxPartitions) {

@@ -1,23 +1,13 @@
 package segment
 
 import (
-	"slices"
-	"sync"
-
-	"pgvenn/internal/catalog"
 	"pgvenn/internal/kernel"
 	"pgvenn/storage/internal/chunk"
 	"pgvenn/storage/internal/codec"
 )
 
-const (
-	// maxStripRows is the most rows of a block for which a value gets a strip. That admits the two halves of an even tag.
-	maxStripRows = kernel.BlockBits * 9 / 16
-	// maxPartitions is the most tags that a column is partitioned by at one time.
-	maxPartitions = 2
-	// A column forgets a tag, and the partition by it, once it has been asked for others so many times in a row.
-	forgottenAfter = 64
-)
+// maxStripRows is the most rows of a block for which a value gets a strip. That admits the two halves of an even tag.
+const maxStripRows = kernel.BlockBits * 9 / 16
 
 // Partition is a copy of a column's numbers, as a Decoder gives them, in the order of another column's values. That
 // column, the tag, has a bitmap for each value, and is usually in another table.
@@ -29,22 +19,22 @@ const (
 //	plan       a   b   c   a   c   a       the strip of a:   10  40  60
 //	spend     10  20  30  40  50  60       the strip of b:   20
 //	                                       the strip of c:   30  50
+//
+// A partition by two tags has strips for each pair of their values.
 type Partition struct {
-	// strips holds a strip for each block of the first value, then for those of the second, and so on.
+	// strips is indexed by the first tag's value, then by the second's, and then by the block.
 	strips []kernel.Strip
-	blocks int
+	// secondValues is 1 if there is no second tag.
+	secondValues, blocks int
 }
 
-// Strip returns the numbers of the positions in a block that have a value of the tag. It has no rows if there is none.
-// positions is that value's bitmap, which the partition does not keep alive.
-func (p *Partition) Strip(value, block int, positions *Bitmap) kernel.Strip {
+// Strip returns the numbers of the positions in a block that have some values of the partition's tags. It has no rows
+// if there is none. The caller sets Held, since the partition does not keep the tags' bitmaps alive.
+func (p *Partition) Strip(values TagValues, block int) kernel.Strip {
 	if block >= p.blocks {
 		return kernel.Strip{}
 	}
-	strip := p.strips[value*p.blocks+block]
-	held, _ := positions.Block(block)
-	strip.Held = held.Words
-	return strip
+	return p.strips[(values.first*p.secondValues+values.second)*p.blocks+block]
 }
 
 // StripRows returns the number of members in a block if they are worth a strip, and otherwise 0. Fewer are as quickly
@@ -57,86 +47,50 @@ func (b *Bitmap) StripRows(block int) int {
 	return count
 }
 
-// partitions holds the tags that a column has lately been read under.
-type partitions struct {
-	mu      sync.Mutex
-	lookUps uint64
-	tags    []*partitionTag
+// PairIsWorthStrip reports whether the common members of two bitmaps in a block are likely to be worth a strip. They
+// are known to number at least atLeast.
+func PairIsWorthStrip(a, b *Bitmap, block, atLeast int) bool {
+	ifIndependent := a.StripRows(block) * b.StripRows(block) / kernel.BlockBits
+	return ifIndependent > 0 && max(ifIndependent, atLeast) >= minBitset
 }
 
-// partitionTag names its tag by number, so as not to keep alive a segment that has been replaced.
-type partitionTag struct {
-	hotForm[Partition]
-	segment Serial
-	column  catalog.ColumnID
-	// lastLookUp and isMade are guarded by the lock of the partitions.
-	lastLookUp uint64
-	isMade     bool
+// stripPositions gives the positions of a partition's strips.
+type stripPositions struct {
+	// first and second hold the bitmaps of the tags' values. second is nil if there is one tag.
+	first, second []*Bitmap
+	common        kernel.Block
 }
 
-// PartitionBy counts that the column is read for one value of a tag, which offers ValueBitmaps. It returns the column's
-// partition by that tag once this has happened often enough to be worth making it, and nil until then.
-func (c *Column) PartitionBy(tag *Column) (*Partition, error) {
-	if !c.canHaveHotForms() || !tag.isStored() {
-		return nil, nil
+func (s *stripPositions) secondValues() int { return max(len(s.second), 1) }
+
+// of returns the positions of one strip and their number, which is 0 if they are not worth a strip. They are valid until
+// the next call.
+func (s *stripPositions) of(combination, block int) (held *kernel.Block, rows int) {
+	first := s.first[combination/s.secondValues()]
+	inFirst, _ := first.Block(block)
+	if s.second == nil {
+		return inFirst.Words, first.StripRows(block)
 	}
-	entry, hasPlace := c.partitions.lookUp(tag)
-	partition := entry.kept(c)
-	if partition != nil || !hasPlace || !entry.isDue(c) {
-		return partition, nil
+	second := s.second[combination%s.secondValues()]
+	if first.StripRows(block) == 0 || second.StripRows(block) == 0 {
+		return nil, 0
 	}
-	source, err := c.numberSource()
-	if source == nil || err != nil {
-		return nil, err
+	inSecond, _ := second.Block(block)
+	rows = kernel.AndCount(inFirst, inSecond, kernel.All)
+	if rows < minBitset {
+		return nil, 0
 	}
-	bitmaps, err := tag.contents.(*bitmapsColumn).appendBitmaps(nil)
-	if err != nil {
-		return nil, err
-	}
-	partition, bytes := newPartition(source, c.segment.extents, bitmaps)
-	entry.form.KeepOptional(c.segment.blob, partition, bytes)
-	c.partitions.noteMade(entry)
-	return partition, nil
+	kernel.And(&s.common, inFirst, inSecond, kernel.All)
+	return &s.common, rows
 }
 
-// lookUp returns the entry of a tag, and whether the column may be partitioned by it.
-func (all *partitions) lookUp(tag *Column) (entry *partitionTag, hasPlace bool) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	all.lookUps++
-	others := 0
-	all.tags = slices.DeleteFunc(all.tags, func(t *partitionTag) (isForgotten bool) {
-		switch {
-		case t.segment == tag.segment.serial && t.column == tag.id:
-			entry = t
-		case all.lookUps-t.lastLookUp > forgottenAfter:
-			t.form.Drop()
-			return true
-		case t.isMade:
-			others++
-		}
-		return false
-	})
-	if entry == nil {
-		entry = &partitionTag{segment: tag.segment.serial, column: tag.id}
-		all.tags = append(all.tags, entry)
-	}
-	entry.lastLookUp = all.lookUps
-	return entry, others < maxPartitions
-}
-
-func (all *partitions) noteMade(entry *partitionTag) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	entry.isMade = true
-}
-
-func newPartition(source numberSource, extents []extent, values []*Bitmap) (p *Partition, bytes int) {
-	p = &Partition{strips: make([]kernel.Strip, len(values)*len(extents)), blocks: len(extents)}
+func newPartition(source numberSource, extents []extent, positions *stripPositions) (p *Partition, bytes int) {
+	combinations := len(positions.first) * positions.secondValues()
+	p = &Partition{strips: make([]kernel.Strip, combinations*len(extents)), secondValues: positions.secondValues(), blocks: len(extents)}
 	for i := range p.strips {
 		block := i % p.blocks
 		if extents[block].words > 0 {
-			p.strips[i].Rows = values[i/p.blocks].StripRows(block)
+			_, p.strips[i].Rows = positions.of(i/p.blocks, block)
 		}
 	}
 	planes := make([]kernel.Plane, source.planeCount())
@@ -150,9 +104,10 @@ func newPartition(source numberSource, extents []extent, values []*Bitmap) (p *P
 		if bytes == 0 {
 			bytes = p.allocate(whole)
 		}
-		for value, bitmap := range values {
-			strip := p.Strip(value, block, bitmap)
+		for combination := range combinations {
+			strip := p.strips[combination*p.blocks+block]
 			if strip.Rows > 0 {
+				strip.Held, _ = positions.of(combination, block)
 				whole.CopyTo(strip, reader)
 			}
 		}

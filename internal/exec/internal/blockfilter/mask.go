@@ -17,8 +17,7 @@ type Mask struct {
 	pending, excluded int
 	sparse            []uint16
 	empty             bool
-	// within is the rarest value of a column that all the positions are known to have, or nil.
-	within *stored
+	within            knownValues
 	// own is a temporary that nothing else refers to, and so may be overwritten.
 	own *kernel.Block
 }
@@ -126,15 +125,15 @@ func (m *Mask) Fork() *Mask {
 
 // Count returns the number of positions.
 func (m *Mask) Count() int {
-	switch {
+	switch rarest := m.within.rarest; {
 	case m.empty:
 		return 0
 	case m.sparse != nil:
 		return m.countSparse()
 	case m.pending == 0:
 		return kernel.BlockBits
-	case m.pending == 1 && m.within != nil && m.operands[0] == kernel.Operand{Words: m.within.bitmap.Words(m.block)}:
-		return m.within.bitmap.CountIn(m.block)
+	case m.pending == 1 && rarest != nil && m.operands[0] == kernel.Operand{Words: rarest.bitmap.Words(m.block)}:
+		return rarest.bitmap.CountIn(m.block)
 	}
 	return kernel.AndManyCount(m.operands[:m.pending], m.excluded)
 }

@@ -8,9 +8,8 @@ import (
 type stored struct {
 	bitmap  *segment.Bitmap
 	negated bool
-	// column is set if the bitmap is that of one of its values, which has the index value.
-	column *segment.Column
-	value  int
+	// value is set if the bitmap is that of one value of a tag.
+	value segment.TagValues
 }
 
 // Stored returns the members of a stored bitmap. A nil bitmap has none.
@@ -34,8 +33,8 @@ func (*stored) Cost() Cost { return Free }
 
 func (s *stored) Narrow(m *Mask) error {
 	m.AndStored(s.bitmap, s.negated)
-	if s.column != nil && (m.within == nil || s.bitmap.Count() < m.within.bitmap.Count()) {
-		m.within = s
+	if s.value != (segment.TagValues{}) {
+		m.within.add(s)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func (c *bitmapAggregator) stripOf(m *blockfilter.Mask, of *cell) (strip kernel.
 		return kernel.Strip{}, 0, nil
 	}
 	count = m.Count()
-	strip, err = of.partitions.Strip(m, count)
+	strip, err = of.partitions.ShortestStrip(m, count)
 	return strip, count, err
 }
 
