@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -35,10 +36,13 @@ type conn struct {
 	skipping bool
 	// readsAtReply is nil unless the next message may confirm a take. It has tcp's count of reads at the last reply.
 	readsAtReply *uint64
+	// isAnswering is set while a message is being dealt with, and stirred tells the watcher that one has come.
+	isAnswering atomic.Bool
+	stirred     chan struct{}
 }
 
 func newConn(socket net.Conn, engine *session.Engine, options *Options) *conn {
-	c := &conn{tcp: &wire{Conn: socket}, engine: engine, options: options}
+	c := &conn{tcp: &wire{Conn: socket}, engine: engine, options: options, stirred: make(chan struct{}, 1)}
 	c.use(c.tcp)
 	return c
 }
@@ -84,12 +88,14 @@ func (c *conn) converse(ctx context.Context) (err error) {
 			c.session.Terminate(receiveError(err))
 			break
 		}
+		c.startAnswering()
 		_, isLast := message.(*pgproto3.Terminate)
 		c.checkReceipt(isLast)
 		if isLast {
 			return nil
 		}
 		c.handle(message)
+		c.isAnswering.Store(false)
 	}
 	return context.Cause(c.session.Context())
 }

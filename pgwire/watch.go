@@ -16,23 +16,44 @@ func (c *conn) watch() (stop func()) {
 	var watcher sync.WaitGroup
 	ctx, cancel := context.WithCancel(c.session.Context())
 	watcher.Go(func() {
-		ticker := time.NewTicker(hangupInterval)
-		defer ticker.Stop()
-		for {
+		for ctx.Err() == nil {
 			select {
-			case <-ticker.C:
-				if c.session.Busy() && c.tcp.hungUp() {
-					c.session.Terminate(errClientGone)
-				}
+			case <-c.stirred:
+				c.watchWhileAnswering(ctx)
 			case <-ctx.Done():
-				_ = c.socket.SetReadDeadline(time.Now())
-				_ = c.socket.SetWriteDeadline(time.Now().Add(finalWriteTimeout))
-				return
 			}
 		}
+		_ = c.socket.SetReadDeadline(time.Now())
+		_ = c.socket.SetWriteDeadline(time.Now().Add(finalWriteTimeout))
 	})
 	return func() {
 		cancel()
 		watcher.Wait()
+	}
+}
+
+// watchWhileAnswering returns once it finds the connection between two messages, so an idle one has no timer.
+func (c *conn) watchWhileAnswering(ctx context.Context) {
+	for {
+		select {
+		case <-time.After(hangupInterval):
+		case <-ctx.Done():
+			return
+		}
+		if !c.isAnswering.Load() {
+			return
+		}
+		if c.session.Busy() && c.tcp.hungUp() {
+			c.session.Terminate(errClientGone)
+		}
+	}
+}
+
+// startAnswering wakes the watcher, or keeps it from going to sleep.
+func (c *conn) startAnswering() {
+	c.isAnswering.Store(true)
+	select {
+	case c.stirred <- struct{}{}:
+	default:
 	}
 }

@@ -28,6 +28,13 @@ func (s *Store) repeat(name string, interval time.Duration, work func(context.Co
 	}
 }
 
+// afterCommits is repeat for a chore that seldom has work unless something has been committed.
+func (s *Store) afterCommits(name string, work func(context.Context) error) {
+	if !s.options.noChores {
+		s.chores.Follow(name, func() <-chan struct{} { return s.Tenure().Ended() }, work)
+	}
+}
+
 // beginWriting takes up what the writers before an epoch have left, lets commits in, and starts the work that only the
 // writer does.
 func (s *Store) beginWriting(epoch uint64) error {
@@ -41,10 +48,10 @@ func (s *Store) beginWriting(epoch uint64) error {
 	if err := s.site.Reserve.Require(); err != nil {
 		slog.Warn("writes will fail until there is room", "error", err)
 	}
-	s.repeat("folding", chore.Interval, s.compactor.FoldWritten)
-	s.repeat("compaction", chore.Interval, s.compactor.RewriteDue)
+	s.afterCommits("folding", s.compactor.FoldWritten)
+	s.afterCommits("compaction", s.compactor.RewriteDue)
 	s.repeat("reclaiming ids", vacuum.ReclaimInterval, s.vacuum.ReclaimDue)
-	s.repeat("checkpoint", chore.Interval, s.checkpointIfDue)
+	s.afterCommits("checkpoint", s.checkpointIfDue)
 	s.repeat("looking for another writer", writerCheckInterval, func(context.Context) error { return s.log.CheckWriter() })
 	return nil
 }

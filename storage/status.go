@@ -18,6 +18,12 @@ func (s *Store) IsReplica() bool { return s.role.IsReplica() }
 // Position returns the number of the last log entry that a new transaction would see.
 func (s *Store) Position() uint64 { return s.current.Latest().Entry }
 
+// Tenure is the time for which one commit is the latest.
+type Tenure = manifest.Tenure
+
+// Tenure returns that of the latest commit. Whoever takes it before a snapshot can sleep until that may be outdated.
+func (s *Store) Tenure() *Tenure { return s.current.Tenure() }
+
 // Lag returns the most that a replica may be behind. It is 0 for the writer.
 func (s *Store) Lag() time.Duration { return s.role.Lag() }
 

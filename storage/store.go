@@ -85,7 +85,7 @@ func open(ctx context.Context, at *site.Site, options Options) (*Store, error) {
 	if err := s.start(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.repeat("clean-up", chore.Interval, s.cleanUpChore)
+	s.afterCommits("clean-up", s.cleanUpChore)
 	return s, nil
 }
 

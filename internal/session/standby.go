@@ -11,6 +11,7 @@ func (e *Engine) leaveStandby() {
 	e.sweepTemporary()
 	e.startTransactionIDs()
 	e.standby.Store(false)
+	e.subscriptions.Review()
 }
 
 // checkNotStandby refuses a command on a replica. It is for commands that a read-only transaction allows, although they

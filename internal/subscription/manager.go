@@ -9,14 +9,14 @@ import (
 	"pgvenn/storage"
 )
 
-// reviewInterval is how soon a worker starts or stops when nobody has asked for a review, as after a promotion.
+// reviewInterval is how soon after a commit a worker starts or stops, when nobody has asked for a review.
 const reviewInterval = 100 * time.Millisecond
 
 // Manager runs the subscriptions of all databases. It is safe for concurrent use.
 type Manager struct {
 	store *storage.Store
 	host  Host
-	// wake asks for a review before its time.
+	// wake asks for a review at once.
 	wake chan struct{}
 
 	mu      sync.Mutex
@@ -44,26 +44,36 @@ func (m *Manager) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// Review has the manager look at the subscriptions at once, after a commit that may have changed them.
+// Review has the manager look at the subscriptions at once, as after a promotion.
 func (m *Manager) Review() { signal(m.wake) }
 
 func (m *Manager) run(ctx context.Context) {
-	ticker := time.NewTicker(reviewInterval)
-	defer ticker.Stop()
 	for ctx.Err() == nil {
+		tenure := m.store.Tenure()
 		if !m.host.IsStandby() {
 			m.review(ctx)
 		}
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
-		case <-m.wake:
-		}
+		m.awaitReview(ctx, tenure)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for id := range m.workers {
 		m.stopWorker(id)
+	}
+}
+
+// awaitReview returns when a review is asked for, or else once a tenure has ended and reviewInterval has passed.
+func (m *Manager) awaitReview(ctx context.Context, tenure *storage.Tenure) {
+	select {
+	case <-time.After(reviewInterval):
+	case <-m.wake:
+		return
+	case <-ctx.Done():
+	}
+	select {
+	case <-tenure.Ended():
+	case <-m.wake:
+	case <-ctx.Done():
 	}
 }
 
@@ -130,6 +140,7 @@ func (m *Manager) suspend(id catalog.ID) (resume func()) {
 		m.suspended[id]--
 		if m.suspended[id] == 0 {
 			delete(m.suspended, id)
+			m.Review()
 		}
 	}
 }

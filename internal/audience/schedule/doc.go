@@ -1,6 +1,7 @@
 // Package schedule keeps the audiences that have a target_lag within it.
 //
-// One goroutine looks at the log's position twenty times a second. An audience is in one of two states (watch.go):
+// One goroutine sleeps until something is committed, a turn comes or a lane is freed. It looks at the commits at most
+// twenty times a second. An audience is in one of two states (watch.go):
 //
 //	          an input changes, or its own description
 //	watched ───────────────────────────────────────────▶ suspect ──┐ its turn comes, and it needs a refresh

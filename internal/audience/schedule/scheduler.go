@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// interval is the time between two looks for work.
+	// interval is the least time between two looks for work, unless a lane has been freed.
 	interval = 50 * time.Millisecond
+	// maxSleep is the most.
+	maxSleep = time.Hour
 	// A lane rests for one part in restShare of the time that it has worked, and at most for maxRest.
 	restShare = 4
 	maxRest   = 10 * time.Millisecond
@@ -67,18 +69,15 @@ func (s *Scheduler) Start(ctx context.Context) (stop func()) {
 	running.Go(func() {
 		for ctx.Err() == nil {
 			started := time.Now()
-			rounds, err := s.look()
+			tenure := s.store.Tenure()
+			rounds, wake, err := s.look(tenure)
 			if err != nil {
 				slog.Error("cannot schedule audiences", "error", err)
 			}
 			for _, r := range rounds {
 				running.Go(func() { s.runLane(ctx, r, freed) })
 			}
-			select {
-			case <-time.After(max(interval, time.Since(started)*restShare)):
-			case <-freed:
-			case <-ctx.Done():
-			}
+			awaitWork(ctx, max(interval, time.Since(started)*restShare), tenure, wake, freed)
 		}
 	})
 	return func() {
@@ -87,17 +86,35 @@ func (s *Scheduler) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// look notes what has been committed, and returns a round for each free lane that has work.
-func (s *Scheduler) look() (rounds []*round, err error) {
+// awaitWork rests, and then waits for the end of a tenure or for the time to wake. A freed lane ends both at once.
+func awaitWork(ctx context.Context, rest time.Duration, tenure *storage.Tenure, wake time.Time, freed <-chan struct{}) {
+	select {
+	case <-time.After(rest):
+	case <-freed:
+		return
+	case <-ctx.Done():
+	}
+	select {
+	case <-tenure.Ended():
+	case <-time.After(time.Until(wake)):
+	case <-freed:
+	case <-ctx.Done():
+	}
+}
+
+// look notes what has been committed, and returns a round for each free lane that has work. wake is when to look again
+// if nothing happens.
+func (s *Scheduler) look(tenure *storage.Tenure) (rounds []*round, wake time.Time, err error) {
 	defer sqlerr.Recover(&err)
 	if s.host.IsStandby() {
-		return nil, nil
+		return nil, time.Now(), nil // The end of a promotion is no commit.
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.turns++
 	databases := s.store.Databases()
 	watches := make(map[catalog.ID]*watch, len(databases))
+	earliest := time.Now().Add(maxSleep)
 	for i := range databases {
 		database := databases[(i+s.turns)%len(databases)]
 		w := s.watches[database.ID]
@@ -105,10 +122,13 @@ func (s *Scheduler) look() (rounds []*round, err error) {
 			w = newWatch(database)
 		}
 		watches[database.ID] = w
-		w.look(s.store, &s.lanes)
+		w.look(s.store, tenure, &s.lanes)
+		if len(w.suspects) > 0 && w.nextTurn.Before(earliest) {
+			earliest = w.nextTurn
+		}
 	}
 	s.watches = watches
-	return s.lanes.start(), nil
+	return s.lanes.start(), earliest, nil
 }
 
 func (s *Scheduler) runLane(ctx context.Context, r *round, freed chan<- struct{}) {

@@ -13,10 +13,10 @@ import (
 // watch is the state of one database's audiences. The scheduler's mutex guards it.
 type watch struct {
 	database *catalog.Database
-	// position and catalog are as of the last look, which began at looked.
+	// position and catalog are as of the last look. What that saw was the latest at least until the end of tenure.
 	position uint64
 	catalog  storage.CatalogVersion
-	looked   time.Time
+	tenure   *storage.Tenure
 
 	entries  map[catalog.ID]*entry
 	suspects map[catalog.ID]*entry
@@ -64,10 +64,10 @@ func newWatch(database *catalog.Database) *watch {
 	}
 }
 
-// look brings the watch up to date, and plans rounds for the lanes that are free.
-func (w *watch) look(store *storage.Store, l *lanes) {
+// look brings the watch up to date, and plans rounds for the lanes that are free. The tenure was taken before.
+func (w *watch) look(store *storage.Store, tenure *storage.Tenure, l *lanes) {
 	now := time.Now()
-	defer func() { w.looked = now }()
+	defer func() { w.tenure = tenure }()
 	position := store.Position()
 	if position == w.position && (len(w.suspects) == 0 || now.Before(w.nextTurn)) {
 		return
@@ -126,7 +126,7 @@ func (w *watch) listAudiences(snapshot *storage.Snapshot) {
 
 func (w *watch) suspect(e *entry) {
 	if e.inputs != nil {
-		e.freshUntil = w.looked
+		e.freshUntil = w.tenure.Until()
 	}
 	w.unindex(e)
 	w.suspects[e.relation.ID] = e
@@ -182,7 +182,7 @@ func (w *watch) index(snapshot *storage.Snapshot, e *entry, state catalog.Input)
 func (w *watch) lastSighting(id catalog.ID) audience.Sighting {
 	switch e := w.entries[id]; {
 	case e != nil && e.inputs != nil:
-		return audience.Sighting{Refresh: e.lastRefresh, At: sqltype.TimestampOf(w.looked)}
+		return audience.Sighting{Refresh: e.lastRefresh, At: sqltype.TimestampOf(w.tenure.Until())}
 	case e != nil && !e.freshUntil.IsZero():
 		return audience.Sighting{Refresh: e.lastRefresh, At: sqltype.TimestampOf(e.freshUntil)}
 	}

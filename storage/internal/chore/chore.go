@@ -2,6 +2,9 @@
 //
 // A chore never overlaps itself, and rests in proportion to its work. For example, one with an interval of 100 ms
 // that has just run for 2 s runs again 6 s later. Its errors and panics are logged, and never end it.
+//
+// On a virtual machine, waking up costs far more than finding that there is nothing to do. So the chores whose work comes
+// from commits slow down while there are none, to one run a second for which they all wake together.
 package chore
 
 import (
@@ -16,6 +19,8 @@ import (
 const (
 	// Interval is the usual least time between two runs of a chore.
 	Interval = 100 * time.Millisecond
+	// idleInterval is the time between two runs of a chore that is waiting for a change.
+	idleInterval = time.Second
 	// restFactor is how many times longer a chore rests than it has worked.
 	restFactor = 3
 	// maxRest is the longest rest, and the rest after an error.
@@ -41,20 +46,39 @@ func (r *Runner) Go(work func(context.Context)) { r.running.Go(func() { work(r.c
 // Repeat runs a chore again and again until Stop.
 func (r *Runner) Repeat(name string, interval time.Duration, chore func(context.Context) error) {
 	r.Go(func(ctx context.Context) {
-		rest := interval
-		for Sleep(ctx, rest) == nil {
-			start := time.Now()
-			err := runOnce(ctx, chore)
-			rest = min(max(interval, restFactor*time.Since(start)), maxRest)
-			if err != nil && ctx.Err() == nil {
-				slog.Warn(name+" failed", "error", err)
-				rest = maxRest
+		for rest := interval; Sleep(ctx, rest) == nil; {
+			rest = run(ctx, name, interval, chore)
+		}
+	})
+}
+
+// Follow is Repeat for a chore whose work comes from changes. nextChange returns a channel that the next one closes.
+// The chore rests after a change and not before it, so what comes in the wake of a change is seen by the same run.
+func (r *Runner) Follow(name string, nextChange func() <-chan struct{}, chore func(context.Context) error) {
+	r.Go(func(ctx context.Context) {
+		for rest := Interval; Sleep(ctx, rest) == nil; {
+			changed := nextChange()
+			rest = run(ctx, name, Interval, chore)
+			select {
+			case <-changed:
+			case <-time.After(time.Until(time.Now().Truncate(idleInterval).Add(idleInterval))):
+			case <-ctx.Done():
 			}
 		}
 	})
 }
 
-func runOnce(ctx context.Context, chore func(context.Context) error) (err error) {
+// run runs a chore once, and returns how long it should rest.
+func run(ctx context.Context, name string, interval time.Duration, chore func(context.Context) error) time.Duration {
+	start := time.Now()
+	if err := runRecovering(ctx, chore); err != nil && ctx.Err() == nil {
+		slog.Warn(name+" failed", "error", err)
+		return maxRest
+	}
+	return min(max(interval, restFactor*time.Since(start)), maxRest)
+}
+
+func runRecovering(ctx context.Context, chore func(context.Context) error) (err error) {
 	defer sqlerr.Recover(&err)
 	return chore(ctx)
 }

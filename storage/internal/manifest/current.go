@@ -15,6 +15,8 @@ type Current struct {
 	lastPin uint64
 	// pins is in the order in which they were taken, and so in order of entry too.
 	pins []Pin
+	// tenure is that of the latest state, or nil if nobody has asked for it.
+	tenure *Tenure
 }
 
 // Pin keeps the files and row versions of a state, and of all later ones, from clean-up.
@@ -42,6 +44,20 @@ func (c *Current) Publish(state *State) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.latest.Store(state)
+	if c.tenure != nil {
+		c.tenure.finish()
+		c.tenure = nil
+	}
+}
+
+// Tenure returns that of the latest state.
+func (c *Current) Tenure() *Tenure {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tenure == nil {
+		c.tenure = newTenure()
+	}
+	return c.tenure
 }
 
 // Pin returns the latest state, and a pin on it that the caller must pass to Unpin.
