@@ -58,7 +58,7 @@ type Loader struct {
 	// spare holds the *segment.Rows of groups that have been built, for their memory.
 	spare sync.Pool
 
-	stage stage
+	stage *stage
 	spill spillFile
 
 	// buffered is the memory of the waiting rows.
@@ -74,7 +74,7 @@ type Loader struct {
 func NewLoader(writer segwrite.Writer, budget *Budget, assigners *dictionary.Assigners, census Census) *Loader {
 	table := writer.Table
 	l := &Loader{
-		writer: writer, budget: budget, keyColumn: -1, census: census,
+		writer: writer, budget: budget, keyColumn: -1, census: census, stage: newStage(),
 		assigners: make([]*dictionary.Assigner, len(table.Columns)), buffers: map[segment.GroupID]*groupBuffer{},
 	}
 	for i, column := range table.Columns {

@@ -33,8 +33,18 @@ type stage struct {
 
 	mu   sync.Mutex
 	rows stagedRows
+	// routing counts the full stages that have yet to be routed, and routingBytes is their memory. routed is on mu, and
+	// signals that they have fallen.
+	routing, routingBytes int
+	routed                sync.Cond
 	// spare holds the *stagedRows that have been routed, for their memory.
 	spare sync.Pool
+}
+
+func newStage() *stage {
+	s := new(stage)
+	s.routed.L = &s.mu
+	return s
 }
 
 // stagedRows holds each column of some rows.
@@ -100,18 +110,24 @@ func (l *Loader) maxStagedRows() int {
 }
 
 func (l *Loader) addToStage(r *router, rows *sqltype.Batch) error {
-	// The other half of the share is for the stage that fills while this one is routed.
+	// The other half of the share is for the rows that are routed while the stage fills.
 	full := l.stage.add(rows, l.maxStagedRows(), l.budget.ShareBytes()/2)
 	if full == nil {
 		return nil
 	}
+	defer l.stage.release(full.bytes())
 	return l.routeStaged(r, full)
 }
 
-// add takes rows, and hands over all that it has if they have reached a number or a size.
+// add takes rows, and hands over all that it has if they have reached a number or a size. The caller must release those.
 func (s *stage) add(rows *sqltype.Batch, maxRows, maxBytes int) (full stagedRows) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// The dictionary takes new ids from one goroutine at a time. Without this wait, every core would queue there with a
+	// full stage of its own.
+	for s.routing > 1 && s.routingBytes > maxBytes {
+		s.routed.Wait()
+	}
 	if s.rows == nil {
 		s.rows = s.newRows(rows)
 	}
@@ -121,8 +137,19 @@ func (s *stage) add(rows *sqltype.Batch, maxRows, maxBytes int) (full stagedRows
 	if s.rows.len() >= maxRows || s.rows.bytes() >= maxBytes {
 		full = s.rows
 		s.rows = nil
+		s.routing++
+		s.routingBytes += full.bytes()
 	}
 	return full
+}
+
+// release notes that a full stage of some bytes has been routed, or has failed.
+func (s *stage) release(bytes int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.routing--
+	s.routingBytes -= bytes
+	s.routed.Broadcast()
 }
 
 func (s *stage) newRows(like *sqltype.Batch) (rows stagedRows) {
