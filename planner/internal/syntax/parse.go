@@ -77,6 +77,9 @@ func Parse(ctx context.Context, text string) ([]*Statement, error) {
 	if err != nil {
 		return nil, withSQLState(err)
 	}
+	if err := checkVersionNames(text); err != nil {
+		return nil, err
+	}
 	statements := make([]*Statement, len(tree.Stmts))
 	for i, raw := range tree.Stmts {
 		statements[i] = &Statement{Tree: raw.Stmt, Text: text, Start: int(raw.StmtLocation), End: len(text), Overwritten: extended.overwritten}

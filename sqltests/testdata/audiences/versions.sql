@@ -125,3 +125,33 @@ DROP MATERIALIZED VIEW top;
 -- @pgvenn
 SELECT * FROM "top@3";
 --> ERROR 42P01: relation "top@3" does not exist
+
+-- A name has 63 bytes. Cut short, that of a version could be another version's or the audience's.
+-- @pgvenn
+CREATE MATERIALIZED VIEW golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx AS SELECT uid FROM score WHERE uid <= 2;
+--> SELECT 2
+
+-- @pgvenn
+SELECT count(*), '"golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx@12"' = '' AS is_text FROM "golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx@1";
+--> count int8 | is_text bool
+--> 2 | f
+
+-- @pgvenn
+SELECT count(*) FROM "golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx@12";
+--> ERROR 42622: the name of the version "golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx@12" is longer than 63 bytes
+
+-- @pgvenn
+ALTER MATERIALIZED VIEW golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx RENAME TO golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2;
+
+-- @pgvenn
+SELECT count(*) FROM public."golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2@1";
+--> ERROR 42622: the name of the version "golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2@1" is longer than 63 bytes
+
+-- @pgvenn
+SELECT * FROM pgvenn.overlap('golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2@1', 'score');
+--> ERROR 42622: the name of the version "golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2@1" is longer than 63 bytes
+
+-- @pgvenn
+SELECT count(*) FROM pgvenn.changes('golfers_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx_2', 0, 1);
+--> count int8
+--> 2
