@@ -15,7 +15,7 @@ import (
 var functionFiles embed.FS
 
 // ownSettings is for each function that users call. Under them a value survives being printed and read again, and a
-// shard's statement means one thing. DateStyle keeps the caller's order of day and month.
+// shard's statement means one thing. DateStyle keeps the caller's order of a date's fields.
 const ownSettings = `SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO' SET extra_float_digits = 3
 SET array_nulls = on SET standard_conforming_strings = on`
 

@@ -51,7 +51,7 @@ func roundMicros(micros int64, precision int32) int64 {
 }
 
 func (s *Style) timeSettings() timetext.Settings {
-	return timetext.Settings{Zone: s.Zone, DayFirst: s.DayFirst, Now: s.Now}
+	return timetext.Settings{Zone: s.Zone, Order: s.DateOrder, Now: s.Now}
 }
 
 // timeInputError words an error of the timetext package.

@@ -11,8 +11,8 @@ import (
 type Style struct {
 	Zone             *time.Location
 	ExtraFloatDigits int
-	// DayFirst is DateStyle's DMY. Output is always ISO.
-	DayFirst  bool
+	// DateOrder is that of DateStyle, for input. Output is always ISO.
+	DateOrder timetext.DateOrder
 	Intervals timetext.IntervalStyle
 	// BitmapsAsArrays is roaringbitmap.output_format = 'array'.
 	BitmapsAsArrays bool
@@ -27,7 +27,7 @@ var DefaultStyle = &Style{Zone: time.UTC, ExtraFloatDigits: 1}
 
 // Key spells the settings of a style, for the name of something cached that was read or printed in it.
 func (s *Style) Key() string {
-	return fmt.Sprintf("%q %d %t %d", s.Zone, s.ExtraFloatDigits, s.DayFirst, s.Intervals)
+	return fmt.Sprintf("%q %d %d %d", s.Zone, s.ExtraFloatDigits, s.DateOrder, s.Intervals)
 }
 
 // WithIntervals returns a copy of the style with another style of intervals.

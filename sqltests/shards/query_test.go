@@ -239,7 +239,7 @@ func TestCoordinatorsSettingsChangeNoAnswer(t *testing.T) {
 		d.expectError(plainQuery(`TABLE "öde"`, "n int"), "42P01", "öde")
 		d.expect("SELECT at = now() FROM ("+plainQuery(`SELECT DISTINCT now() FROM "städte"`, "at timestamptz")+") q", "t")
 		d.expect("SELECT at = now() FROM ("+onShards("SELECT 'now'::timestamptz", "at timestamptz")+") q", "t t")
-		d.expect("SET DateStyle = 'ISO, YMD'; "+plainQuery(`SELECT max(day) FROM "städte"`, "day date"), "2025-03-02")
+		d.expect("SET DateStyle = 'ISO, YMD'; "+plainQuery(`SELECT max(day) FROM "städte" WHERE day < '25/03/01'`, "day date"), "2025-02-03")
 	}
 	c.shards[0].expectError("SET pgvenn.now = '2001-01-01'", "22023", "within a minute")
 	c.coordinator = newDatabaseWith(t, postgres, " ENCODING 'EUC_JP'"+server.InByteOrder)

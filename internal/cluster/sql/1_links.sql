@@ -77,7 +77,7 @@ CREATE OR REPLACE FUNCTION pgvenn._greeting() RETURNS text LANGUAGE plpgsql AS $
 BEGIN
   RETURN format('SELECT pgvenn.greet(%L, %L, %L, %L)',
     current_setting('TimeZone'),
-    replace(current_setting('DateStyle'), 'YMD', 'MDY'),
+    current_setting('DateStyle'),
     current_setting('IntervalStyle'),
     -- A shard takes no time that is far from its own.
     CASE WHEN clock_timestamp() - now() < interval '30 seconds' THEN now() ELSE clock_timestamp() END);

@@ -7,10 +7,22 @@ import (
 	"pgvenn/internal/sqltype/calendar"
 )
 
+// DateOrder is the order in which a date's fields are read where their form does not tell.
+type DateOrder uint8
+
+// The orders of the setting DateStyle.
+const (
+	MDY DateOrder = iota
+	DMY
+	YMD
+)
+
+func (o DateOrder) String() string { return [...]string{MDY: "MDY", DMY: "DMY", YMD: "YMD"}[o] }
+
 // Settings are what the reading of a date depends on.
 type Settings struct {
-	Zone     *time.Location
-	DayFirst bool
+	Zone  *time.Location
+	Order DateOrder
 	// Now is the instant that 'now' and 'today' refer to.
 	Now int64
 }
@@ -280,11 +292,17 @@ func (p *momentParser) readDateField(text string) error {
 	case seen == hasYear && len(text) == 3 && n >= 1 && n <= 366:
 		p.yearDay = n
 		return p.mark(hasMonth | hasDay)
-	case seen == hasMonth|hasDay, long && (seen == 0 || seen == hasMonth && p.namedMonth):
+	case seen == hasMonth|hasDay, (long || p.Order == YMD) && (seen == 0 || seen == hasMonth && p.namedMonth):
 		p.date.Year = n
 		p.shortYear = !long
 		return p.mark(hasYear)
-	case seen == hasMonth, seen == hasYear|hasMonth, seen == 0 && p.DayFirst:
+	case seen == hasYear|hasMonth && p.namedMonth && long && p.shortYear:
+		// In 08-Jan-1999, what YMD took for the year was the day.
+		p.date.Day = p.date.Year
+		p.date.Year = n
+		p.shortYear = false
+		return p.mark(hasDay)
+	case seen == hasMonth, seen == hasYear|hasMonth, seen == 0 && p.Order == DMY:
 		p.date.Day = n
 		return p.mark(hasDay)
 	case seen == hasDate:

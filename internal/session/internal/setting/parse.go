@@ -135,19 +135,18 @@ func parseDateStyle(v *Values, name, text string) (string, error) {
 		switch word {
 		case "iso":
 		case "mdy", "us", "noneuro", "noneuropean", "default":
-			v.Style.DayFirst = false
+			v.Style.DateOrder = timetext.MDY
 		case "dmy", "euro", "european":
-			v.Style.DayFirst = true
-		case "sql", "postgres", "german", "ymd":
-			return "", unsupportedValue(name, text, `"ISO, MDY" and "ISO, DMY"`)
+			v.Style.DateOrder = timetext.DMY
+		case "ymd":
+			v.Style.DateOrder = timetext.YMD
+		case "sql", "postgres", "german":
+			return "", unsupportedValue(name, text, `"ISO, MDY", "ISO, DMY" and "ISO, YMD"`)
 		default:
 			return "", invalidValue(name, text).WithDetail(`Unrecognized key word: "%s".`, word)
 		}
 	}
-	if v.Style.DayFirst {
-		return "ISO, DMY", nil
-	}
-	return "ISO, MDY", nil
+	return "ISO, " + v.Style.DateOrder.String(), nil
 }
 
 func parseSearchPath(v *Values, name, text string) (shown string, err error) {

@@ -56,7 +56,7 @@ var activeRecords = []record{
 		parse: parseSearchPath, list: nameList},
 	{name: "TimeZone", initial: "UTC", doc: "Is the zone in which timestamps are read and printed.",
 		parse: parseTimeZone, reported: true},
-	{name: "DateStyle", initial: "ISO, MDY", doc: "Says whether the day or the month comes first in a date.",
+	{name: "DateStyle", initial: "ISO, MDY", doc: "Says whether the day, the month or the year comes first in a date.",
 		parse: parseDateStyle, list: wordList, reported: true},
 	{name: "IntervalStyle", initial: "postgres", doc: "Says how intervals are printed.", parse: parseIntervalStyle, reported: true},
 	{name: seedName, initial: "unavailable", doc: "Seeds random().", parse: func(*Values, string, string) (string, error) { return "unavailable", nil }},
