@@ -141,6 +141,13 @@ func TestValuesAreConvertedOrRefused(t *testing.T) {
 	l.expectError(read("nested int", "*"), "42804")
 }
 
+func TestArraysThatNoListHoldsAreNotWritten(t *testing.T) {
+	l := inFolder(t)
+	for _, array := range []string{"{{1},{2}}", "[0:1]={1,2}"} {
+		l.expectError("COPY (SELECT '"+array+"'::int[]) TO '$/f.parquet' (FORMAT parquet)", "0A000", "array")
+	}
+}
+
 func TestDamagedParquetCostsOneStatement(t *testing.T) {
 	l := inFolder(t)
 	l.ask(`CREATE TABLE t AS SELECT n, 'v' || n % 5 AS word, ARRAY[n, NULL] AS list FROM generate_series(1, 50) n;

@@ -217,6 +217,10 @@ func (w *Writer) add(values *sqltype.Vector, row, column int) error {
 	if array.Elems.Len() == 0 {
 		return w.addSlot(sqltype.Null, 0, emptyList, column)
 	}
+	// A list has no bounds, so each subscript would come back with another element.
+	if array.Dims[0].Lower != 1 {
+		return sqlerr.Unsupported("writing an array whose subscripts do not start at 1 to Parquet")
+	}
 	for i := range array.Elems.Len() {
 		if err := w.addSlot(array.Elems.Value(i), min(i, 1), nullElement, column); err != nil {
 			return err
