@@ -66,23 +66,24 @@ func Patched(parts []Part, columns []catalog.ColumnID, held *HeldPatches) (*Segm
 		return nil, nil
 	}
 	p := patcher{parts: parts, held: held}
-	rows, err := currentPatch(&p, &base.patched, base, patchPositions)
-	if rows == nil {
-		return nil, err
-	}
-	patched := &Segment{stored: rows.stored, columns: slices.Clip(rows.columns)}
+	var patched *Segment
 	for _, id := range columns {
-		column := base.Column(id)
-		if column.IsUserKey() {
+		stored := base.Column(id)
+		if stored.IsUserKey() {
 			continue
 		}
-		column, err = currentPatch(&p, &column.patched, column, func(last *Column, c *change) (*Column, int, error) {
-			return last.patch(rows, c)
-		})
+		column, err := currentPatch(&p, &stored.patched, stored, p.patchColumn)
 		if column == nil {
 			return nil, err
 		}
+		if patched == nil {
+			// A column leads to its positions, so a group with no new write costs no look in the cache for those.
+			patched = &Segment{stored: column.segment.stored, columns: slices.Clip(column.segment.columns)}
+		}
 		patched.columns = append(patched.columns, column)
+	}
+	if patched == nil {
+		return p.positions()
 	}
 	return patched, nil
 }
@@ -103,6 +104,20 @@ type patcher struct {
 	// lastChange leads from lastFrom to the parts. Columns that were last patched together all need the same change.
 	lastChange *change
 	lastFrom   []partVersion
+}
+
+// positions returns the patched segment with no column but the user key, or nil if a user has two rows.
+func (p *patcher) positions() (*Segment, error) {
+	base := p.parts[0].Segment
+	return currentPatch(p, &base.patched, base, patchPositions)
+}
+
+func (p *patcher) patchColumn(last *Column, c *change) (next *Column, bytes int, err error) {
+	rows, err := p.positions()
+	if rows == nil {
+		return nil, 0, err
+	}
+	return last.patch(rows, c)
 }
 
 // currentPatch returns the patch that shows the patcher's parts. If latest holds another, apply makes it from that one,
