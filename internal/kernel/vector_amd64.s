@@ -6768,7 +6768,7 @@ loop:
 	RET
 
 // func splitCodes8VBMI2(lows *byte, buckets *byte, codes *byte, count int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI2, CMOV
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, CMOV, MMX+
 TEXT ·splitCodes8VBMI2(SB), NOSPLIT, $0-32
 	MOVQ lows+0(FP), AX
 	MOVQ buckets+8(FP), CX
@@ -6784,6 +6784,7 @@ loop:
 	CMOVQLT     BX, R9
 	BZHIQ       R9, SI, R9
 	KMOVD       R9, K1
+	PREFETCHT0  4096(DX)(R8*1)
 	VPMOVZXBW.Z (DX)(R8*1), K1, Z0
 	VPMOVWB     Z0, Y1
 	VMOVDQU8    Y1, (AX)(R8*1)
@@ -6799,7 +6800,7 @@ loop:
 	RET
 
 // func splitCodes16VBMI2(lows *byte, buckets *byte, codes *byte, count int)
-// Requires: AVX, AVX512BW, AVX512VL, BMI2, CMOV
+// Requires: AVX, AVX512BW, AVX512VL, BMI2, CMOV, MMX+
 TEXT ·splitCodes16VBMI2(SB), NOSPLIT, $0-32
 	MOVQ lows+0(FP), AX
 	MOVQ buckets+8(FP), CX
@@ -6815,6 +6816,7 @@ loop:
 	CMOVQLT     BX, R9
 	BZHIQ       R9, SI, R9
 	KMOVD       R9, K1
+	PREFETCHT0  4096(DX)(R8*2)
 	VMOVDQU16.Z (DX)(R8*2), K1, Z0
 	VPMOVWB     Z0, Y1
 	VMOVDQU8    Y1, (AX)(R8*1)

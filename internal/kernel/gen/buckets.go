@@ -23,7 +23,9 @@ func splitCodes(codeBytes int) {
 		CMOVQLT(left, limit)
 		BZHIQ(limit, ones, inRange)
 		KMOVD(inRange.As32(), wanted)
-		map[int]func(Op, Op, Op){1: VPMOVZXBW_Z, 2: VMOVDQU16_Z}[codeBytes](Mem{Base: codes, Index: i, Scale: uint8(codeBytes)}, wanted, x)
+		from := Mem{Base: codes, Index: i, Scale: uint8(codeBytes)}
+		PREFETCHT0(from.Offset(stripAheadBytes))
+		map[int]func(Op, Op, Op){1: VPMOVZXBW_Z, 2: VMOVDQU16_Z}[codeBytes](from, wanted, x)
 		for _, dst := range []reg.Register{lows, buckets} {
 			bytes := YMM()
 			VPMOVWB(x, bytes)
