@@ -238,6 +238,15 @@ func TestErasureBesideForeignTables(t *testing.T) {
 		eraser.do("INSERT OVERWRITE f SELECT * FROM people WHERE uid = 7")
 		eraser.want(erase, "55000")
 	})
+	t.Run("an audience that has copied from a table that is dropped", func(t *testing.T) {
+		eraser, _ := start(t)
+		eraser.do("INSERT INTO f TABLE people; CREATE VIEW v AS SELECT name FROM f")
+		eraser.do("CREATE MATERIALIZED VIEW m WITH (keep_versions = 1) AS TABLE v")
+		eraser.do("CREATE OR REPLACE VIEW v AS SELECT ''::text AS name; DROP FOREIGN TABLE f")
+		eraser.want(erase, "55000")
+		eraser.do("REFRESH MATERIALIZED VIEW m")
+		eraser.want(erase, "1")
+	})
 }
 
 func TestNoTransactionBringsAnErasedUserBack(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pgvenn/internal/catalog"
+	"pgvenn/storage"
 )
 
 // This file is about what one audience takes from a report:
@@ -51,11 +52,23 @@ func (e *erasure) isUpToDate(audience *catalog.Relation, c copied) bool {
 	if last == nil || last.ByClock && audience.Audience.OtherReads != nil {
 		return false
 	}
+	// A dropped source may have been a foreign table, which the last refresh read by way of a definition that has gone since.
+	if last.ByClock && c.source == nil && isRedefinedSince(now, audience, last) {
+		return false
+	}
 	hasChanged := func(input catalog.Input) bool { return input.ID == c.origin.Source && now.HasChanged(input) }
 	hasPastValues := func(table *catalog.Relation) bool {
 		return table.ID != audience.Audience.Rows && table.Column(c.Column) != nil && now.Table(table.ID).Rows() > 0
 	}
 	return !slices.ContainsFunc(last.Inputs, hasChanged) && !slices.ContainsFunc(e.judge.storedTables(audience), hasPastValues)
+}
+
+// isRedefinedSince reports whether an audience's query, or a view under it, may differ from what a refresh has run.
+func isRedefinedSince(now *storage.Snapshot, audience *catalog.Relation, refresh *catalog.Freshness) bool {
+	return !audience.Audience.Populated || slices.ContainsFunc(refresh.Inputs, func(input catalog.Input) bool {
+		relation := now.RelationByID(input.ID)
+		return (relation == nil || relation.View != nil) && now.HasChanged(input)
+	})
 }
 
 // settleSecondHand divides some copies that are not up to date. It leaves out those from a report or an undecided table whose
