@@ -140,7 +140,8 @@ func TestBackgroundLeavesOneSegmentAndOneFile(t *testing.T) {
 		}
 		time.Sleep(time.Second)
 		wantEqual(t, "parts after a fold", len(latestRows(s, table).Parts(0)), 2)
-		time.Sleep(compact.QuietTime)
+		// Clean-up can run while the rewrite still pins the old files, and then comes again only after a second.
+		time.Sleep(2 * compact.QuietTime)
 		parts := latestRows(s, table).Parts(0)
 		files, _ := filesIn(objects, object.DataFolder)
 		wantEqual(t, "one clean part in one file", len(parts) == 1 && parts[0].Deleted == nil && files == 1, true)
