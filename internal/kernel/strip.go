@@ -63,9 +63,12 @@ func (s Strip) AddSums(counts []uint64, chosen Choice) {
 		s.addSums(counts, s.Held[:], chosen.Words[:])
 		return
 	}
-	// With every row chosen, each step can take a full vector.
+	// With every row chosen, each step takes a full vector. One plane after another is a single stream, which leads on to the
+	// next block's strip.
 	all := ones[:PaddedRows(s.Rows)/64]
-	s.addSums(counts, all, all)
+	for i := range s.planeCount() {
+		Strip{Rows: s.Rows, Planes: s.plane(i)}.addSums(counts[8*i:], all, all)
+	}
 }
 
 // Tally counts the chosen codes, of a strip that is wide or has one plane.

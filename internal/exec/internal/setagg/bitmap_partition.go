@@ -53,9 +53,9 @@ func (c *bitmapAggregator) sumSlices(t *tally, m *blockfilter.Mask, of *term) er
 	if t.bitCounts == nil {
 		t.bitCounts = make([]uint64, len(slices))
 	}
-	// A last plane that holds only a bit or two of each number is larger than the slices of those bits.
+	// A last plane that holds only a bit or two of each number may be far larger than the slices of those bits.
 	planes := len(slices) / 8
-	if rest := slices[8*planes:]; planes > 0 && len(rest)*kernel.BlockBytes < strip.Rows {
+	if rest := slices[8*planes:]; planes > 0 && 2*len(rest)*kernel.BlockBytes < strip.Rows {
 		kernel.CountEach(t.bitCounts[8*planes:], m.Operand(), rest)
 		strip = strip.LowPlanes(planes)
 		m.Scratch().BytesRead += int64(len(rest) * kernel.BlockBytes)
