@@ -14,7 +14,7 @@ var (
 	constants = regexp.MustCompile(`(?s)E'(?:[^'\\]|''|\\.)*'|'(?:[^'\\]|'')*'|-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
 	// ownWords is all else that a query may have: SQL, the aliases, and the names in fuzzedSchema.
 	ownWords = strings.Fields(`SELECT DISTINCT FROM WHERE AND OR NOT IN IS NULL TRUE ANY ILIKE EXISTS GROUP BY HAVING interval text
-		count sum cardinality now current_date e t next acts uid kind paid amount day at tags doc + - * = < > <= >= <>`)
+		count sum cardinality now current_date e t next acts uid kind paid amount day at tags doc + - * = < > <= >= <> ~`)
 )
 
 func fuzzedSchema() Schema {
@@ -31,6 +31,7 @@ func FuzzTrees(f *testing.F) {
 	for condition, value := range map[string]string{
 		`"tag": {"table": "acts", "column": "kind", "operator": "is_not", "values": ["a", "?"]}`:                                            `it's \' --`,
 		`"tag": {"table": "acts", "column": "kind", "operator": "contains", "values": ["?"]}`:                                               `50%\`,
+		`"tag": {"table": "acts", "column": "kind", "operator": "contains", "values": ["?", "?"]}`:                                          `é^'\`,
 		`"tag": {"table": "acts", "column": "tags", "operator": "has_no", "values": ["?", "?"]}`:                                            "x",
 		`"tag": {"table": "acts", "column": "amount", "operator": "between", "values": ["?", "2e3"]}`:                                       "-1.5",
 		`"tag": {"table": "acts", "column": "day", "operator": "last_days", "values": ["?"]}`:                                               "30",
