@@ -119,11 +119,14 @@ func (g *generator) grouped(keys int) query {
 	items, classes := selectList(values)
 	sql := compose("SELECT ? FROM ??"+grouping+"?", items, s.from, g.where(s, depth), having)
 	if sets {
-		// PostgreSQL 15 drops a sort key that equals another, or a constant, even if grouping sets make it NULL.
-		sql = compose("SELECT * FROM (?) sets", sql)
+		sql = sortableSets(sql)
 	}
 	return query{sql, classes}
 }
+
+// sortableSets hides a query's grouping sets from an ORDER BY. PostgreSQL 15 drops a sort key that equals another, or a
+// constant, even if grouping sets make it NULL.
+func sortableSets(sql *Fragment) *Fragment { return compose("SELECT * FROM (?) sets", sql) }
 
 // fetched returns columns of the rows of an audience.
 func (g *generator) fetched() query {

@@ -27,7 +27,8 @@ func (g *generator) report(q query) query {
 			return query{compose("SELECT * FROM (SELECT DISTINCT ON ("+first+") "+all+" FROM ? ORDER BY "+all+") d", inner), q.classes}
 		}},
 		{8, func() query {
-			return query{compose("SELECT "+first+", count(*), count("+last+"), grouping("+first+") FROM ? GROUP BY ROLLUP ("+first+")", inner), []class{opaque, integers, integers, integers}}
+			rollup := compose("SELECT "+first+", count(*), count("+last+"), grouping("+first+") FROM ? GROUP BY ROLLUP ("+first+")", inner)
+			return query{sortableSets(rollup), []class{opaque, integers, integers, integers}}
 		}},
 		{6, func() query {
 			ranked := "SELECT *, row_number() OVER (PARTITION BY " + first + " ORDER BY " + all + ") AS place FROM ?"
