@@ -52,10 +52,10 @@ func (n tagName) precedes(other tagName) bool {
 	return n.segment < other.segment || n.segment == other.segment && n.column < other.column
 }
 
-// names gives a single tag's name twice.
+// names leaves the second name zero for a single tag, so that no pair has the same names.
 func (t Tags) names() [2]tagName {
 	if t.second == nil {
-		return [2]tagName{nameOf(t.first), nameOf(t.first)}
+		return [2]tagName{nameOf(t.first)}
 	}
 	return [2]tagName{nameOf(t.first), nameOf(t.second)}
 }
